@@ -1,0 +1,113 @@
+// Package words puts numbers and names into messages for people.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Number groups digits in threes: 135,605.
+func Number[N int | int64](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Count writes a number with its noun: 1 camera, 8 cameras.
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Bytes writes a size in decimal units: 13.5 MB.
+func Bytes(n int64) string {
+	if n < 1000 {
+		return fmt.Sprintf("%d B", n)
+	}
+	size, units := float64(n)/1000, "kMGTPE"
+	for size >= 999.95 {
+		size, units = size/1000, units[1:]
+	}
+	return fmt.Sprintf("%.1f %cB", size, units[0])
+}
+
+// Percent writes a share with up to three significant digits: 7%, 6.98%.
+func Percent(share float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*share, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64) + "%"
+}
+
+// Printable replaces the characters that would move a terminal's cursor or break a line.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// Nearest returns the candidate that word most likely meant, or "" if there are none.
+func Nearest(word string, candidates []string) string {
+	const compared = 64 // bytes; the distance costs the product of the lengths
+	fold := func(s string) string { return strings.ToLower(s[:min(len(s), compared)]) }
+	word = fold(word)
+	best, least := "", 0
+	for i, candidate := range candidates {
+		other := fold(candidate)
+		distance := 2 * levenshtein.ComputeDistance(word, other)
+		if strings.HasPrefix(word, other) || strings.HasPrefix(other, word) {
+			distance = min(distance, 3) // "latitude" means "lat"
+		}
+		if i == 0 || distance < least {
+			best, least = candidate, distance
+		}
+	}
+	return best
+}
+
+// Sensors says what feeds a table: "8 cameras".
+func Sensors(m *schema.Manifest, table schema.Table) string {
+	switch table {
+	case schema.Loops:
+		return Count(len(m.Sensors.Loops), "loop set")
+	case schema.Cameras:
+		return Count(len(m.Sensors.Cameras), "camera")
+	case schema.Tolls:
+		return Count(len(m.Sensors.Tolls), "toll camera")
+	case schema.Probes:
+		return Percent(m.Sensors.Probes.Share) + " of vehicles, " + Count(m.Sensors.Probes.Sources, "source")
+	case schema.Vehicles:
+		return "every vehicle"
+	default:
+		return Count(len(m.Detectors), "detector")
+	}
+}
+
+// Noise says how a sensor table errs.
+func Noise(n schema.Noise, table schema.Table) string {
+	camera := n.Cameras
+	switch {
+	case n.IsNone() || table.IsTruth():
+		return "none"
+	case table == schema.Loops && n.Loops.Spurious > 0:
+		return Percent(n.Loops.Miss) + " missed, " + Percent(n.Loops.Spurious) + " spurious"
+	case table == schema.Loops:
+		return Percent(n.Loops.Miss) + " missed"
+	case table == schema.Probes:
+		return fmt.Sprintf("within %g m, speed ±%g km/h", n.Probes.PositionM, n.Probes.SpeedKMH)
+	case table == schema.Tolls:
+		camera = n.Tolls
+	}
+	return Percent(camera.Miss) + " missed, speed ±" + Percent(camera.Speed) + ", distance ±" + Percent(camera.Distance)
+}

@@ -1,0 +1,102 @@
+// Package noise holds the sensors' error models.
+//
+// Every error is a pure function of the seed, the sensor, the vehicle and the
+// time, and is the same on every CPU. docs/format.md gives the arithmetic.
+package noise
+
+import (
+	"time"
+
+	"github.com/tracekit/tracekit/internal/draw"
+	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// version changes whenever the same inputs would give other errors.
+const version = 1
+
+// Default returns the figures of the M50 study.
+func Default() schema.Noise {
+	camera := schema.CameraNoise{Miss: 0.07, Speed: 0.02, Distance: 0.05}
+	return schema.Noise{
+		Version: version,
+		Loops:   schema.LoopNoise{Miss: 0.05},
+		Cameras: camera,
+		Tolls:   camera,
+		Probes:  schema.ProbeNoise{PositionM: 10, SpeedKMH: 0.2},
+	}
+}
+
+// None returns the figures of perfect sensors.
+func None() schema.Noise { return schema.Noise{Version: version} }
+
+// Model applies one set of figures under one seed. It is safe for concurrent use.
+type Model struct {
+	figures                                  schema.Noise
+	loop, spurious, camera, toll, gps, fleet draw.Key
+}
+
+// New returns the model for some figures and a seed.
+func New(figures schema.Noise, seed uint64) *Model {
+	return &Model{
+		figures: figures,
+		loop:    draw.New(seed, "loop"), spurious: draw.New(seed, "spurious"),
+		camera: draw.New(seed, "camera"), toll: draw.New(seed, "toll"),
+		gps: draw.New(seed, "gps"), fleet: draw.New(seed, "fleet"),
+	}
+}
+
+// Counted reports whether a loop set notices a passage.
+func (m *Model) Counted(loopID string, p schema.Passage) bool {
+	key := m.loop.Text(loopID).Text(p.DetectorID).Text(p.VehicleID).Int(p.Time.UnixMilli())
+	return key.Uniform(0) >= m.figures.Loops.Miss
+}
+
+// Spurious reports whether a detector counts a vehicle that was not there, in
+// the period that ends at t.
+func (m *Model) Spurious(loopID, detectorID string, t time.Time) bool {
+	return m.spurious.Text(loopID).Text(detectorID).Int(t.UnixMilli()).Uniform(0) < m.figures.Loops.Spurious
+}
+
+// Camera returns a true sighting as a camera reports it, or false if the camera misses it.
+func (m *Model) Camera(s schema.Sighting) (schema.Sighting, bool) {
+	return sight(m.camera, m.figures.Cameras, s)
+}
+
+// Toll is Camera for a toll camera.
+func (m *Model) Toll(s schema.Sighting) (schema.Sighting, bool) {
+	return sight(m.toll, m.figures.Tolls, s)
+}
+
+func sight(key draw.Key, figures schema.CameraNoise, s schema.Sighting) (schema.Sighting, bool) {
+	key = key.Text(s.SensorID).Text(s.VehicleID).Int(s.Time.UnixMilli())
+	s.SpeedKMH *= 1 + float64(figures.Speed*key.Signed(1))
+	s.DistanceM *= 1 + float64(figures.Distance*key.Signed(2))
+	return s, key.Uniform(0) >= figures.Miss
+}
+
+// Probe returns a true fix as a GPS receiver reports it.
+func (m *Model) Probe(f schema.Fix) schema.Fix {
+	key := m.gps.Text(f.ProbeID).Int(f.Time.UnixMilli())
+	f.SpeedKMH = max(0, f.SpeedKMH+float64(m.figures.Probes.SpeedKMH*key.Signed(0)))
+	radius := m.figures.Probes.PositionM
+	// Drawing from the square until a point falls in the disc needs no trigonometry.
+	for n := int64(1); ; n += 2 {
+		if east, north := key.Signed(n), key.Signed(n+1); geo.Length(east, north) <= 1 {
+			at := geo.Point{Lat: f.Lat, Lon: f.Lon}.Move(radius*east, radius*north)
+			f.Lat, f.Lon = at.Lat, at.Lon
+			return f
+		}
+	}
+}
+
+// Source returns the data source that a vehicle reports through, or false if
+// it carries no probe. The figures play no part, and a larger share keeps all
+// the probes of a smaller one. The fleet's Types are left to the caller.
+func (m *Model) Source(vehicleID string, fleet schema.Fleet) (int32, bool) {
+	key := m.fleet.Text(vehicleID)
+	if key.Uniform(0) >= fleet.Share {
+		return 0, false
+	}
+	return int32(key.Uniform(1) * float64(fleet.Sources)), true
+}

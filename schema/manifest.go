@@ -1,0 +1,130 @@
+package schema
+
+import "time"
+
+// FormatVersion is the version of the dataset format that this tracekit writes.
+const FormatVersion = 1
+
+// Manifest is a dataset's manifest.json.
+type Manifest struct {
+	FormatVersion int `json:"format_version"`
+	// Digest names the sensor data: it covers all that decides a replay.
+	Digest string `json:"digest"`
+	// TruthDigest is empty where the truth was left out.
+	TruthDigest string `json:"truth_digest,omitempty"`
+	// Complete is false where a capture ended early. What is listed is whole all the same.
+	Complete bool `json:"complete"`
+
+	// Date is the instant that stands for simulation time 0.
+	Date time.Time `json:"date"`
+	// Frames fall on the multiples of the period in (Begin, End].
+	Begin time.Time `json:"begin"`
+	End   time.Time `json:"end"`
+
+	TracekitVersion string     `json:"tracekit_version"`
+	Provenance      Provenance `json:"provenance"`
+
+	// Seed decides the noise and which vehicles are probes.
+	Seed     uint64   `json:"seed"`
+	Sensors  Sensors  `json:"sensors"`
+	Noise    Noise    `json:"noise"`
+	Injected Injected `json:"injected"`
+
+	// Detectors are all those whose passages the truth holds.
+	Detectors []Detector `json:"detectors"`
+	// Bounds encloses every true position. It is nil where there was no vehicle.
+	Bounds *Bounds `json:"bounds,omitempty"`
+	Grid   Grid    `json:"grid"`
+
+	Tables map[Table]Contents `json:"tables"`
+}
+
+// Period returns the time between frames.
+func (m *Manifest) Period() time.Duration {
+	return time.Duration(m.Sensors.PeriodMS) * time.Millisecond
+}
+
+// Messages returns the number of rows in the sensor tables.
+func (m *Manifest) Messages() int64 {
+	var total int64
+	for _, table := range SensorTables() {
+		total += m.Tables[table].Rows
+	}
+	return total
+}
+
+// Provenance says where the frames came from.
+type Provenance struct {
+	// Source is "sumo" for a simulation and "fcd" for recorded trajectories.
+	Source      string `json:"source"`
+	SUMOVersion string `json:"sumo_version,omitempty"`
+	// SUMOSeed is SUMO's own seed, or "random".
+	SUMOSeed string   `json:"sumo_seed,omitempty"`
+	SUMOArgs []string `json:"sumo_args,omitempty"`
+	StepMS   int64    `json:"step_ms"`
+	Files    []File   `json:"files,omitempty"`
+	// Parent is the digest of the dataset that this one was made from.
+	Parent string `json:"parent,omitempty"`
+}
+
+// File is one input file of a scenario.
+type File struct {
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+}
+
+// Position is a point on WGS84, in degrees.
+type Position struct {
+	Lat float64 `json:"lat"`
+	Lon float64 `json:"lon"`
+}
+
+// Bounds is a box of latitudes and longitudes.
+type Bounds struct {
+	South float64 `json:"south"`
+	West  float64 `json:"west"`
+	North float64 `json:"north"`
+	East  float64 `json:"east"`
+}
+
+// Detector is one of SUMO's induction loops, on one lane.
+type Detector struct {
+	ID        string   `json:"id"`
+	EdgeID    string   `json:"edge_id"`
+	LaneIndex int      `json:"lane_index"`
+	PosM      float64  `json:"pos_m"`
+	At        Position `json:"at"`
+}
+
+// Grid ties the network's own metres to latitude and longitude.
+type Grid struct {
+	// Origin is set where the network has no projection and its x=0, y=0 was
+	// laid there. Positions then are not real places.
+	Origin *Position `json:"origin,omitempty"`
+	// Points holds x, y, latitude and longitude of each control point.
+	Points [][4]float64 `json:"points"`
+}
+
+// Contents lists what one table holds.
+type Contents struct {
+	Rows    int64    `json:"rows"`
+	Parts   []Part   `json:"parts"`
+	Windows []Window `json:"windows"`
+}
+
+// Part is one Parquet file.
+type Part struct {
+	Path   string    `json:"path"`
+	Rows   int64     `json:"rows"`
+	First  time.Time `json:"first,omitzero"`
+	Last   time.Time `json:"last,omitzero"`
+	Bytes  int64     `json:"bytes"`
+	SHA256 string    `json:"sha256"`
+}
+
+// Window is the hash of a table's rows in the five minutes up to and including End.
+type Window struct {
+	End    time.Time `json:"end"`
+	Rows   int64     `json:"rows"`
+	SHA256 string    `json:"sha256"`
+}
