@@ -1,0 +1,72 @@
+package datasets
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// card writes the dataset's README.md from its manifest alone.
+func card(m *schema.Manifest) []byte {
+	var b bytes.Buffer
+	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
+
+	line("# Traffic sensor dataset\n")
+	line("Simulated road sensors from %s to %s on %s (UTC), reporting every %s: %s.\n",
+		simtime.Format(m.Begin.Sub(m.Date)), simtime.Format(m.End.Sub(m.Date)), m.Date.Format(time.DateOnly),
+		m.Period(), words.Count(m.Messages(), "message"))
+	if !m.Complete {
+		line("The capture ended early. What is here is whole up to the time above.\n")
+	}
+	if origin := m.Grid.Origin; origin != nil {
+		line("The road network has no projection. It was laid at latitude %g, longitude %g, so positions are not real places.\n", origin.Lat, origin.Lon)
+	}
+	line("Cite it by its digest:\n\n    %s\n", m.Digest)
+
+	line("## Tables\n\n| Folder | Rows | From | Noise |\n|---|--:|---|---|")
+	for _, table := range schema.Tables() {
+		if contents, ok := m.Tables[table]; ok {
+			line("| `%s` | %s | %s | %s |", table, words.Number(contents.Rows), words.Sensors(m, table), words.Noise(m.Noise, table))
+		}
+	}
+	line("\nEach folder is plain Parquet. From this folder:\n")
+	line("    duckdb -c \"FROM 'probes/*.parquet' LIMIT 5\"\n    tracekit replay . --rate 10x --to localhost:9092\n")
+
+	line("## How it was made\n")
+	p := m.Provenance
+	line("- tracekit %s, noise seed %d", markdownText(m.TracekitVersion), m.Seed)
+	if p.Source == "fcd" {
+		line("- recorded trajectories (SUMO's FCD output)")
+	} else {
+		line("- SUMO %s, seed %s, steps of %s", markdownText(p.SUMOVersion), markdownText(p.SUMOSeed), time.Duration(p.StepMS)*time.Millisecond)
+	}
+	if p.Parent != "" {
+		line("- derived from %s", markdownText(p.Parent))
+	}
+	for _, file := range p.Files {
+		line("- %s, SHA-256 %s", markdownText(file.Name), markdownText(file.SHA256))
+	}
+
+	line("\n## Licence\n\nNone is stated. Ask whoever published this dataset; the scenario's own licence may apply too.")
+	return b.Bytes()
+}
+
+var markdownMarks = regexp.MustCompile("[\\\\`*_\\[\\]<>|#!&~$]")
+
+// markdownText keeps a user's text from being read as Markdown or HTML.
+func markdownText(text string) string {
+	return markdownMarks.ReplaceAllStringFunc(words.Printable(text), func(mark string) string {
+		switch mark {
+		case "<":
+			return "&lt;"
+		case ">":
+			return "&gt;"
+		}
+		return `\` + mark
+	})
+}

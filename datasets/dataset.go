@@ -1,0 +1,141 @@
+// Package datasets writes and opens tracekit datasets: folders of Parquet
+// files under a manifest. docs/format.md describes them.
+package datasets
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Dataset is an opened dataset. It is safe for concurrent use.
+type Dataset struct {
+	path     string
+	files    fs.FS
+	manifest *schema.Manifest
+}
+
+// Open reads and checks the manifest of the dataset at path. Each part is
+// checked when it is read.
+func Open(path string) (*Dataset, error) {
+	if filepath.Base(path) == manifestName {
+		path = filepath.Dir(path)
+	}
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no dataset at %s: check the path, or make one with tracekit capture", path)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s is a file, not a dataset: name the folder that holds %s", path, manifestName)
+	}
+	d := inFolder(path, nil)
+	data, err := readLimited(d.files, manifestName, maxManifestBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has no %s, so it is not a dataset: name a folder that tracekit capture wrote", path, manifestName)
+	}
+	if err == nil {
+		d.manifest, err = decodeManifest(data)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return d, nil
+}
+
+func inFolder(path string, m *schema.Manifest) *Dataset {
+	return &Dataset{path: path, files: os.DirFS(path), manifest: m}
+}
+
+// Path returns where the dataset is.
+func (d *Dataset) Path() string { return d.path }
+
+// Manifest returns the manifest, which the caller must not change.
+func (d *Dataset) Manifest() *schema.Manifest { return d.manifest }
+
+// Batches yields a table's rows with times in (after, through], in order. A
+// zero time sets no bound. No row comes from a part that fails its hash. The
+// sequence ends at its first error.
+func (d *Dataset) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+	if through.IsZero() {
+		through = d.manifest.End
+	}
+	return func(yield func(*schema.Batch, error) bool) {
+		contents, ok := d.manifest.Tables[table]
+		if !ok {
+			yield(nil, fmt.Errorf("%s has no %s, as it was made with --no-truth: use a copy that has the truth", d.path, table))
+			return
+		}
+		for _, part := range contents.Parts {
+			if part.Rows == 0 || !part.Last.After(after) || part.First.After(through) {
+				continue
+			}
+			for batch, err := range d.readPart(table, part, after.UnixMilli(), through.UnixMilli()) {
+				if err != nil {
+					err = fmt.Errorf("%s: %w", d.path, err)
+				} else {
+					err = ctx.Err()
+				}
+				if err != nil {
+					yield(nil, err)
+					return
+				}
+				if !yield((*schema.Batch)(batch), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// loadPart reads a part whole, so that the bytes decoded are the bytes checked.
+func (d *Dataset) loadPart(part schema.Part) ([]byte, error) {
+	switch info, err := fs.Stat(d.files, part.Path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("%s is missing: get the dataset again from its source", part.Path)
+	case err != nil:
+		return nil, err
+	case info.Size() != part.Bytes:
+		return nil, damaged(part.Path, fmt.Errorf("it has %d bytes and should have %d", info.Size(), part.Bytes))
+	}
+	data, err := readLimited(d.files, part.Path, part.Bytes)
+	if err != nil {
+		return nil, err
+	}
+	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != part.SHA256 {
+		return nil, damaged(part.Path, errors.New("its SHA-256 is not the one in the manifest"))
+	}
+	return data, nil
+}
+
+func readLimited(files fs.FS, name string, limit int64) ([]byte, error) {
+	info, err := fs.Stat(files, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, damaged(name, errors.New("it is not a plain file"))
+	case info.Size() > limit:
+		return nil, damaged(name, fmt.Errorf("it is past the limit of %d bytes", limit))
+	}
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, damaged(name, err)
+	}
+	return data, nil
+}

@@ -1,0 +1,64 @@
+// Package atomicfile writes files that appear whole or not at all.
+package atomicfile
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// File is written under a hidden name, which no *.parquet pattern matches.
+type File struct {
+	*os.File
+	path string
+}
+
+// Create starts the file that Publish will put at path.
+func Create(path string) (*File, error) {
+	file, err := os.Create(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".tmp"))
+	if err != nil {
+		return nil, err
+	}
+	return &File{file, path}, nil
+}
+
+// IsTemporary reports whether a file name is that of an unpublished File.
+func IsTemporary(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.HasSuffix(name, ".tmp")
+}
+
+// Publish makes the file durable and gives it its name.
+func (f *File) Publish() error {
+	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(f.Name(), f.path); err != nil {
+		return err
+	}
+	// Some systems cannot sync a folder. The rename stands all the same.
+	if dir, err := os.Open(filepath.Dir(f.path)); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+	return nil
+}
+
+// Discard removes the file unless it was published.
+func (f *File) Discard() {
+	_ = f.Close()
+	_ = os.Remove(f.Name())
+}
+
+// Write publishes data at path.
+func Write(path string, data []byte) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	defer f.Discard()
+	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.Publish()
+}
