@@ -1,0 +1,178 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/frame"
+	"github.com/tracekit/tracekit/internal/sense"
+	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// framesAhead lets the source run on while a part is being closed.
+const framesAhead = 16
+
+// recorder senses and writes frames.
+type recorder struct {
+	options  Options
+	manifest schema.Manifest
+	sensors  *sense.Sensors
+	writer   *datasets.Writer
+	progress Progress
+}
+
+// record reads a source to its end, and closes it.
+func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, error) {
+	r, span, err := newRecorder(src, o)
+	if err != nil {
+		src.close(ctx)
+		return nil, err
+	}
+
+	reading, stop := context.WithCancel(ctx)
+	frames, closed := make(chan *frame.Frame, framesAhead), make(chan struct{})
+	var sourceErr error
+	go func() {
+		defer close(closed)
+		sourceErr = pump(reading, src, span, frames)
+		close(frames)
+		src.close(reading)
+	}()
+	defer stop()
+
+	if err = r.consume(ctx, frames); err == nil {
+		err = sourceErr
+	} else {
+		stop()
+	}
+	// The dataset is made safe first, since a source may be slow to close.
+	dataset, closeErr := r.writer.Close(err == nil)
+	<-closed
+	switch {
+	case dataset != nil:
+		r.noteIdleSensors()
+	case err == nil && closeErr == nil:
+		err = errors.New("the source has no frame after the begin: choose an earlier --begin")
+	}
+	return dataset, errors.Join(err, closeErr)
+}
+
+func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
+	span, err := src.plan(o)
+	if err != nil {
+		return nil, span, err
+	}
+	m := src.manifest
+	r := &recorder{
+		options: o, manifest: m, sensors: sense.New(m.Sensors, noise.New(m.Noise, m.Seed)),
+		progress: Progress{Start: src.first, End: span.End},
+	}
+	if o.Started != nil {
+		if err := o.Started(&m); err != nil {
+			return nil, span, err
+		}
+	}
+	r.writer, err = datasets.Create(o.Output, datasets.CreateOptions{Describe: r.describe, NoTruth: o.NoTruth, Force: o.Force})
+	return r, span, err
+}
+
+func pump(ctx context.Context, src *source, span frame.Span, frames chan<- *frame.Frame) error {
+	for f, err := range src.frames(ctx, span) {
+		if err != nil {
+			return err
+		}
+		select {
+		case frames <- f:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (r *recorder) describe() schema.Manifest {
+	m := r.manifest
+	m.Injected, m.Bounds = r.sensors.Injected(), r.sensors.Bounds()
+	return m
+}
+
+// consume returns nil only once the channel is closed.
+func (r *recorder) consume(ctx context.Context, frames <-chan *frame.Frame) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case f, more := <-frames:
+			if !more {
+				return context.Cause(ctx)
+			}
+			if err := r.add(f); err != nil {
+				return err
+			}
+			if r.options.Progress != nil {
+				r.progress.Now = f.Time.Sub(r.manifest.Date)
+				r.options.Progress(r.progress)
+			}
+		}
+	}
+}
+
+func (r *recorder) add(f *frame.Frame) error {
+	if f.Vehicles == nil {
+		return nil
+	}
+	if f.Grid != nil {
+		r.manifest.Grid.Points = f.Grid
+	}
+	batches := append(r.sensors.Sense(f), f.Vehicles, f.Passages)
+	for _, b := range batches {
+		b.SetNext(f.Time.Add(r.manifest.Period()).UnixMilli())
+		if err := r.writer.Write((*schema.Batch)(b)); err != nil {
+			return err
+		}
+		if !schema.Table(b.Table()).IsTruth() {
+			r.progress.Messages += int64(b.Len())
+		}
+	}
+	if err := r.writer.Advance(f.Time); err != nil || r.options.Batch == nil {
+		return err
+	}
+	for _, b := range batches {
+		if err := r.options.Batch((*schema.Batch)(b)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *recorder) noteIdleSensors() {
+	const named = 5
+	for table, format := range []string{
+		schema.Loops:   "no vehicle passed loop %s",
+		schema.Cameras: "camera %s saw nothing: check the bearing, fov, range and edges",
+		schema.Tolls:   "toll %s saw nothing: check the bearing, fov, range and edges",
+		schema.Probes:  "the probes saw nothing of the vehicle type %s: check the spelling",
+	} {
+		idle := r.sensors.Idle(schema.Table(table))
+		if len(idle) == 0 {
+			continue
+		}
+		var ids []string
+		for _, id := range idle[:min(len(idle), named)] {
+			ids = append(ids, strconv.Quote(id))
+		}
+		list := strings.Join(ids, ", ")
+		if len(idle) > named {
+			list += fmt.Sprintf(" and %d more", len(idle)-named)
+		}
+		r.options.Note(fmt.Sprintf(format, list))
+	}
+	if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
+		r.options.Note("the probes saw nothing: no vehicle was chosen to carry one")
+	}
+}

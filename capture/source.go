@@ -1,0 +1,69 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/frame"
+	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// source is an opened source of frames, with the sensors resolved against it.
+type source struct {
+	// manifest has the sensors, the noise, and what the source knows of itself.
+	manifest schema.Manifest
+	// first and last bound the times that the source has. last is 0 if unknown.
+	first, last time.Duration
+	frames      func(context.Context, frame.Span) iter.Seq2[*frame.Frame, error]
+	close       func(context.Context)
+}
+
+func origin(o Options) geo.Point { return geo.Point(o.Origin) }
+
+// newManifest holds the defaults that the options may override.
+func newManifest() schema.Manifest {
+	date, _ := time.Parse(time.DateOnly, DefaultDate)
+	return schema.Manifest{Date: date, Seed: DefaultSeed, Noise: noise.Default(), Detectors: []schema.Detector{}}
+}
+
+// plan settles the span, and completes the manifest with it and with the options.
+func (s *source) plan(o Options) (frame.Span, error) {
+	m := &s.manifest
+	if !o.Date.IsZero() {
+		m.Date = o.Date.UTC().Truncate(time.Millisecond)
+	}
+	if o.Seed != nil {
+		m.Seed = *o.Seed
+	}
+	if o.NoNoise {
+		m.Noise = noise.None()
+	}
+
+	span := frame.Span{Date: m.Date, Period: m.Period(), Begin: max(o.Begin, s.first).Truncate(m.Period()), End: cmp.Or(o.End, s.last)}
+	if s.last != 0 && span.End > s.last {
+		span.End = s.last
+		o.Note(fmt.Sprintf("the source ends at %s, before --end, and so does the capture", simtime.Format(s.last)))
+	}
+	if span.End != 0 && span.End < span.Begin+span.Period {
+		has := "begins at " + simtime.Format(s.first)
+		if s.last != 0 {
+			has += " and ends at " + simtime.Format(s.last)
+		}
+		return span, fmt.Errorf("no frame falls between %s and %s with a period of %s (the source %s): change --begin or --end",
+			simtime.Format(span.Begin), simtime.Format(span.End), span.Period, has)
+	}
+	if o.Begin != 0 && o.Begin < s.first {
+		o.Note(fmt.Sprintf("the source begins at %s, after --begin, and so does the capture", simtime.Format(s.first)))
+	}
+	m.Begin = m.Date.Add(span.Begin)
+	if span.End != 0 {
+		m.End = m.Date.Add(span.End.Truncate(span.Period))
+	}
+	return span, nil
+}
