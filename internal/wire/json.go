@@ -1,0 +1,70 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/schema"
+)
+
+type jsonEncoder struct {
+	time   stamp
+	fields []jsonField
+	end    string
+}
+
+type jsonField struct {
+	column.Spec
+	index int
+	// lead is all the punctuation between the value before and this one.
+	lead string
+}
+
+// JSON returns the encoder of the json format: the columns under their own names.
+func JSON(table schema.Table) Encoder {
+	e := &jsonEncoder{time: stamp{format: func(dst []byte, millis int64) []byte {
+		return time.UnixMilli(millis).UTC().AppendFormat(append(dst, `{"time":"`...), "2006-01-02T15:04:05.000Z")
+	}}}
+	closing := `"`
+	for i, spec := range column.Layouts[table].Columns {
+		if spec.Private {
+			continue
+		}
+		lead := closing + `,"` + spec.Name + `":`
+		switch spec.Kind {
+		case column.Text:
+			lead, closing = lead+`"`, `"`
+		case column.List:
+			lead, closing = lead+`[`, `]`
+		case column.Int, column.Fixed:
+			closing = ""
+		}
+		e.fields = append(e.fields, jsonField{spec, i, lead})
+	}
+	e.end = closing + "}"
+	return e
+}
+
+func (e *jsonEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
+	dst = e.time.append(dst, millis)
+	for i := range e.fields {
+		f := &e.fields[i]
+		dst = append(dst, f.lead...)
+		switch f.Kind {
+		case column.Text:
+			dst = rows.appendWord(dst, f.index, row)
+		case column.Int:
+			dst = appendInt(dst, rows.Column(f.index).Ints[row])
+		case column.Fixed:
+			dst = appendFixed(dst, rows.Column(f.index).Ints[row], f.Decimals)
+		case column.List:
+			for k, item := range rows.Column(f.index).List(row) {
+				if k > 0 {
+					dst = append(dst, ',')
+				}
+				dst = appendInt(dst, item)
+			}
+		}
+	}
+	return append(dst, e.end...)
+}
