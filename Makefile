@@ -1,0 +1,37 @@
+SHELL := bash
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: demo build test lint bench demo-data
+
+# Without SUMO the demo still runs, on its bundled dataset.
+demo: build
+	-@scripts/install sumo
+	@.tools/bin/tracekit demo
+	@echo; echo 'For these, first: export PATH="$$PWD/.tools/bin:$$PATH"'
+
+build:
+	@command -v go >/dev/null || { echo "Go is missing: install Go 1.26 or later (https://go.dev/dl)" >&2; exit 1; }
+	CGO_ENABLED=0 go build -o .tools/bin/tracekit ./cmd/tracekit
+
+test: build lint
+	scripts/test
+
+lint:
+	@scripts/install golangci-lint
+	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
+	go vet ./...
+	golangci-lint run
+
+# BENCH picks benchmarks by a regular expression.
+BENCH ?= .
+bench:
+	@scripts/install sumo kafka kcat
+	TRACEKIT_SERVICES=1 go test ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h
+
+# Rebuilds the demo's network and its bundled dataset.
+demo-data: build
+	@scripts/install sumo
+	cd internal/demo && netconvert --node-files network/motorway.nod.xml --edge-files network/motorway.edg.xml \
+		--connection-files network/motorway.con.xml --proj.utm --lefthand --no-turnarounds --output-file scenario/motorway.net.xml
+	sed -i.bak '/<!-- generated/,/^-->/d' internal/demo/scenario/motorway.net.xml && rm internal/demo/scenario/*.bak
+	cd internal/demo && tracekit capture scenario/motorway.sumocfg --sensors scenario/sensors.yaml --no-truth --force -o dataset

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracekit/tracekit/capture"
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+func captureCommand(out *console) *cobra.Command {
+	options := capture.Options{Note: out.warn, Progress: captureProgress(out)}
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "capture SCENARIO.sumocfg --sensors FILE -o DIR",
+		Short:   "Record a simulation as a dataset",
+		Example: "  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h -o rush-hour",
+		Args:    oneArgument("a scenario's .sumocfg file"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			options.Scenario = args[0]
+			if options.Output == "" {
+				return usage(errors.New("name an output folder with -o DIR"))
+			}
+			if err := usage(options.Check()); err != nil {
+				return err
+			}
+			start := time.Now()
+			dataset, err := capture.Run(cmd.Context(), options)
+			if dataset == nil {
+				return err
+			}
+			return errors.Join(err, printCapture(out, dataset, time.Since(start), asJSON))
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&options.Output, "output", "o", "", "write the dataset to `DIR`, which must be new or empty")
+	flags.BoolVar(&options.Force, "force", false, "replace the dataset in DIR, once the new one is complete")
+	flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE`")
+	flags.Var(timeFlag(&options.Begin), "begin", "record from this simulation time: 32400, 9h or 09:00")
+	flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
+	flags.Var(parsed(&options.Date, parseDate, "DATE", capture.DefaultDate), "date", "the day that simulation time 0 falls on")
+	flags.Var(parsed(&options.Seed, parseOptionalSeed, "N", fmt.Sprint(capture.DefaultSeed)), "seed", "seed of the noise and of the choice of probes; never SUMO's")
+	flags.Var(parsed(&options.NoNoise, parseNoNoise, "none", ""), "noise", "perfect sensors, with the same probes")
+	flags.Var(parsed(&options.Origin, parsePosition, "LAT,LON", "0,0"), "origin", "where to lay a network that has no projection")
+	flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the true trajectories out")
+	flags.BoolVar(&asJSON, "json", false, "print the result as JSON, as info does")
+	return cmd
+}
+
+func parseDate(text string) (time.Time, error) {
+	date, err := time.Parse(time.DateOnly, text)
+	if err != nil {
+		return date, errors.New("write the year, month and day, as in 2022-04-05")
+	}
+	return date, nil
+}
+
+func parseOptionalSeed(text string) (*uint64, error) {
+	seed, err := parseSeed(text)
+	return &seed, err
+}
+
+func parseNoNoise(text string) (bool, error) {
+	if text != "none" && text != "default" {
+		return false, errors.New("the choices are none and default; other figures go under noise: in the sensors file")
+	}
+	return text == "none", nil
+}
+
+func parsePosition(text string) (schema.Position, error) {
+	numbers, err := parseNumbers(text, "LAT,LON")
+	if err != nil {
+		return schema.Position{}, err
+	}
+	return schema.Position{Lat: numbers[0], Lon: numbers[1]}, nil
+}
+
+func captureProgress(out *console) func(capture.Progress) {
+	return func(p capture.Progress) {
+		done := -1.0
+		if p.End != 0 {
+			done = float64(p.Now-p.Start) / float64(p.End-p.Start)
+		}
+		out.progress(done, func(elapsed time.Duration) string {
+			return fmt.Sprintf("%s, %s, %.0fx", simtime.Format(p.Now.Truncate(time.Second)), words.Count(p.Messages, "message"), float64(p.Now-p.Start)/float64(elapsed))
+		})
+	}
+}
+
+func printCapture(out *console, dataset *datasets.Dataset, elapsed time.Duration, asJSON bool) error {
+	m := dataset.Manifest()
+	if !m.Complete {
+		out.say("kept %s, %s, as an incomplete dataset in %s", span(m), words.Count(m.Messages(), "message"), dataset.Path())
+	}
+	if asJSON {
+		return out.printJSON(infoOf(dataset))
+	}
+	out.print("Captured %s into %s in %s.\n", span(m), dataset.Path(), brief(elapsed))
+	printTables(out, m)
+	out.print("\ndigest %s", m.Digest)
+	return nil
+}

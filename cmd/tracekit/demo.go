@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracekit/tracekit/internal/demo"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay"
+)
+
+// demoRate plays the ten minutes in three seconds.
+const demoRate = "200x"
+
+func demoCommand(out *console) *cobra.Command {
+	var dir string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Capture a built-in motorway, replay it onto a built-in broker and read it back",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if dir != "" {
+				return runDemo(cmd.Context(), out, dir, true)
+			}
+			scratch, err := os.MkdirTemp("", "tracekit-demo-")
+			if err != nil {
+				return err
+			}
+			defer os.RemoveAll(scratch)
+			return runDemo(cmd.Context(), out, scratch, false)
+		},
+	}
+	cmd.Flags().StringVarP(&dir, "output", "o", "", "keep the scenario, its sensors file and the dataset in `DIR`")
+	return cmd
+}
+
+func runDemo(ctx context.Context, out *console, dir string, kept bool) error {
+	folder, err := demo.Unpack(dir)
+	if err != nil {
+		return err
+	}
+	out.print("1. Capture ten minutes of a motorway with a junction, trucks and a queue at road works.\n")
+	dataset, bundled, err := folder.Capture(ctx, captureProgress(out))
+	if err != nil {
+		return err
+	}
+	if bundled {
+		out.print("  SUMO is not installed, so this is a bundled capture of that scenario.\n  To run it yourself: pip install eclipse-sumo\n")
+	}
+	printTables(out, dataset.Manifest())
+	out.print("\n  digest %s", dataset.Manifest().Digest)
+
+	out.print("\n2. Replay it at %s onto the embedded Kafka broker, and read it back.\n", demoRate)
+	rate, err := replay.ParseRate(demoRate)
+	if err != nil {
+		return err
+	}
+	sent, received, err := demo.RoundTrip(ctx, dataset, replay.Options{Rate: rate, Progress: replayProgress(out)})
+	if err != nil {
+		return err
+	}
+	if err := printRoundTrip(out, sent, received); err != nil {
+		return err
+	}
+	printNextSteps(out, folder, kept, bundled)
+	return nil
+}
+
+func printRoundTrip(out *console, sent replay.Summary, received map[string]demo.Received) error {
+	rows, whole := [][]string{{"topic", "partitions", "sent", "received"}}, true
+	for _, topic := range sent.Topics {
+		got := received[topic.Name]
+		rows = append(rows, []string{topic.Name, words.Number(len(topic.Partitions)), words.Number(topic.Sent), words.Number(got.Messages)})
+		whole = whole && got.Messages == topic.Sent && got.Bytes == topic.Bytes
+	}
+	out.printTable("lrrr", rows)
+	if !whole {
+		return errors.New("what came back differs from what was sent: please report this as a fault in tracekit")
+	}
+	out.print("\n  All %s came back. The last of each topic:\n", words.Count(sent.Sent, "message"))
+	for _, topic := range sent.Topics {
+		out.print("  %s", received[topic.Name].Last)
+	}
+	return nil
+}
+
+func printNextSteps(out *console, folder demo.Folder, kept, bundled bool) {
+	out.print("\n3. Try next:\n")
+	if !kept {
+		folder = "demo"
+		out.print("  tracekit demo -o %s", folder)
+	}
+	dataset := shellWord(folder.Dataset())
+	out.print("  tracekit info %s", dataset)
+	out.print("  tracekit replay %s --rate max | head", dataset)
+	out.print("  tracekit replay %s --rate 10x --to localhost:9092", dataset)
+	if !bundled {
+		out.print("  tracekit capture %s --sensors %s --seed 2 -o %s",
+			shellWord(folder.Scenario()), shellWord(folder.Sensors()), shellWord(filepath.Join(string(folder), "seed-2")))
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./+@%:,=-]+$`)
+
+// shellWord quotes a path so that it can be pasted into a shell.
+func shellWord(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

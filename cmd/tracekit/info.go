@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+func infoCommand(out *console) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "info DATASET",
+		Short: "Show what a dataset holds, and its digest",
+		Args:  oneArgument("a dataset"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			dataset, err := datasets.Open(args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return out.printJSON(infoOf(dataset))
+			}
+			printInfo(out, dataset)
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return cmd
+}
+
+// info is the output of --json: the manifest without its long lists.
+type info struct {
+	Path            string                     `json:"path"`
+	Digest          string                     `json:"digest"`
+	TruthDigest     string                     `json:"truth_digest,omitempty"`
+	FormatVersion   int                        `json:"format_version"`
+	Complete        bool                       `json:"complete"`
+	Begin           time.Time                  `json:"begin"`
+	End             time.Time                  `json:"end"`
+	Messages        int64                      `json:"messages"`
+	Tables          map[schema.Table]tableInfo `json:"tables"`
+	TracekitVersion string                     `json:"tracekit_version"`
+	Provenance      schema.Provenance          `json:"provenance"`
+	Seed            uint64                     `json:"seed"`
+	Sensors         schema.Sensors             `json:"sensors"`
+	Noise           schema.Noise               `json:"noise"`
+	Injected        schema.Injected            `json:"injected"`
+	Bounds          *schema.Bounds             `json:"bounds,omitempty"`
+	Origin          *schema.Position           `json:"origin,omitempty"`
+}
+
+type tableInfo struct {
+	Rows  int64 `json:"rows"`
+	Parts int   `json:"parts"`
+	Bytes int64 `json:"bytes"`
+}
+
+func infoOf(dataset *datasets.Dataset) info {
+	m := dataset.Manifest()
+	tables := map[schema.Table]tableInfo{}
+	for table, contents := range m.Tables {
+		tables[table] = tableInfo{Rows: contents.Rows, Parts: len(contents.Parts), Bytes: sizeOf(contents)}
+	}
+	return info{
+		Path: dataset.Path(), Digest: m.Digest, TruthDigest: m.TruthDigest, FormatVersion: m.FormatVersion, Complete: m.Complete,
+		Begin: m.Begin, End: m.End, Messages: m.Messages(), Tables: tables,
+		TracekitVersion: m.TracekitVersion, Provenance: m.Provenance, Seed: m.Seed,
+		Sensors: m.Sensors, Noise: m.Noise, Injected: m.Injected, Bounds: m.Bounds, Origin: m.Grid.Origin,
+	}
+}
+
+func sizeOf(contents schema.Contents) (bytes int64) {
+	for _, part := range contents.Parts {
+		bytes += part.Bytes
+	}
+	return bytes
+}
+
+func span(m *schema.Manifest) string {
+	return simtime.Format(m.Begin.Sub(m.Date)) + " to " + simtime.Format(m.End.Sub(m.Date))
+}
+
+func printInfo(out *console, dataset *datasets.Dataset) {
+	m := dataset.Manifest()
+	field := func(name, format string, args ...any) { out.print("%-9s %s", name, fmt.Sprintf(format, args...)) }
+	field("dataset", "%s", dataset.Path())
+	field("digest", "%s", m.Digest)
+	field("time", "%s on %s, every %s", span(m), m.Date.Format(time.DateOnly), m.Period())
+	if !m.Complete {
+		field("", "incomplete: the capture ended early")
+	}
+	field("messages", "%s, on average %s a second", words.Number(m.Messages()), words.Number(perSecond(m.Messages(), m.End.Sub(m.Begin))))
+	if b := m.Bounds; b != nil {
+		field("area", "latitude %.4f to %.4f, longitude %.4f to %.4f", b.South, b.North, b.West, b.East)
+	}
+	if m.Grid.Origin != nil {
+		field("", "not a real place: the network has no projection")
+	}
+	field("source", "%s", provenance(m.Provenance))
+	field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
+	printTables(out, m)
+}
+
+func provenance(p schema.Provenance) string {
+	var parts []string
+	if len(p.Files) > 0 {
+		parts = append(parts, p.Files[0].Name)
+	}
+	if p.Source == "fcd" {
+		parts = append(parts, "recorded trajectories")
+	} else {
+		parts = append(parts, fmt.Sprintf("SUMO %s with seed %s", p.SUMOVersion, p.SUMOSeed))
+	}
+	return strings.Join(append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond)), ", ")
+}
+
+func printTables(out *console, m *schema.Manifest) {
+	rows := [][]string{{"table", "rows", "size", "from", "noise"}}
+	for _, table := range schema.Tables() {
+		if contents, ok := m.Tables[table]; ok {
+			rows = append(rows, []string{
+				table.String(), words.Number(contents.Rows), words.Bytes(sizeOf(contents)), words.Sensors(m, table), words.Noise(m.Noise, table),
+			})
+		}
+	}
+	out.printTable("lrrll", rows)
+}

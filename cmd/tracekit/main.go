@@ -1,0 +1,97 @@
+// Command tracekit records traffic simulations and replays them as sensor streams.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tracekit/tracekit/internal/version"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	out := newConsole()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		cancel()
+		out.say("finishing; press Ctrl-C again to stop at once")
+		<-signals
+		os.Exit(exitInterrupted)
+	}()
+
+	root, began := newRoot(out), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	out.endProgress()
+	switch {
+	case err == nil:
+		return 0
+	case !began || errors.As(err, new(usageError)):
+		out.say("%v\nSee '%s --help'.", err, cmd.CommandPath())
+		return exitUsage
+	case ctx.Err() == nil:
+		out.say("%v", err)
+		return exitFailure
+	case errors.Is(err, context.Canceled) && err.Error() == context.Canceled.Error():
+		out.say("interrupted")
+	default:
+		out.say("interrupted: %v", err)
+	}
+	return exitInterrupted
+}
+
+func newRoot(out *console) *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "tracekit",
+		Short:         "Record traffic simulations and replay them as sensor streams",
+		Long:          "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\nand replays datasets onto Kafka. Start with: tracekit demo",
+		Version:       version.Number,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(demoCommand(out), captureCommand(out), infoCommand(out), replayCommand(out))
+	root.SetFlagErrorFunc(suggestFlag)
+	return root
+}
+
+// usageError is a wrong call, as opposed to a failure.
+type usageError struct{ error }
+
+// usage marks an error, if there is one, as a wrong call.
+func usage(errs ...error) error {
+	if err := errors.Join(errs...); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+// oneArgument demands exactly one argument, and names it.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch len(args) {
+		case 0:
+			return fmt.Errorf("name %s", what)
+		case 1:
+			return nil
+		}
+		return fmt.Errorf("name just %s: %q is one argument too many (quote a path that has spaces)", what, args[1])
+	}
+}
