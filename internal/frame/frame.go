@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/geo"
@@ -80,17 +79,4 @@ func PassageBatch(t time.Time, passages []Passage) *column.Batch {
 		b.Column(column.PassageVehicle).AddText(p.Vehicle)
 	}
 	return b
-}
-
-// Text makes an id fit for Parquet, whose strings are UTF-8. Anything else is
-// taken as Latin-1, which older TraCI clients send.
-func Text(raw string) string {
-	if utf8.ValidString(raw) {
-		return raw
-	}
-	runes := make([]rune, len(raw))
-	for i := range len(raw) {
-		runes[i] = rune(raw[i])
-	}
-	return string(runes)
 }

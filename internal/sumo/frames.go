@@ -13,19 +13,19 @@ import (
 )
 
 const (
-	// stepsAhead bounds what is queued when a period has many steps.
+	// stepsAhead bounds the steps that are requested and not yet read.
 	stepsAhead = 32
 	// warmUpStride keeps progress and Ctrl-C alive on the way to the begin.
 	warmUpStride = 10 * time.Second
 )
 
 // Frames runs the simulation and yields its frames, with the passages over
-// some detectors. The next period is always requested before a frame is
-// yielded, so SUMO computes while the caller works.
+// some detectors. Steps are requested well ahead, so SUMO computes without a
+// pause while the caller works.
 func (s *Simulation) Frames(ctx context.Context, span frame.Span, detectors []schema.Detector) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
 		defer s.limitWait(ctx)()
-		r := &run{Simulation: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic()}
+		r := &run{Simulation: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic(s)}
 		err := r.record(ctx, func(f *frame.Frame) bool { return yield(f, nil) })
 		if err != nil {
 			yield(nil, s.explain(err))
@@ -38,6 +38,7 @@ type run struct {
 	span      frame.Span
 	now       time.Duration // of the last reply read
 	requested time.Duration // of the last step queued
+	stride    time.Duration // how far one step command goes
 	exhausted bool          // no vehicle is left, and none is to come
 	gridSize  int
 	loops     *loopCounter
@@ -65,25 +66,13 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) error {
 		r.loops.take()
 	}
 
-	target := r.span.Begin + r.span.Period
-	r.request(target)
-	for more := true; more; {
-		if err := r.collect(target); err != nil {
-			return err
-		}
-		// The follow-up is about this instant, so it goes ahead of the next step.
-		followUp := r.traffic.ask(r.Simulation)
-		if !followUp.Empty() {
-			r.conn.Queue(followUp)
-		}
-		target += r.span.Period
-		more = ctx.Err() == nil && (target <= r.span.End || r.span.End == 0 && !r.exhausted)
-		if more {
-			r.request(target)
-		} else {
-			r.conn.Flush()
-		}
-		f, err := r.finishFrame(!followUp.Empty())
+	// Loops forget a step's vehicles in the next, so with loops every step is read.
+	r.requested, r.stride = r.now, r.Step
+	if r.loops.question.Empty() && r.now%r.span.Period == 0 {
+		r.stride = r.span.Period
+	}
+	for target := r.span.Begin + r.span.Period; r.goesOn(target) && ctx.Err() == nil; target += r.span.Period {
+		f, err := r.readFrame(target)
 		if err != nil || !yield(f) {
 			return err
 		}
@@ -115,63 +104,58 @@ func (r *run) readStep() error {
 	return reply.Err()
 }
 
-// stride is how far one step command goes. Loops forget a step's vehicles in
-// the next, so with loops every step is read.
-func (r *run) stride(target time.Duration) time.Duration {
-	if r.loops.question.Empty() {
-		return target - r.now
-	}
-	return r.Step
+func (r *run) goesOn(target time.Duration) bool {
+	return target <= r.span.End || r.span.End == 0 && !r.exhausted
 }
 
-// request sends the next steps towards a frame, each with its questions.
+// request tops up the steps on order, each with its questions, once half are read.
 func (r *run) request(target time.Duration) {
-	stride := r.stride(target)
-	r.requested = r.now
-	for i := 0; i < stepsAhead && r.requested < target; i++ {
-		r.requested += stride
-		r.conn.QueueStep(r.requested.Seconds())
-		if !r.loops.question.Empty() {
-			r.conn.Queue(&r.loops.question)
-		}
+	if r.requested-r.now > stepsAhead/2*r.stride {
+		return
 	}
-	if r.requested == target {
+	limit := r.now + stepsAhead*r.stride
+	if r.span.End != 0 {
+		limit = min(limit, r.span.End.Truncate(r.span.Period))
+	}
+	if r.watched { // nobody should see it run past where we stop
+		limit = min(limit, target)
+	}
+	if r.requested >= limit {
+		return
+	}
+	for r.requested < limit {
+		r.requested += r.stride
+		r.conn.QueueStep(r.requested.Seconds())
 		var m traci.Message
-		m.Get(traci.Simulation, traci.MinExpected, "")
-		m.Snapshot(target.Seconds())
-		r.conn.Queue(&m)
+		m.Append(&r.loops.question)
+		if r.requested%r.span.Period == 0 {
+			m.Get(traci.Simulation, traci.MinExpected, "")
+			// Only another client can give a vehicle a class that its type does not have.
+			m.Snapshot(r.requested.Seconds(), r.process == nil)
+		}
+		if !m.Empty() {
+			r.conn.Queue(&m)
+		}
 	}
 	r.conn.Flush()
 }
 
-// collect reads the replies up to the snapshot of a frame that has been requested.
-func (r *run) collect(target time.Duration) error {
+func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
+	var reply *traci.Reply
 	for r.now < target {
-		if r.now == r.requested {
-			r.request(target)
-		}
+		r.request(target)
 		if err := r.readStep(); err != nil {
-			return err
+			return nil, err
 		}
-		r.now += r.stride(target)
-		if !r.loops.question.Empty() {
-			if err := r.loops.read(r.conn.Receive(), r.now); err != nil {
-				return err
+		if r.now += r.stride; r.now == target || !r.loops.question.Empty() {
+			reply = r.conn.Receive()
+			if err := r.loops.read(reply, r.now); err != nil {
+				return nil, err
 			}
 		}
 	}
-	reply := r.conn.Receive()
 	r.exhausted = reply.Int(traci.Simulation) == 0
-	r.traffic.read(reply)
-	return reply.Err()
-}
-
-func (r *run) finishFrame(asked bool) (*frame.Frame, error) {
-	reply := new(traci.Reply)
-	if asked {
-		reply = r.conn.Receive()
-	}
-	vehicles, err := r.traffic.finish(r.Simulation, reply)
+	vehicles, err := r.traffic.read(reply)
 	if err != nil {
 		return nil, err
 	}

@@ -86,7 +86,7 @@ func Launch(ctx context.Context, scenario Scenario, origin geo.Point) (*Simulati
 		if err != nil {
 			return nil, err
 		}
-		s := &Simulation{process: p}
+		s := &Simulation{process: p, watched: scenario.GUI}
 		if err = s.dial(ctx, address.String()); err == nil {
 			err = s.greet(ctx, 0, origin)
 		}

@@ -14,6 +14,7 @@ type loopCounter struct {
 	question  traci.Message
 	// A finished visit can show again in the next step, so each step's are remembered.
 	finished, finishedBefore map[visit]bool
+	names                    frame.Names
 	visits                   []traci.Visit
 	passages                 []frame.Passage
 }
@@ -42,12 +43,12 @@ func (c *loopCounter) read(reply *traci.Reply, now time.Duration) error {
 			if v.Left < 0 {
 				continue
 			}
-			key := visit{i, string(v.Vehicle), v.Entered}
+			key := visit{i, c.names.Of(v.Vehicle), v.Entered}
 			c.finished[key] = true
 			// A vehicle that leaves sideways, as in a lane change, is stamped with the
 			// step's end. It has not passed. The margin absorbs rounding at 0.1 s steps.
 			if !c.finishedBefore[key] && v.Left < now.Seconds()-1e-9 {
-				c.passages = append(c.passages, frame.Passage{Detector: d.ID, Vehicle: frame.Text(key.vehicle)})
+				c.passages = append(c.passages, frame.Passage{Detector: d.ID, Vehicle: key.vehicle})
 			}
 		}
 	}

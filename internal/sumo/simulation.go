@@ -37,6 +37,7 @@ type Simulation struct {
 	socket  net.Conn
 	conn    *traci.Conn
 	process *process // nil if somebody else started SUMO
+	watched bool     // in a window, or by other clients
 	broken  bool
 }
 
@@ -136,37 +137,26 @@ func (s *Simulation) Cover(positions ...geo.XY) error {
 	for _, p := range positions {
 		nodes = s.Grid.Need(nodes, p)
 	}
-	var m traci.Message
-	s.askNodes(&m, nodes)
-	reply := new(traci.Reply)
-	if !m.Empty() {
+	var reply *traci.Reply
+	if s.Origin == nil && len(nodes) > 0 {
+		var m traci.Message
+		for _, node := range nodes {
+			m.Convert(node.XY().X, node.XY().Y)
+		}
 		reply = s.conn.Ask(&m)
 	}
-	return s.explain(s.readNodes(reply, nodes))
-}
-
-func (s *Simulation) askNodes(m *traci.Message, nodes []geo.Node) {
-	if s.Origin != nil {
-		return
-	}
-	for _, node := range nodes {
-		m.Convert(node.XY().X, node.XY().Y)
-	}
-}
-
-func (s *Simulation) readNodes(reply *traci.Reply, nodes []geo.Node) error {
 	for _, node := range nodes {
 		var p geo.Point
 		if s.Origin != nil {
 			p = geo.Place(*s.Origin, node.XY())
 		} else if p.Lon, p.Lat = reply.Converted(); reply.Err() != nil {
-			break
+			return s.explain(reply.Err())
 		}
 		if err := s.Grid.Set(node, p); err != nil {
 			return err
 		}
 	}
-	return reply.Err()
+	return nil
 }
 
 func disconnected(err error) bool {

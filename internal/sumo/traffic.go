@@ -1,98 +1,72 @@
 package sumo
 
 import (
-	"maps"
+	"strings"
 
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/traci"
 )
 
-// traffic turns snapshots into vehicles. What a snapshot lacks (a new
-// vehicle's class, a parked one's edge, new control points) takes a follow-up:
-// read, ask, then finish.
+// traffic turns snapshots into vehicles. By then SUMO may be many steps
+// ahead, so all that it asks in addition must hold at any time.
 type traffic struct {
-	known    map[string]*vehicle
-	snapshot int
-	present  []*vehicle
-	unsure   []*vehicle
-	nodes    []geo.Node
-	finished []frame.Vehicle
+	sim       *Simulation
+	names     frame.Names
+	classes   map[string]string // by type
+	vehicles  []frame.Vehicle
+	positions []geo.XY
 }
 
-type vehicle struct {
-	frame.Vehicle
-	rawID, rawType, rawLane string
-	xy                      geo.XY
-	angle                   float64
-	lastSeen                int
+func newTraffic(sim *Simulation) *traffic {
+	return &traffic{sim: sim, classes: map[string]string{}}
 }
 
-func newTraffic() *traffic { return &traffic{known: map[string]*vehicle{}} }
-
-func (t *traffic) read(reply *traci.Reply) {
-	t.snapshot++
-	t.present, t.unsure = t.present[:0], t.unsure[:0]
+// read returns the vehicles of a snapshot. They are valid until the next call.
+func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
+	t.vehicles, t.positions = t.vehicles[:0], t.positions[:0]
 	for state := range reply.Snapshot() {
 		xy := geo.XY{X: state.X, Y: state.Y}
 		if !xy.Valid() { // not on the map, as while it teleports
 			continue
 		}
-		v := t.known[string(state.ID)]
-		if v == nil {
-			v = &vehicle{rawID: string(state.ID), lastSeen: -1}
-			v.ID, v.Lane = frame.Text(v.rawID), -1
-			t.known[v.rawID] = v
-		}
-		unsure := v.lastSeen != t.snapshot-1
-		if v.rawType != string(state.Type) {
-			v.rawType, unsure = string(state.Type), true
-			v.Type = frame.Text(v.rawType)
-		}
-		if v.rawLane != string(state.Lane) {
-			v.rawLane = string(state.Lane)
-			v.Edge, v.Lane = SplitLane(v.rawLane)
-			unsure = unsure || v.Lane < 0
-		}
-		if unsure {
-			t.unsure = append(t.unsure, v)
-		}
-		v.xy, v.angle, v.Speed, v.lastSeen = xy, state.Angle, state.Speed, t.snapshot
-		t.present = append(t.present, v)
+		t.positions = append(t.positions, xy)
+		t.vehicles = append(t.vehicles, frame.Vehicle{
+			ID: t.names.Of(state.ID), Edge: t.names.Of(state.Road), Type: t.names.Of(state.Type), Class: t.names.Of(state.Class),
+			Lane: max(state.Lane, -1), Speed: state.Speed, Heading: state.Angle,
+		})
 	}
-}
-
-// ask returns the follow-up to the last snapshot. It is often empty.
-func (t *traffic) ask(s *Simulation) *traci.Message {
-	m := new(traci.Message)
-	for _, v := range t.unsure {
-		m.Get(traci.Vehicle, traci.VehicleClass, v.rawID)
-		m.Get(traci.Vehicle, traci.RoadID, v.rawID)
+	if reply.Err() != nil {
+		return nil, reply.Err()
 	}
-	t.nodes = t.nodes[:0]
-	for _, v := range t.present {
-		t.nodes = s.Grid.Need(t.nodes, v.xy)
-	}
-	s.askNodes(m, t.nodes)
-	return m
-}
-
-// finish takes the reply to the follow-up. The result is valid until the next call.
-func (t *traffic) finish(s *Simulation, reply *traci.Reply) ([]frame.Vehicle, error) {
-	for _, v := range t.unsure {
-		v.Class, v.Edge = reply.Text(traci.Vehicle), reply.Text(traci.Vehicle)
-	}
-	if err := s.readNodes(reply, t.nodes); err != nil {
+	if err := t.sim.Cover(t.positions...); err != nil {
 		return nil, err
 	}
-	t.finished = t.finished[:0]
-	for _, v := range t.present {
-		v.At, v.Heading, _ = s.Grid.Locate(v.xy, v.angle)
-		t.finished = append(t.finished, v.Vehicle)
+	for i := range t.vehicles {
+		v := &t.vehicles[i]
+		v.At, v.Heading, _ = t.sim.Grid.Locate(t.positions[i], v.Heading)
+		if v.Class == "" {
+			var err error
+			if v.Class, err = t.classOf(v); err != nil {
+				return nil, err
+			}
+		}
 	}
-	// Sweeping only when half are gone keeps the cost per vehicle constant.
-	if len(t.known) > 2*len(t.present) {
-		maps.DeleteFunc(t.known, func(_ string, v *vehicle) bool { return v.lastSeen != t.snapshot })
+	return t.vehicles, nil
+}
+
+func (t *traffic) classOf(v *frame.Vehicle) (string, error) {
+	if class, known := t.classes[v.Type]; known {
+		return class, nil
 	}
-	return t.finished, nil
+	// A device may give a vehicle a private copy of its type, TYPE@VEHICLE, which ends with the vehicle.
+	shared := strings.TrimSuffix(v.Type, "@"+v.ID)
+	if class, known := t.classes[shared]; known {
+		return class, nil
+	}
+	var m traci.Message
+	m.Get(traci.VehicleType, traci.VehicleClass, shared)
+	reply := t.sim.conn.Ask(&m)
+	t.classes[shared] = reply.Text(traci.VehicleType)
+	return t.classes[shared], reply.Err()
 }

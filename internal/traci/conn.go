@@ -13,7 +13,7 @@ import (
 const MaxReplyBytes = 256 << 20
 
 // Conn is a connection to SUMO. Messages may be queued ahead of their replies,
-// so that SUMO never waits for us between a step and the questions about it.
+// so that SUMO never waits for us.
 type Conn struct {
 	socket     net.Conn
 	reader     *bufio.Reader
@@ -21,6 +21,7 @@ type Conn struct {
 	written    chan error // the result of the write under way, if any
 	unanswered int
 	buffer     []byte
+	setAside   []*Reply // that Ask read on the way to its own
 }
 
 // NewConn takes over a socket.
@@ -62,8 +63,17 @@ func (c *Conn) Flush() {
 	}()
 }
 
-// Receive waits for the reply to the oldest unanswered message.
+// Receive returns the replies to the queued messages, in order.
 func (c *Conn) Receive() *Reply {
+	if len(c.setAside) == 0 {
+		return c.read()
+	}
+	reply := c.setAside[0]
+	c.setAside = c.setAside[1:]
+	return reply
+}
+
+func (c *Conn) read() *Reply {
 	var header [4]byte
 	if _, err := io.ReadFull(c.reader, header[:]); err != nil {
 		return &Reply{err: err}
@@ -80,11 +90,18 @@ func (c *Conn) Receive() *Reply {
 	return &Reply{data: c.buffer}
 }
 
-// Ask sends one message and waits for its reply. No other may be unanswered.
+// Ask sends one message and waits for its reply. SUMO first works off what
+// was queued before, so the answer may be from a later time.
 func (c *Conn) Ask(m *Message) *Reply {
 	c.Queue(m)
 	c.Flush()
-	return c.Receive()
+	for {
+		reply := c.read()
+		if c.unanswered == 0 || reply.err != nil {
+			return reply
+		}
+		c.setAside, c.buffer = append(c.setAside, reply), nil
+	}
 }
 
 // Close takes leave. SUMO then finishes its outputs, or runs on for its other
@@ -93,12 +110,5 @@ func (c *Conn) Close() error {
 	defer c.socket.Close()
 	var m Message
 	m.command(commandClose, 0)
-	c.Queue(&m)
-	c.Flush()
-	for c.unanswered > 0 {
-		if err := c.Receive().Err(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return c.Ask(&m).Err()
 }

@@ -17,6 +17,7 @@ const (
 	InductionLoop Domain = 0xa0
 	Lane          Domain = 0xa3
 	Vehicle       Domain = 0xa4
+	VehicleType   Domain = 0xa5
 	Simulation    Domain = 0xab
 )
 
@@ -40,6 +41,7 @@ const (
 	TypeID       Variable = 0x4f
 	RoadID       Variable = 0x50
 	LaneID       Variable = 0x51
+	LaneIndex    Variable = 0x52
 	Time         Variable = 0x66
 	StepLength   Variable = 0x7b
 	MinExpected  Variable = 0x7d
@@ -67,15 +69,17 @@ const (
 	typeCompound   = 0x0f
 )
 
-// snapshotVariables are few because each costs SUMO time for every vehicle.
-// The lane's id stands in for two: the edge and the lane index.
-var snapshotVariables = [...]Variable{Position, Speed, Angle, LaneID, TypeID}
+// snapshotVariables ends with the one that may be left out.
+var snapshotVariables = []Variable{Position, Speed, Angle, RoadID, LaneIndex, TypeID, VehicleClass}
 
 // Message is a list of commands. The zero value is empty.
 type Message struct{ data []byte }
 
 // Empty reports whether m holds no command.
 func (m *Message) Empty() bool { return len(m.data) == 0 }
+
+// Append adds another message's commands.
+func (m *Message) Append(other *Message) { m.data = append(m.data, other.data...) }
 
 // command starts a command whose body will have size bytes.
 func (m *Message) command(id byte, size int) {
@@ -128,17 +132,22 @@ func (m *Message) Convert(x, y float64) {
 
 // Snapshot asks for every vehicle's state. It is a subscription that begins
 // and ends now: a standing one would cost SUMO time in every step, and would
-// show up in other clients' results.
-func (m *Message) Snapshot(now float64) {
+// show up in other clients' results. Every variable costs SUMO a few percent
+// of its time, so the class is optional.
+func (m *Message) Snapshot(now float64, withClass bool) {
 	const everywhere = 1e9 // metres; SUMO 1.15 honours the range
-	m.command(commandSnapshot, 30+len(snapshotVariables))
+	variables := snapshotVariables
+	if !withClass {
+		variables = variables[:len(variables)-1]
+	}
+	m.command(commandSnapshot, 30+len(variables))
 	m.double(now)
 	m.double(now)
 	m.int(0)
 	m.data = append(m.data, byte(Vehicle))
 	m.double(everywhere)
-	m.data = append(m.data, byte(len(snapshotVariables)))
-	for _, variable := range snapshotVariables {
+	m.data = append(m.data, byte(len(variables)))
+	for _, variable := range variables {
 		m.data = append(m.data, byte(variable))
 	}
 }

@@ -13,7 +13,7 @@ var ErrMalformed = errors.New("malformed TraCI reply")
 
 // Reply is SUMO's answer to one message. After the first error every method
 // returns zero values; check Err at the end. A Reply and the byte slices that
-// it yields are valid until the next Receive.
+// it yields are valid until the next Receive or Ask.
 type Reply struct {
 	data []byte
 	err  error
@@ -186,11 +186,12 @@ func (r *Reply) typedDouble() float64 {
 
 // VehicleState is one vehicle in a snapshot.
 type VehicleState struct {
-	ID, Type []byte
-	Lane     []byte // empty when parked
-	X, Y     float64
-	Speed    float64 // m/s
-	Angle    float64 // degrees from the network's north
+	ID, Road, Type []byte
+	Class          []byte // empty unless asked for
+	Lane           int    // negative when parked
+	X, Y           float64
+	Speed          float64 // m/s
+	Angle          float64 // degrees from the network's north
 }
 
 // Snapshot reads the answer to Message.Snapshot. The caller must take every vehicle.
@@ -201,7 +202,7 @@ func (r *Reply) Snapshot() iter.Seq[*VehicleState] {
 		r.expect(commandSnapshot + responseOffset)
 		r.bytes()
 		r.expect(byte(Vehicle))
-		r.expect(byte(len(snapshotVariables)))
+		withClass := int(r.byte()) == len(snapshotVariables)
 		var v VehicleState
 		for range r.fitting(r.int(), 4) {
 			v.ID = r.bytes()
@@ -212,10 +213,17 @@ func (r *Reply) Snapshot() iter.Seq[*VehicleState] {
 			v.Speed = r.typedDouble()
 			r.variable(Angle)
 			v.Angle = r.typedDouble()
-			r.variable(LaneID)
-			v.Lane = r.typedBytes()
+			r.variable(RoadID)
+			v.Road = r.typedBytes()
+			r.variable(LaneIndex)
+			r.expect(typeInt)
+			v.Lane = r.int()
 			r.variable(TypeID)
 			v.Type = r.typedBytes()
+			if withClass {
+				r.variable(VehicleClass)
+				v.Class = r.typedBytes()
+			}
 			if r.err != nil || !yield(&v) {
 				return
 			}

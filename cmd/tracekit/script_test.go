@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/fixture"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tracekit": main}) }
+
+// TestScripts runs with no SUMO on PATH. Each script finds a dataset of two minutes in road/.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
+			_, err := fixture.Write(filepath.Join(env.WorkDir, "road"), fixture.Manifest(), 120)
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "broker": startBroker, "freeport": freePort},
+	})
+}
+
+// exits STATUS PROGRAM ARGS... runs a program that must end with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status, exit := 0, new(exec.ExitError)
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		status = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// broker starts the embedded broker and sets $BROKER.
+func startBroker(ts *testscript.TestScript, _ bool, _ []string) {
+	b, err := broker.Start("127.0.0.1:0")
+	ts.Check(err)
+	ts.Defer(b.Close)
+	ts.Setenv("BROKER", b.Address())
+}
+
+// freeport sets $FREE to an address at which nothing listens.
+func freePort(ts *testscript.TestScript, _ bool, _ []string) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	ts.Check(err)
+	ts.Setenv("FREE", fmt.Sprint(listener.Addr()))
+	ts.Check(listener.Close())
+}

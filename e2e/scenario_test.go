@@ -1,0 +1,144 @@
+//go:build unix
+
+package e2e
+
+import (
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tracekit/tracekit/schema"
+)
+
+// sumoBuild is one SUMO to test against.
+type sumoBuild struct{ version, folder string }
+
+var wheel = sumoBuild{"1.28", filepath.Join(root, ".tools", "bin")}
+
+func (s sumoBuild) program(tb testing.TB, name string) command {
+	tb.Helper()
+	need(tb, filepath.Join(s.folder, name))
+	return command{program: filepath.Join(s.folder, name)}
+}
+
+// tracekit finds this SUMO first on its PATH.
+func (s sumoBuild) tracekit(tb testing.TB) command {
+	tb.Helper()
+	s.program(tb, "sumo")
+	return command{program: binary(tb), env: []string{"PATH=" + s.folder + string(os.PathListSeparator) + os.Getenv("PATH")}}
+}
+
+// capture returns the folder of a new dataset.
+func (s sumoBuild) capture(tb testing.TB, args ...string) string {
+	tb.Helper()
+	dir := output(tb)
+	s.tracekit(tb).ok(tb, append([]string{"capture", "-o", dir}, args...)...)
+	return dir
+}
+
+func eachSUMO(t *testing.T, test func(*testing.T, sumoBuild)) {
+	for _, s := range []sumoBuild{wheel} {
+		t.Run(s.version, func(t *testing.T) {
+			s.program(t, "sumo")
+			t.Parallel()
+			test(t, s)
+		})
+	}
+}
+
+func realScenarios() string {
+	dir := cmp.Or(os.Getenv("TRACEKIT_SCENARIOS"), "../shared/scenarios")
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(root, dir)
+	}
+	return dir
+}
+
+func copyFolder(tb testing.TB, from, to string) string {
+	tb.Helper()
+	check(tb, os.CopyFS(to, os.DirFS(from)))
+	return to
+}
+
+// realScenario returns a copy of a real scenario, or skips where there is none.
+func realScenario(tb testing.TB, name string) string {
+	tb.Helper()
+	need(tb)
+	from := filepath.Join(realScenarios(), name)
+	if !exists(from) {
+		tb.Skipf("needs the %s scenario: set TRACEKIT_SCENARIOS", name)
+	}
+	return copyFolder(tb, from, filepath.Join(tb.TempDir(), name))
+}
+
+// scenario is a configuration and its sensors file.
+type scenario struct{ dir, config, sensors string }
+
+// args are those of capture.
+func (s scenario) args(more ...string) []string {
+	return append([]string{s.config, "--sensors", s.sensors}, more...)
+}
+
+// builtIn returns a copy of the demo's scenario.
+func builtIn(tb testing.TB) scenario {
+	dir := copyFolder(tb, filepath.Join(root, "internal", "demo", "scenario"), filepath.Join(tb.TempDir(), "motorway"))
+	return scenario{dir, filepath.Join(dir, "motorway.sumocfg"), filepath.Join(dir, "sensors.yaml")}
+}
+
+// mainScenario returns an hour of the M50, low or high, or else the built-in scenario.
+func mainScenario(tb testing.TB, traffic string) scenario {
+	if !exists(filepath.Join(realScenarios(), "m50")) {
+		return builtIn(tb)
+	}
+	dir := realScenario(tb, "m50")
+	return scenario{dir, filepath.Join(dir, traffic+".sumocfg"), filepath.Join(dir, "sensors.yaml")}
+}
+
+// clean returns the shared capture of the main scenario, without noise.
+func (s sumoBuild) clean(tb testing.TB) string {
+	tb.Helper()
+	program := s.tracekit(tb)
+	return once(tb, "clean-"+s.version, func(path string) {
+		program.ok(tb, append([]string{"capture"}, mainScenario(tb, "low").args("--noise", "none", "-o", path)...)...)
+	})
+}
+
+// noisy is the same traffic as clean, with the default noise.
+func (s sumoBuild) noisy(tb testing.TB) string {
+	tb.Helper()
+	program := s.tracekit(tb)
+	return once(tb, "noisy-"+s.version, func(path string) {
+		program.ok(tb, append([]string{"capture"}, mainScenario(tb, "low").args("-o", path)...)...)
+	})
+}
+
+func manifest(tb testing.TB, dataset string) schema.Manifest {
+	tb.Helper()
+	return decode[schema.Manifest](tb, readFile(tb, filepath.Join(dataset, "manifest.json")))
+}
+
+// running returns the ids of the processes whose command line holds some text.
+func running(tb testing.TB, text string) []string {
+	tb.Helper()
+	listing, err := exec.CommandContext(tb.Context(), "ps", "-eww", "-o", "pid=,args=").Output()
+	check(tb, err)
+	var ids []string
+	for line := range strings.Lines(string(listing)) {
+		if strings.Contains(line, text) {
+			ids = append(ids, strings.Fields(line)[0])
+		}
+	}
+	return ids
+}
+
+func edit(tb testing.TB, path, old, replacement string) {
+	tb.Helper()
+	text := readFile(tb, path)
+	if !strings.Contains(text, old) {
+		tb.Fatalf("%s lacks %q", path, old)
+	}
+	writeFile(tb, path, "%s", strings.ReplaceAll(text, old, replacement))
+}
