@@ -17,10 +17,11 @@ test: build lint
 	scripts/test
 
 lint:
-	@scripts/install golangci-lint
+	@scripts/install golangci-lint python-tools
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet ./...
 	golangci-lint run
+	ruff check --quiet . && ruff format --check --quiet e2e
 
 # BENCH picks benchmarks by a regular expression.
 BENCH ?= .

@@ -1,14 +1,19 @@
-// Package capture records a SUMO simulation as a dataset of sensor readings.
+// Package capture records traffic as a dataset of sensor readings. The traffic
+// comes from a SUMO simulation, from recorded trajectories, or from the truth
+// of another dataset.
 package capture
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/layout"
+	"github.com/tracekit/tracekit/internal/sumo"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -20,8 +25,21 @@ const DefaultDate = "2020-01-01"
 
 // Options are the settings of a capture.
 type Options struct {
-	// Scenario is the .sumocfg file to run.
+	// Exactly one of Scenario, Attach and From names the source.
+
+	// Scenario is a .sumocfg file to launch SUMO with.
 	Scenario string
+	// SUMOArgs are more arguments for that SUMO, and GUI launches sumo-gui in its place.
+	SUMOArgs []string
+	GUI      bool
+	// Attach is the HOST:PORT of a SUMO that already runs.
+	Attach string
+	// Order is our place among its clients. Zero comes after any usual one.
+	Order int
+	// From is a dataset with its truth, or a file of SUMO's FCD output.
+	From string
+	// Net is the network that the FCD was made on. Positions in metres need it.
+	Net string
 	// Origin is where to lay a network that has no projection.
 	Origin schema.Position
 
@@ -30,12 +48,14 @@ type Options struct {
 	// Force lets Output be a dataset, which a complete capture then replaces.
 	Force bool
 
-	// Sensors is the path of a sensors file.
+	// Sensors is the path of a sensors file. Without one, a dataset keeps its
+	// sensors, and any other source gets an automatic layout.
 	Sensors string
 	// Begin and End are simulation times. The scenario runs from its own start
 	// either way. Zero stands for the scenario's own begin or end.
 	Begin, End time.Duration
-	// Date is the instant that simulation time 0 stands for.
+	// Date is the instant that simulation time 0 stands for. From a dataset, it
+	// and Seed default to that dataset's.
 	Date time.Time
 	// Seed decides the noise and which vehicles are probes. It never reaches SUMO.
 	Seed *uint64
@@ -46,8 +66,8 @@ type Options struct {
 
 	// The callbacks are optional, and are called from Run's own goroutine.
 
-	// Note is told what the user should know and that does not stop the capture.
-	Note func(string)
+	// Note is told what tracekit chose, and Warn what may not be as the user meant it.
+	Note, Warn func(string)
 	// Progress is called for every frame.
 	Progress func(Progress)
 	// Started gets the manifest as it stands before the first frame.
@@ -61,15 +81,26 @@ type Options struct {
 // Progress is how far a capture has come, in simulation time.
 type Progress struct {
 	Start, Now time.Duration
-	End        time.Duration // 0 where there is none in sight
+	Done       float64 // from 0 to 1; negative where there is no end in sight
 	Messages   int64
 }
 
 // Check returns what is wrong with the options, whatever the scenario. Run checks them too.
 func (o Options) Check() error {
+	sources := slices.DeleteFunc([]string{o.Scenario, o.Attach, o.From}, func(s string) bool { return s == "" })
+	_, port, _ := net.SplitHostPort(o.Attach)
+	_, portErr := strconv.ParseUint(port, 10, 16)
 	switch {
-	case o.Scenario == "":
-		return errors.New("there is nothing to capture: name a scenario's .sumocfg file")
+	case len(sources) != 1:
+		return errors.New("name one source: a scenario's .sumocfg file, --attach HOST:PORT, or --from a dataset or FCD file")
+	case o.Scenario == "" && (o.GUI || len(o.SUMOArgs) > 0):
+		return errors.New("--gui and SUMO's arguments are for a scenario that tracekit launches: leave them out")
+	case o.Attach != "" && portErr != nil:
+		return fmt.Errorf("%q is no address to attach to: write HOST:PORT, such as localhost:8813", o.Attach)
+	case o.Order != 0 && (o.Attach == "" || o.Order < 0 || o.Order > sumo.DefaultOrder):
+		return fmt.Errorf("--order goes with --attach, and is a number from 1 to %d", sumo.DefaultOrder)
+	case o.Net != "" && o.From == "":
+		return errors.New("--net is for --from with an FCD file: a scenario names its own network")
 	case o.Begin < 0 || o.End < 0:
 		return errors.New("--begin and --end cannot be negative")
 	case o.End != 0 && o.End <= o.Begin:
@@ -94,19 +125,15 @@ func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 	if options.Output == "" {
 		return nil, errors.New("there is nowhere to write: name an output folder with -o")
 	}
-	if options.Note == nil {
-		options.Note = func(string) {}
+	for _, tell := range []*func(string){&options.Note, &options.Warn} {
+		if *tell == nil {
+			*tell = func(string) {}
+		}
 	}
 	if err := datasets.CheckOutput(options.Output, options.Force); err != nil {
 		return nil, err
 	}
-	file, err := layout.Read(options.Sensors)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	src, err := openSimulation(ctx, options, file)
+	src, err := open(ctx, options)
 	if err != nil {
 		return nil, err
 	}

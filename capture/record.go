@@ -1,11 +1,13 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/frame"
@@ -24,6 +26,7 @@ type recorder struct {
 	sensors  *sense.Sensors
 	writer   *datasets.Writer
 	progress Progress
+	end      time.Duration // as planned, or 0
 }
 
 // record reads a source to its end, and closes it.
@@ -70,7 +73,7 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 	m := src.manifest
 	r := &recorder{
 		options: o, manifest: m, sensors: sense.New(m.Sensors, noise.New(m.Noise, m.Seed)),
-		progress: Progress{Start: src.first, End: span.End},
+		progress: Progress{Start: src.first}, end: span.End,
 	}
 	if o.Started != nil {
 		if err := o.Started(&m); err != nil {
@@ -114,11 +117,19 @@ func (r *recorder) consume(ctx context.Context, frames <-chan *frame.Frame) erro
 			if err := r.add(f); err != nil {
 				return err
 			}
-			if r.options.Progress != nil {
-				r.progress.Now = f.Time.Sub(r.manifest.Date)
-				r.options.Progress(r.progress)
-			}
+			r.report(f)
 		}
+	}
+}
+
+func (r *recorder) report(f *frame.Frame) {
+	p := &r.progress
+	p.Now, p.Done = f.Time.Sub(r.manifest.Date), cmp.Or(f.Done, -1)
+	if r.end != 0 {
+		p.Done = max(p.Done, float64(p.Now-p.Start)/float64(r.end-p.Start))
+	}
+	if r.options.Progress != nil {
+		r.options.Progress(*p)
 	}
 }
 
@@ -170,9 +181,11 @@ func (r *recorder) noteIdleSensors() {
 		if len(idle) > named {
 			list += fmt.Sprintf(" and %d more", len(idle)-named)
 		}
-		r.options.Note(fmt.Sprintf(format, list))
+		r.options.Warn(fmt.Sprintf(format, list))
 	}
-	if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
-		r.options.Note("the probes saw nothing: no vehicle was chosen to carry one")
+	if r.sensors.Bounds() == nil {
+		r.options.Warn("no frame has a vehicle in it: check the scenario's demand, --begin, --end and the period")
+	} else if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
+		r.options.Warn("the probes saw nothing: no vehicle was chosen to carry one")
 	}
 }

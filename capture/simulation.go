@@ -1,14 +1,13 @@
 package capture
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
@@ -18,24 +17,84 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-func openSimulation(ctx context.Context, o Options, file *layout.File) (*source, error) {
-	sim, err := sumo.Launch(ctx, sumo.Scenario{Config: o.Scenario}, origin(o))
+func scenarioOf(o Options) sumo.Scenario {
+	return sumo.Scenario{Config: o.Scenario, Args: o.SUMOArgs, GUI: o.GUI}
+}
+
+// AutomaticSensors returns, as a sensors file, the layout that Run chooses for
+// a scenario when it is given none. It reads Scenario, SUMOArgs and Origin, and writes nothing.
+func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
+	survey, err := scenarioOf(options).Survey(ctx, origin(options))
 	if err != nil {
 		return nil, err
 	}
-	src, err := simulationSource(sim, o, file)
-	if err != nil {
-		sim.Close(ctx)
-	}
-	return src, err
+	return layout.Choose(survey.Network, survey.Origin, true).Text, nil
 }
 
-func simulationSource(sim *sumo.Simulation, o Options, file *layout.File) (*source, error) {
+func automatic(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*layout.File, error) {
+	chosen := layout.Choose(network, laidAt, mayAddLoops)
+	o.Note("with no --sensors, the layout is automatic: " + chosen.Summary + "; tracekit sensors prints a scenario's for editing")
+	return chosen.File()
+}
+
+func launch(ctx context.Context, o Options, file *layout.File) (*source, error) {
+	scenario, addedFile := scenarioOf(o), ""
+	if file == nil || file.AddsLoops() {
+		survey, err := scenario.Survey(ctx, origin(o))
+		if err == nil && file == nil {
+			file, err = automatic(o, survey.Network, survey.Origin, true)
+		}
+		if err != nil {
+			return nil, err
+		}
+		loops, err := file.AddedLoops(survey.Network)
+		if err != nil {
+			return nil, err
+		}
+		if len(loops) > 0 {
+			dir, err := os.MkdirTemp("", "tracekit-")
+			if err != nil {
+				return nil, fmt.Errorf("found no place for the added loops (%w): set TMPDIR", err)
+			}
+			defer os.RemoveAll(dir) // SUMO has read it by the time that it answers
+			addedFile = filepath.Join(dir, "loops.add.xml")
+			if scenario, err = survey.WithLoops(loops, addedFile); err != nil {
+				return nil, err
+			}
+		}
+	}
+	sim, err := sumo.Launch(ctx, scenario, origin(o))
+	if err != nil {
+		return nil, err
+	}
+	return simulationSource(ctx, sim, o, file, addedFile)
+}
+
+func attach(ctx context.Context, o Options, file *layout.File) (*source, error) {
+	sim, err := sumo.Attach(ctx, o.Attach, cmp.Or(o.Order, sumo.DefaultOrder), origin(o), func() {
+		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected")
+	})
+	if err != nil {
+		return nil, err
+	}
+	return simulationSource(ctx, sim, o, file, "")
+}
+
+// simulationSource takes over a simulation, and closes it if it fails.
+func simulationSource(ctx context.Context, sim *sumo.Simulation, o Options, file *layout.File, addedFile string) (_ *source, err error) {
+	defer func() {
+		if err != nil {
+			sim.Close(ctx)
+		}
+	}()
 	if sim.Start%sim.Step != 0 {
-		return nil, fmt.Errorf("the scenario begins at %s, between two multiples of its %s step, so no frame would fall on a multiple of the period: begin at %s",
+		return nil, fmt.Errorf("the scenario begins at %s, between two multiples of its %s step, so no frame would fall on a multiple of the period: have it begin at %s",
 			simtime.Format(sim.Start), sim.Step, simtime.Format(sim.Start.Truncate(sim.Step)))
 	}
 	network, err := sim.Network()
+	if err == nil && file == nil {
+		file, err = automatic(o, network, sim.Origin, false)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -44,13 +103,14 @@ func simulationSource(sim *sumo.Simulation, o Options, file *layout.File) (*sour
 	m.Sensors, err = file.Resolve(layout.Site{
 		Name: "the scenario", Step: sim.Step, StepName: "the simulation's step",
 		Edges: network.Edges, Detectors: network.Detectors, Locate: locator(sim),
-		NoNewLoops: "tracekit cannot add it: name the scenario's own detectors",
+		NoNewLoops: "no loop can be added to a SUMO that already runs: name its own detectors, or let tracekit launch it",
 	})
 	if err != nil {
 		return nil, err
 	}
+	inputs := slices.DeleteFunc(sim.InputFiles(), func(path string) bool { return path == addedFile })
 	m.Provenance = schema.Provenance{
-		Source: "sumo", SUMOVersion: sim.Version, SUMOSeed: sim.Seed(), StepMS: sim.Step.Milliseconds(), Files: hashFiles(sim.InputFiles()),
+		Source: "sumo", SUMOVersion: sim.Version, SUMOSeed: sim.Seed(), SUMOArgs: o.SUMOArgs, StepMS: sim.Step.Milliseconds(), Files: hashFiles(inputs...),
 	}
 	m.Grid = gridOf(sim, o)
 	return &source{
@@ -73,36 +133,10 @@ func gridOf(sim *sumo.Simulation, o Options) schema.Grid {
 	grid := schema.Grid{Points: sim.Grid.Points()}
 	if sim.Origin != nil {
 		grid.Origin = &o.Origin
-		o.Note(fmt.Sprintf("the network has no projection, so its x=0, y=0 is laid at latitude %g, longitude %g and positions are not real places; --origin LAT,LON moves it",
+		o.Warn(fmt.Sprintf("the network has no projection, so its x=0, y=0 is laid at latitude %g, longitude %g and positions are not real places; --origin LAT,LON moves it",
 			o.Origin.Lat, o.Origin.Lon))
 	} else if o.Origin != (schema.Position{}) {
-		o.Note("the network has a projection of its own, so --origin has no effect")
+		o.Warn("the network has a projection of its own, so --origin has no effect")
 	}
 	return grid
-}
-
-// hashFiles names each file without its folder, which is nobody else's business.
-// A file out of our reach, as on another host, gets no hash.
-func hashFiles(paths []string) []schema.File {
-	var files []schema.File
-	for _, path := range paths {
-		files = append(files, schema.File{Name: filepath.Base(path), SHA256: hashFile(path)})
-	}
-	return files
-}
-
-func hashFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return ""
-	}
-	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -3,12 +3,20 @@ package capture
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"iter"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/layout"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
@@ -22,6 +30,31 @@ type source struct {
 	first, last time.Duration
 	frames      func(context.Context, frame.Span) iter.Seq2[*frame.Frame, error]
 	close       func(context.Context)
+}
+
+func open(ctx context.Context, o Options) (_ *source, err error) {
+	var file *layout.File
+	if o.Sensors != "" {
+		if file, err = layout.Read(o.Sensors); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case o.Scenario != "":
+		return launch(ctx, o, file)
+	case o.Attach != "":
+		return attach(ctx, o, file)
+	}
+	switch info, err := os.Stat(o.From); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("there is no dataset or FCD file at %s: check the path", o.From)
+	case err != nil:
+		return nil, err
+	case info.IsDir() || info.Name() == "manifest.json":
+		return openTruth(o, file)
+	default:
+		return openTrajectories(ctx, o, file, info.Size())
+	}
 }
 
 func origin(o Options) geo.Point { return geo.Point(o.Origin) }
@@ -45,10 +78,12 @@ func (s *source) plan(o Options) (frame.Span, error) {
 		m.Noise = noise.None()
 	}
 
-	span := frame.Span{Date: m.Date, Period: m.Period(), Begin: max(o.Begin, s.first).Truncate(m.Period()), End: cmp.Or(o.End, s.last)}
+	span := frame.Span{Date: m.Date, Period: m.Period(), End: cmp.Or(o.End, s.last)}
+	// Rounds down, also from just before zero, where a file of trajectories may begin.
+	span.Begin = (max(cmp.Or(o.Begin, s.first), s.first) + span.Period).Truncate(span.Period) - span.Period
 	if s.last != 0 && span.End > s.last {
 		span.End = s.last
-		o.Note(fmt.Sprintf("the source ends at %s, before --end, and so does the capture", simtime.Format(s.last)))
+		o.Warn(fmt.Sprintf("the source ends at %s, before --end, and so does the capture", simtime.Format(s.last)))
 	}
 	if span.End != 0 && span.End < span.Begin+span.Period {
 		has := "begins at " + simtime.Format(s.first)
@@ -59,11 +94,39 @@ func (s *source) plan(o Options) (frame.Span, error) {
 			simtime.Format(span.Begin), simtime.Format(span.End), span.Period, has)
 	}
 	if o.Begin != 0 && o.Begin < s.first {
-		o.Note(fmt.Sprintf("the source begins at %s, after --begin, and so does the capture", simtime.Format(s.first)))
+		o.Warn(fmt.Sprintf("the source begins at %s, after --begin, and so does the capture", simtime.Format(s.first)))
 	}
 	m.Begin = m.Date.Add(span.Begin)
 	if span.End != 0 {
 		m.End = m.Date.Add(span.End.Truncate(span.Period))
 	}
 	return span, nil
+}
+
+// hashFiles names each file without its folder, which is nobody else's business.
+// A file out of our reach, as on another host, gets no hash.
+func hashFiles(paths ...string) []schema.File {
+	var files []schema.File
+	for _, path := range paths {
+		if path != "" {
+			files = append(files, schema.File{Name: filepath.Base(path), SHA256: hashFile(path)})
+		}
+	}
+	return files
+}
+
+func hashFile(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	hash := sha256.New()
+	if _, err := io.Copy(hash, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }

@@ -78,7 +78,7 @@ func checkManifest(m *schema.Manifest) error {
 	switch {
 	case m.Sensors.PeriodMS < 1 || m.Sensors.PeriodMS > simtime.Max.Milliseconds():
 		return fmt.Errorf("the period is %d ms", m.Sensors.PeriodMS)
-	case m.Date.Unix() < 0 || m.Begin.Before(m.Date) || !m.End.After(m.Begin) || m.End.Sub(m.Date) > simtime.Max:
+	case m.Date.Unix() < 0 || m.Begin.Before(m.Date.Add(-m.Period())) || !m.End.After(m.Begin) || m.End.Sub(m.Date) > simtime.Max:
 		return errors.New("its date, begin and end are out of order")
 	case m.Sensors.Probes.Sources < 1 || m.Sensors.Probes.Sources > maxSources:
 		return fmt.Errorf("it has %d probe sources", m.Sensors.Probes.Sources)

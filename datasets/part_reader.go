@@ -45,8 +45,7 @@ func (d *Dataset) readPart(table schema.Table, part schema.Part, after, through 
 			}
 			reached = times[len(times)-1]
 			b.SetNext(reached)
-			from, _ := slices.BinarySearch(times, after+1)
-			to, _ := slices.BinarySearch(times, through+1)
+			from, to := b.Between(after, through)
 			if from < to && !yield(b.Slice(from, to), nil) || to < len(times) {
 				return
 			}

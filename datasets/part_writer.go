@@ -52,7 +52,7 @@ func parquetSchema(table schema.Table) *parquet.Schema {
 
 // partWriter writes one table's Parquet files, one after another.
 type partWriter struct {
-	parquet *parquet.Writer
+	parquet *parquet.GenericWriter[any]
 	values  []parquet.Value
 
 	file      *atomicfile.File // nil between parts
@@ -62,7 +62,7 @@ type partWriter struct {
 }
 
 func newPartWriter(table schema.Table) *partWriter {
-	return &partWriter{parquet: parquet.NewWriter(io.Discard, parquetSchema(table),
+	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(table),
 		parquet.Compression(pageCodec),
 		parquet.DataPageVersion(1), // the version that every reader knows
 		parquet.CreatedBy("tracekit", version.Number, ""),

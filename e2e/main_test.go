@@ -91,11 +91,10 @@ func binary(tb testing.TB) string {
 	})
 }
 
-func writeFile(tb testing.TB, path, format string, args ...any) string {
+func writeFile(tb testing.TB, path, format string, args ...any) {
 	tb.Helper()
 	check(tb, os.MkdirAll(filepath.Dir(path), 0o777))
 	check(tb, os.WriteFile(path, fmt.Appendf(nil, format, args...), 0o666))
-	return path
 }
 
 func readFile(tb testing.TB, path string) string {

@@ -16,7 +16,10 @@ import (
 // sumoBuild is one SUMO to test against.
 type sumoBuild struct{ version, folder string }
 
-var wheel = sumoBuild{"1.28", filepath.Join(root, ".tools", "bin")}
+var (
+	wheel  = sumoBuild{"1.28", filepath.Join(root, ".tools", "bin")}
+	debian = sumoBuild{"Debian", "/usr/bin"}
+)
 
 func (s sumoBuild) program(tb testing.TB, name string) command {
 	tb.Helper()
@@ -40,7 +43,7 @@ func (s sumoBuild) capture(tb testing.TB, args ...string) string {
 }
 
 func eachSUMO(t *testing.T, test func(*testing.T, sumoBuild)) {
-	for _, s := range []sumoBuild{wheel} {
+	for _, s := range []sumoBuild{wheel, debian} {
 		t.Run(s.version, func(t *testing.T) {
 			s.program(t, "sumo")
 			t.Parallel()
@@ -97,22 +100,23 @@ func mainScenario(tb testing.TB, traffic string) scenario {
 	return scenario{dir, filepath.Join(dir, traffic+".sumocfg"), filepath.Join(dir, "sensors.yaml")}
 }
 
-// clean returns the shared capture of the main scenario, without noise.
+// clean returns the shared capture of the main scenario, without noise. Beside
+// it, with .loops.xml added to the name, is SUMO's own loop output of that run.
 func (s sumoBuild) clean(tb testing.TB) string {
 	tb.Helper()
 	program := s.tracekit(tb)
 	return once(tb, "clean-"+s.version, func(path string) {
-		program.ok(tb, append([]string{"capture"}, mainScenario(tb, "low").args("--noise", "none", "-o", path)...)...)
+		sc := mainScenario(tb, "low")
+		edit(tb, filepath.Join(sc.dir, "loops.add.xml"), "NUL", path+".loops.xml")
+		program.ok(tb, append([]string{"capture"}, sc.args("--noise", "none", "-o", path)...)...)
 	})
 }
 
 // noisy is the same traffic as clean, with the default noise.
 func (s sumoBuild) noisy(tb testing.TB) string {
 	tb.Helper()
-	program := s.tracekit(tb)
-	return once(tb, "noisy-"+s.version, func(path string) {
-		program.ok(tb, append([]string{"capture"}, mainScenario(tb, "low").args("-o", path)...)...)
-	})
+	clean := s.clean(tb)
+	return once(tb, "noisy-"+s.version, func(path string) { tracekit(tb).ok(tb, "capture", "--from", clean, "-o", path) })
 }
 
 func manifest(tb testing.TB, dataset string) schema.Manifest {

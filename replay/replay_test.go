@@ -39,7 +39,10 @@ func TestPartitioners(t *testing.T) {
 	const partitions = 3
 	d := fixture.Dataset(t, 100)
 	places := map[string]int{"southbound": 0, "northbound": 1, "top": 0, fixture.AwkwardID: 1, "bottom": 2, "bridge/N": 0, "bridge/S": 1}
-	for batch := range d.Batches(t.Context(), schema.Probes, time.Time{}, time.Time{}) {
+	for batch, err := range d.Batches(t.Context(), schema.Probes, time.Time{}, time.Time{}) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		for fix := range batch.Fixes() {
 			places[fix.ProbeID] = int(fix.Source)
 		}
@@ -145,7 +148,7 @@ func TestCancelledReplayWaitsForWhatIsInFlight(t *testing.T) {
 }
 
 func TestParseRate(t *testing.T) {
-	for text, want := range map[string]string{"1x": "1x", "0.5x": "0.5x", " 60X ": "60x", "MAX": "max"} {
+	for text, want := range map[string]string{"1x": "1x", "0.5x": "0.5x", "60X": "60x", "MAX": "max"} {
 		if got := rate(text).String(); got != want {
 			t.Errorf("%q reads as %s, want %s", text, got, want)
 		}

@@ -63,6 +63,8 @@ type Provenance struct {
 	SUMOArgs []string `json:"sumo_args,omitempty"`
 	StepMS   int64    `json:"step_ms"`
 	Files    []File   `json:"files,omitempty"`
+	// Lacks lists what the source did not hold: "class", "angle", "lane", "type".
+	Lacks []string `json:"lacks,omitempty"`
 	// Parent is the digest of the dataset that this one was made from.
 	Parent string `json:"parent,omitempty"`
 }

@@ -15,15 +15,23 @@ import (
 )
 
 func captureCommand(out *console) *cobra.Command {
-	options := capture.Options{Note: out.warn, Progress: captureProgress(out)}
+	options := capture.Options{Note: out.note, Warn: out.warn, Progress: captureProgress(out)}
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:     "capture SCENARIO.sumocfg --sensors FILE -o DIR",
-		Short:   "Record a simulation as a dataset",
-		Example: "  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h -o rush-hour",
-		Args:    oneArgument("a scenario's .sumocfg file"),
+		Use:   "capture SCENARIO.sumocfg | --attach HOST:PORT | --from DATASET-OR-FCD  -o DIR [flags] [-- SUMO-ARGS]",
+		Short: "Record a simulation, or trajectories, as a dataset",
+		Example: "  tracekit capture city.sumocfg -o city\n" +
+			"  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h -o rush-hour -- --scale 1.5\n" +
+			"  tracekit capture --attach localhost:8813 --order 2 -o controlled\n" +
+			"  tracekit capture --from rush-hour --seed 2 -o rush-hour-2\n" +
+			"  tracekit capture --from fcd.xml.gz --net city.net.xml -o recorded",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			options.Scenario = args[0]
+			if args, options.SUMOArgs = splitAtDash(cmd, args); len(args) > 0 {
+				if err := usage(oneArgument("one scenario")(cmd, args)); err != nil {
+					return err
+				}
+				options.Scenario = args[0]
+			}
 			if options.Output == "" {
 				return usage(errors.New("name an output folder with -o DIR"))
 			}
@@ -42,7 +50,12 @@ func captureCommand(out *console) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVarP(&options.Output, "output", "o", "", "write the dataset to `DIR`, which must be new or empty")
 	flags.BoolVar(&options.Force, "force", false, "replace the dataset in DIR, once the new one is complete")
-	flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE`")
+	flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE` (default: an automatic layout, or the dataset's own)")
+	flags.BoolVar(&options.GUI, "gui", false, "launch sumo-gui, to watch")
+	flags.StringVar(&options.Attach, "attach", "", "join the SUMO whose --remote-port is at `HOST:PORT`")
+	flags.IntVar(&options.Order, "order", 0, "with --attach, be client number `N` (default: the last)")
+	flags.StringVar(&options.From, "from", "", "take the traffic from a dataset's truth or an FCD file at `PATH`")
+	flags.StringVar(&options.Net, "net", "", "the network `FILE` that the FCD was made on")
 	flags.Var(timeFlag(&options.Begin), "begin", "record from this simulation time: 32400, 9h or 09:00")
 	flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
 	flags.Var(parsed(&options.Date, parseDate, "DATE", capture.DefaultDate), "date", "the day that simulation time 0 falls on")
@@ -84,11 +97,7 @@ func parsePosition(text string) (schema.Position, error) {
 
 func captureProgress(out *console) func(capture.Progress) {
 	return func(p capture.Progress) {
-		done := -1.0
-		if p.End != 0 {
-			done = float64(p.Now-p.Start) / float64(p.End-p.Start)
-		}
-		out.progress(done, func(elapsed time.Duration) string {
+		out.progress(p.Done, func(elapsed time.Duration) string {
 			return fmt.Sprintf("%s, %s, %.0fx", simtime.Format(p.Now.Truncate(time.Second)), words.Count(p.Messages, "message"), float64(p.Now-p.Start)/float64(elapsed))
 		})
 	}

@@ -47,6 +47,7 @@ func (c *console) say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "tracekit: "+printableLines(fmt.Sprintf(format, args...)))
 }
 
+func (c *console) note(text string) { c.say("note: %s", text) }
 func (c *console) warn(text string) { c.say("warning: %s", text) }
 
 // progress shows how much is done, from 0 to 1, or negative if that is unknown.

@@ -67,7 +67,7 @@ func newRoot(out *console) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(out), captureCommand(out), infoCommand(out), replayCommand(out))
+	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), infoCommand(out), replayCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root
 }
@@ -94,4 +94,12 @@ func oneArgument(what string) cobra.PositionalArgs {
 		}
 		return fmt.Errorf("name just %s: %q is one argument too many (quote a path that has spaces)", what, args[1])
 	}
+}
+
+// splitAtDash parts our arguments from those after "--".
+func splitAtDash(cmd *cobra.Command, args []string) (ours, theirs []string) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		return args[:dash], args[dash:]
+	}
+	return args, nil
 }

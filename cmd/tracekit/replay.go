@@ -17,7 +17,7 @@ import (
 
 func replayCommand(out *console) *cobra.Command {
 	options := replay.Options{Progress: replayProgress(out)}
-	config := kafka.Config{Note: out.warn}
+	config := kafka.Config{Note: out.note}
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay DATASET",

@@ -110,3 +110,42 @@ func (c *Column) List(row int) []int64 {
 	}
 	return c.Ints[start:c.Ends[row]]
 }
+
+// Between returns the rows [from, to) whose times lie in (after, through].
+func (b *Batch) Between(after, through int64) (from, to int) {
+	from, _ = slices.BinarySearch(b.times, after+1)
+	to, _ = slices.BinarySearch(b.times, through+1)
+	return min(from, to), to
+}
+
+// Concat returns the rows of a and then those of b. It copies only if both have some.
+func Concat(a, b *Batch) *Batch {
+	switch {
+	case a.Len() == 0:
+		return b
+	case b.Len() == 0:
+		return a
+	}
+	joined := New(a.table, a.Len()+b.Len())
+	for _, part := range []*Batch{a, b} {
+		for row := range part.times {
+			joined.CopyRow(part, row)
+		}
+	}
+	return joined
+}
+
+// CopyRow adds a row of another batch of the same table.
+func (b *Batch) CopyRow(from *Batch, row int) {
+	b.AddRow(from.times[row])
+	for i := range b.columns {
+		switch c, source := &b.columns[i], &from.columns[i]; b.Layout().Columns[i].Kind {
+		case Text:
+			c.AddText(source.Text(row))
+		case Int, Fixed:
+			c.AddInt(source.Ints[row])
+		case List:
+			c.AddList(source.List(row))
+		}
+	}
+}

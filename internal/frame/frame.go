@@ -21,6 +21,8 @@ type Frame struct {
 	Vehicles, Passages *column.Batch
 	// Grid holds the control points, in the frames where they have grown.
 	Grid [][4]float64
+	// Done is the share of a source that has been read, where its end in time is not known.
+	Done float64
 }
 
 // Span says which frames to yield: the multiples of Period in (Begin, End].

@@ -150,3 +150,16 @@ func Place(origin Point, p XY) Point {
 	onMeridian := origin.Move(0, p.Y)
 	return onMeridian.Move(p.X, 0)
 }
+
+// NorthNear returns the heading of the network's north at the nearest control
+// point that has neighbours, and how many metres away that is.
+func (g *Grid) NorthNear(p Point) (heading, away float64) {
+	away = math.Inf(1)
+	for node, at := range g.points {
+		above, ok := g.points[Node{node.I, node.J + 1}]
+		if d := p.Distance(at); ok && d < away {
+			heading, away = Bearing(at.Offset(above)), d
+		}
+	}
+	return heading, away
+}

@@ -20,9 +20,11 @@ type Site struct {
 	// Step is the time between the instants that the source has, and StepName what to call it.
 	Step     time.Duration
 	StepName string
-	// Edges is nil where there is no road network. Bounds, if known, then stands in for it.
+	// Edges is nil where there is no road network. Bounds, which encloses the traffic,
+	// or else Somewhere, where one vehicle was, then stands in for it.
 	Edges     map[string][]sumo.Lane
 	Bounds    *schema.Bounds
+	Somewhere *geo.Point
 	Detectors []schema.Detector
 	// NoNewLoops says why loops cannot be added here, and what to do about it.
 	NoNewLoops string
@@ -55,7 +57,7 @@ type resolver struct {
 
 func (r *resolver) period(period located[time.Duration]) time.Duration {
 	step := r.site.Step
-	atLeast := func(d time.Duration) time.Duration { return (d + step - 1) / step * step }
+	atLeast := func(d time.Duration) time.Duration { return (d + step - 1).Truncate(step) }
 	if period.value == 0 {
 		return atLeast(time.Second)
 	}
@@ -100,11 +102,6 @@ func (r *resolver) loop(l loop) schema.LoopSet {
 	return set
 }
 
-// detectorID names the detector that tracekit adds for one lane of a loop placed by edge and pos.
-func (l loop) detectorID(lane int) string {
-	return fmt.Sprintf("tracekit_%s_%d@%g", l.edge.value, lane, l.pos.value)
-}
-
 func (r *resolver) hasEdge(owner string, edge located[string]) bool {
 	if _, ok := r.site.Edges[edge.value]; ok || r.site.Edges == nil {
 		return true
@@ -142,6 +139,7 @@ func (r *resolver) cameras(kind string, cameras []camera) []schema.Camera {
 func (r *resolver) checkReach(name string, c camera) {
 	// Vehicles park beside a lane, and its shape is only its middle.
 	const verge = 10
+	const widestScenario = 1000_000
 	var target string
 	var distance func(geo.Point) float64
 	switch {
@@ -165,6 +163,8 @@ func (r *resolver) checkReach(name string, c camera) {
 			b := r.site.Bounds
 			return p.Distance(geo.Point{Lat: min(max(p.Lat, b.South), b.North), Lon: min(max(p.Lon, b.West), b.East)})
 		}
+	case r.site.Somewhere != nil && c.at.value.Distance(*r.site.Somewhere) > widestScenario:
+		target, distance = "the recorded traffic", r.site.Somewhere.Distance
 	default:
 		return
 	}

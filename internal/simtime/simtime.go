@@ -56,6 +56,9 @@ func FromSeconds(s float64) time.Duration {
 
 // Format writes a clock time, with milliseconds where there are some.
 func Format(d time.Duration) string {
+	if d < 0 {
+		return "-" + Format(-max(d, -Max))
+	}
 	ms := d.Milliseconds()
 	text := fmt.Sprintf("%02d:%02d:%02d", ms/3600000, ms/60000%60, ms/1000%60)
 	if ms%1000 != 0 {

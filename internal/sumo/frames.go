@@ -54,8 +54,8 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) error {
 			return fmt.Errorf("the traffic is over by %s, before the begin at %s: choose an earlier --begin",
 				simtime.Format(r.now), simtime.Format(r.span.Begin))
 		}
-		if ctx.Err() != nil || !yield(&frame.Frame{Time: r.span.Date.Add(r.now)}) {
-			return nil
+		if !yield(&frame.Frame{Time: r.span.Date.Add(r.now)}) || ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 	// What the loops show now belongs to the time before the begin.
@@ -129,6 +129,7 @@ func (r *run) request(target time.Duration) {
 		var m traci.Message
 		m.Append(&r.loops.question)
 		if r.requested%r.span.Period == 0 {
+			m.Get(traci.Simulation, traci.Time, "")
 			m.Get(traci.Simulation, traci.MinExpected, "")
 			// Only another client can give a vehicle a class that its type does not have.
 			m.Snapshot(r.requested.Seconds(), r.process == nil)
@@ -153,6 +154,10 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 				return nil, err
 			}
 		}
+	}
+	if clock := simtime.FromSeconds(reply.Double(traci.Simulation)); clock != r.now && reply.Err() == nil {
+		return nil, fmt.Errorf("SUMO's clock shows %s in place of %s, as when another client reloads the simulation: capture each run on its own",
+			simtime.Format(clock), simtime.Format(r.now))
 	}
 	r.exhausted = reply.Int(traci.Simulation) == 0
 	vehicles, err := r.traffic.read(reply)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tracekit/tracekit/internal/geo"
 )
@@ -87,7 +86,7 @@ func Launch(ctx context.Context, scenario Scenario, origin geo.Point) (*Simulati
 			return nil, err
 		}
 		s := &Simulation{process: p, watched: scenario.GUI}
-		if err = s.dial(ctx, address.String()); err == nil {
+		if err = s.dial(ctx, address.String(), p.exited); err == nil {
 			err = s.greet(ctx, 0, origin)
 		}
 		switch {
@@ -115,21 +114,4 @@ func freeAddress(ctx context.Context) (*net.TCPAddr, error) {
 		return nil, fmt.Errorf("found no free port for SUMO: %w", err)
 	}
 	return listener.Addr().(*net.TCPAddr), listener.Close()
-}
-
-// dial connects as soon as SUMO listens. The first connection is the real
-// one, since a probe that connects and closes would end SUMO.
-func (s *Simulation) dial(ctx context.Context, address string) (err error) {
-	for {
-		if s.socket, err = new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
-			return nil
-		}
-		select {
-		case <-s.process.exited:
-			return err
-		case <-ctx.Done():
-			return err
-		case <-time.After(5 * time.Millisecond):
-		}
-	}
 }

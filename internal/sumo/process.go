@@ -67,10 +67,7 @@ func (p *process) stop(grace time.Duration) {
 
 // complaint returns SUMO's own words on why it ended. Call it after stop.
 func (p *process) complaint() string {
-	if text := p.stderr.String(); text != "" {
-		return text
-	}
-	return "  it gave no reason (" + p.cmd.ProcessState.String() + ")"
+	return p.stderr.complaint(p.cmd.ProcessState.String())
 }
 
 // errorLog keeps SUMO's first errors, or failing those its last lines. A long
@@ -107,8 +104,11 @@ func (l *errorLog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *errorLog) String() string {
+func (l *errorLog) complaint(status string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if len(l.lines) == 0 {
+		return "  it gave no reason (" + status + ")"
+	}
 	return strings.Join(l.lines, "\n")
 }

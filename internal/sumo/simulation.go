@@ -58,11 +58,8 @@ func (s *Simulation) greet(ctx context.Context, order int, origin geo.Point) err
 		return fmt.Errorf("SUMO %s is too old: install 1.15 or later", s.Version)
 	}
 	if order != 0 {
-		var m traci.Message
-		m.SetOrder(order)
-		reply = s.conn.Ask(&m)
-		if reply.Order(); reply.Err() != nil {
-			return fmt.Errorf("%w: give tracekit another --order", reply.Err())
+		if err := s.setOrder(order); err != nil {
+			return err
 		}
 	}
 	return s.readSettings(origin)

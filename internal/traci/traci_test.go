@@ -54,7 +54,7 @@ func TestDecoding(t *testing.T) {
 }
 
 func TestEveryTruncationIsAnError(t *testing.T) {
-	for n := range len(snapshotReply) {
+	for n := range snapshotReply {
 		r := &Reply{data: snapshotReply[:n]}
 		if got := slices.Collect(r.Snapshot()); len(got) != 0 || !errors.Is(r.Err(), ErrMalformed) {
 			t.Errorf("cut at %d: %d vehicles, error %v", n, len(got), r.Err())

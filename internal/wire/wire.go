@@ -2,6 +2,8 @@
 package wire
 
 import (
+	"slices"
+
 	"github.com/tracekit/tracekit/internal/column"
 )
 
@@ -15,10 +17,8 @@ type Rows struct {
 // Prepare looks a batch over once.
 func Prepare(b *column.Batch) Rows {
 	for i := range b.Layout().Columns {
-		for _, word := range b.Column(i).Words {
-			if needsEscape(word) {
-				return Rows{b, false}
-			}
+		if slices.ContainsFunc(b.Column(i).Words, needsEscape) {
+			return Rows{b, false}
 		}
 	}
 	return Rows{b, true}

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"net"
@@ -32,7 +33,7 @@ func (c Config) seeds() ([]string, error) {
 	for address := range strings.SplitSeq(c.Brokers, ",") {
 		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "kafka://"), "/")
 		if strings.Contains(address, "@") {
-			return nil, fmt.Errorf("a broker's address takes no user or password: write HOST:PORT")
+			return nil, errors.New("a broker's address takes no user or password: write HOST:PORT")
 		}
 		host, port, err := net.SplitHostPort(address)
 		if number, _ := strconv.Atoi(port); err != nil || host == "" || number < 1 || number > math.MaxUint16 {

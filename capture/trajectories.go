@@ -1,0 +1,150 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tracekit/tracekit/internal/fcd"
+	"github.com/tracekit/tracekit/internal/frame"
+	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/layout"
+	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// trajectories is an FCD file and, with --net, a SUMO that converts its positions.
+type trajectories struct {
+	*fcd.File
+	sim     *sumo.Simulation
+	network *sumo.Network
+	north   map[geo.Tile]float64 // where the network's north points
+}
+
+func openTrajectories(ctx context.Context, o Options, file *layout.File, size int64) (_ *source, err error) {
+	input, err := os.Open(o.From)
+	if err != nil {
+		return nil, err
+	}
+	t := &trajectories{network: new(sumo.Network), north: map[geo.Tile]float64{}}
+	closeAll := func(ctx context.Context) {
+		_ = input.Close()
+		if t.sim != nil {
+			t.sim.Close(ctx)
+		}
+	}
+	defer func() {
+		if err != nil {
+			closeAll(ctx)
+		}
+	}()
+	if t.File, err = fcd.Open(o.From, input, size); err != nil {
+		return nil, err
+	}
+	if err := t.loadNetwork(ctx, o); err != nil {
+		return nil, err
+	}
+
+	m := newManifest()
+	m.Provenance = schema.Provenance{Source: "fcd", StepMS: t.Step.Milliseconds(), Files: hashFiles(o.From, o.Net), Lacks: append([]string{"class"}, t.Lacks...)}
+	site := layout.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
+		return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
+	}}
+	var laidAt *geo.Point
+	if t.sim != nil {
+		site.Locate, laidAt = locator(t.sim), t.sim.Origin
+	} else {
+		site.Somewhere = &geo.Point{Lat: t.Y, Lon: t.X}
+		o.Warn("without --net, headings stay relative to the network's north, which is often a degree or two off true north")
+	}
+	if file == nil {
+		if file, err = automatic(o, t.network, laidAt, false); err != nil {
+			return nil, err
+		}
+		o.Note("FCD holds no loop passages, so it cannot feed loops, and cameras and tolls are placed only with --net")
+	}
+	dropUnfed(file, m.Provenance.Lacks, o)
+	if m.Sensors, err = file.Resolve(site); err != nil {
+		return nil, err
+	}
+	if t.First%m.Period() != 0 && t.Step < m.Period() {
+		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that", m.Period()))
+	}
+	if m.Noise = file.Noise; t.sim != nil {
+		m.Grid = gridOf(t.sim, o)
+	}
+	return &source{
+		// The first time is itself a frame, so the span begins just before it.
+		manifest: m, first: t.First - t.Step, close: closeAll,
+		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
+			return t.Frames(ctx, span, t.locate)
+		},
+	}, nil
+}
+
+func (t *trajectories) loadNetwork(ctx context.Context, o Options) (err error) {
+	if o.Net == "" {
+		if !t.Degrees {
+			return fmt.Errorf("the positions in %s are metres, not degrees: pass the network with --net FILE, or have SUMO write it with --fcd-output.geo", o.From)
+		}
+		return nil
+	}
+	if t.sim, err = sumo.LoadNetwork(ctx, o.Net, origin(o)); err != nil {
+		return err
+	}
+	if t.network, err = t.sim.Network(); err != nil {
+		return err
+	}
+	// The first vehicle shows that the network is the right one. Later ones may leave it.
+	_, _, near := t.sim.Grid.Locate(geo.XY{X: t.X, Y: t.Y}, 0)
+	if t.Degrees {
+		_, away := t.sim.Grid.NorthNear(geo.Point{Lat: t.Y, Lon: t.X})
+		near = away < 2*geo.GridSpacing
+	}
+	if !near {
+		return fmt.Errorf("the first vehicle in %s, at x=%g, y=%g, is far from every road of %s: pass the network that SUMO ran with, and write FCD without --fcd-output.utm",
+			o.From, t.X, t.Y, o.Net)
+	}
+	return nil
+}
+
+func (t *trajectories) locate(x, y, angle float64) (geo.Point, float64, error) {
+	if !t.Degrees {
+		err := t.sim.Cover(geo.XY{X: x, Y: y})
+		at, heading, _ := t.sim.Grid.Locate(geo.XY{X: x, Y: y}, angle)
+		return at, heading, err
+	}
+	at := geo.Point{Lat: y, Lon: x}
+	if !at.Valid() {
+		return at, 0, fmt.Errorf("x=%g, y=%g is no longitude and latitude within %d° of the equator", x, y, geo.MaxLatitude)
+	}
+	turn, known := t.north[at.Tile()]
+	if !known && t.sim != nil {
+		turn, _ = t.sim.Grid.NorthNear(at)
+		t.north[at.Tile()] = turn
+	}
+	return at, math.Mod(angle+turn+720, 360), nil
+}
+
+// dropUnfed removes the sensors that trajectories cannot feed, and says so.
+func dropUnfed(file *layout.File, lacks []string, o Options) {
+	if n := file.Drop(schema.Loops); n > 0 {
+		o.Warn("FCD holds no loop passages, so it cannot feed loops: " + words.Count(n, "loop set") + " left out")
+	}
+	missing := slices.DeleteFunc([]string{"angle", "lane"}, func(name string) bool { return !slices.Contains(lacks, name) })
+	if len(missing) > 0 {
+		if n := file.Drop(schema.Cameras) + file.Drop(schema.Tolls); n > 0 {
+			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed cameras and tolls: %d left out", strings.Join(missing, " and no "), n))
+		}
+	}
+	if slices.Contains(lacks, "type") {
+		o.Warn("the FCD has no type, so vehicle_type is empty")
+	}
+	o.Note(fmt.Sprintf("FCD holds no vehicle class, so tolls and the truth give %q", fcd.UnknownClass))
+}

@@ -1,0 +1,92 @@
+package sumo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/traci"
+)
+
+const (
+	// DefaultOrder puts us after any usual controller. An order is always set:
+	// among several clients, one without it ends the simulation.
+	DefaultOrder = 1_000_000
+	// attachPatience covers a SUMO that was started a moment ago.
+	attachPatience = 5 * time.Second
+)
+
+// Attach joins a SUMO that somebody else started with --remote-port. It calls
+// waiting if SUMO takes long to answer.
+func Attach(ctx context.Context, address string, order int, origin geo.Point, waiting func()) (*Simulation, error) {
+	s := &Simulation{watched: true}
+	dialling, cancel := context.WithTimeout(ctx, attachPatience)
+	defer cancel()
+	if err := s.dial(dialling, address, nil); ctx.Err() != nil {
+		s.abort()
+		return nil, ctx.Err()
+	} else if err != nil {
+		return nil, fmt.Errorf("no SUMO takes a connection at %s: start it with --remote-port, and count tracekit in its --num-clients, since nobody can join once all have connected", address)
+	}
+
+	greeted := make(chan error, 1)
+	go func() { greeted <- s.greet(ctx, order, origin) }()
+	var err error
+	select {
+	case err = <-greeted:
+	case <-time.After(attachPatience):
+		waiting()
+		err = <-greeted
+	}
+	switch {
+	case err == nil:
+		return s, nil
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case errors.Is(err, traci.ErrMalformed):
+		err = fmt.Errorf("what listens at %s is not SUMO (%w): check the port", address, err)
+	case disconnected(err):
+		err = fmt.Errorf("what listens at %s closed the connection: if it is SUMO, see its own output for the reason", address)
+	default:
+		s.Close(ctx) // a clean leave lets the other clients go on
+	}
+	s.abort()
+	return nil, err
+}
+
+// dial connects as soon as SUMO listens, or gives up when exited closes. The
+// first connection is the real one, since a probe that connects and closes would end SUMO.
+func (s *Simulation) dial(ctx context.Context, address string, exited <-chan struct{}) (err error) {
+	for {
+		if s.socket, err = new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
+			return nil
+		}
+		select {
+		case <-exited:
+			return err
+		case <-ctx.Done():
+			return err
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+// setOrder takes a place among the clients.
+func (s *Simulation) setOrder(order int) error {
+	ask := func(order int) error {
+		var m traci.Message
+		m.SetOrder(order)
+		reply := s.conn.Ask(&m)
+		reply.Order()
+		return reply.Err()
+	}
+	err := ask(order)
+	if err == nil || disconnected(err) {
+		return err
+	}
+	_ = ask(order + DefaultOrder) // even leaving needs an order
+	return fmt.Errorf("%w: give tracekit an --order that no other client has", err)
+}
