@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"fmt"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -125,7 +124,6 @@ func TestGUI(t *testing.T) {
 		p := gui.start(t, append([]string{"capture"}, sc.args("--gui", "-o", dataset)...)...)
 		awaitParts(t, dataset)
 		command{program: "xdotool", env: gui.env}.ok(t, "mousemove", "300", "300", "click", "1", "key", "ctrl+q")
-		checkKept(t, s, sc, dataset, p.exits(t, 1, "SUMO (was closed|stopped) before the end").stderr.String())
-		fmt.Print(p.stderr.String())
+		checkKept(t, s, sc, dataset, p.exits(t, 1, "SUMO was closed before the end").stderr.String())
 	})
 }

@@ -55,14 +55,15 @@ func TestLoopTotalsEqualSUMOsOwn(t *testing.T) {
 	})
 }
 
-// trips returns SUMO's trip output without its header, which lists the options.
+// trips returns SUMO's trip output without its header, which lists the options,
+// and without the device that writing FCD adds.
 func trips(t *testing.T, path string) string {
 	t.Helper()
 	_, body, _ := strings.Cut(readFile(t, path), "<tripinfo ")
 	if body == "" {
 		t.Fatalf("%s has no trip", path)
 	}
-	return body
+	return regexp.MustCompile(` fcd_[^" ]*`).ReplaceAllString(body, "")
 }
 
 var fcdEntry = regexp.MustCompile(`<timestep time="([^"]+)"|<vehicle id="([^"]+)" x="([^"]+)" y="([^"]+)".* speed="([^"]+)"`)
@@ -201,7 +202,9 @@ func TestAttachBesideAController(t *testing.T) {
 				tracekit(t).ok(t, append([]string{"capture", "--attach", address, "--sensors", sc.sensors}, capture...)...)
 			}
 			sumo.exits(t, 0)
-			return controller.exits(t, 0).stdout.String(), trips(t, tripFile)
+			_, seen, _ := strings.Cut(controller.exits(t, 0).stdout.String(), "connected\n")
+			matches(t, seen, "controlled")
+			return seen, trips(t, tripFile)
 		}
 		wantSeen, wantTrips := control("1")
 		for _, c := range []struct{ order, args string }{{"1", "--order 2 --end 200"}, {"2", "--order 1 --begin 60 --end 150"}, {"1", "--end 120"}} {

@@ -6,6 +6,7 @@ import traci
 import traci.constants as tc
 
 traci.init(int(sys.argv[1]))
+print("connected")
 traci.setOrder(int(sys.argv[2]))
 traci.simulation.subscribe([tc.VAR_DEPARTED_VEHICLES_IDS])
 for step in range(400):

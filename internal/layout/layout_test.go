@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"os"
 	"reflect"
 	"strings"
 	"testing"
@@ -144,4 +145,30 @@ func FuzzSensorsFile(f *testing.F) {
 			t.Errorf("accepted %+v", sensors)
 		}
 	})
+}
+
+func TestDocumentedExampleParses(t *testing.T) {
+	docs, err := os.ReadFile("../../docs/sensors.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	example := strings.TrimPrefix(strings.Split(string(docs), "```")[1], "yaml")
+	if f, err := parse("example", []byte(example)); err != nil || !f.AddsLoops() || f.Noise.Probes.PositionM != 3 {
+		t.Errorf("got %+v, %v", f, err)
+	}
+}
+
+func TestDetectorsAreGroupedByEdgeAndPosition(t *testing.T) {
+	got := groupDetectors([]schema.Detector{
+		{ID: "a_0", EdgeID: "e", LaneIndex: 1, PosM: 100}, {ID: "a_1", EdgeID: "e", PosM: 102},
+		{ID: "twin", EdgeID: "e", PosM: 102}, {ID: "later", EdgeID: "e", PosM: 300},
+		{ID: "left", EdgeID: "f", LaneIndex: 1, PosM: 100}, {ID: "right", EdgeID: "f", PosM: 100},
+	})
+	want := []schema.LoopSet{
+		{ID: "a", Detectors: []string{"a_1", "a_0"}}, {ID: "later", Detectors: []string{"later"}},
+		{ID: "right", Detectors: []string{"right", "left"}}, {ID: "twin", Detectors: []string{"twin"}},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // town writes a small unprojected grid with pavements, all kinds of traffic, and no end time.
-func town(t *testing.T, s sumoBuild, dir, timeOptions string) string {
+func town(t *testing.T, s sumoBuild, dir, loopOutput, timeOptions string) string {
 	t.Helper()
 	check(t, os.MkdirAll(dir, 0o777))
 	network := filepath.Join(dir, "town.net.xml")
@@ -32,7 +32,7 @@ func town(t *testing.T, s sumoBuild, dir, timeOptions string) string {
 		<flow id="car" route="east" begin="07:00:14" end="07:01:30" number="12"/>
 	</routes>`)
 	writeFile(t, filepath.Join(dir, "town.add.xml"), `<additional><include href="more/loops.add.xml"/></additional>`)
-	writeFile(t, filepath.Join(dir, "more", "loops.add.xml"), `<additional><e1Detector id="loop ø 1" lane="A0B0_1" pos="-50" freq="900" file="NUL"/></additional>`)
+	writeFile(t, filepath.Join(dir, "more", "loops.add.xml"), `<additional><e1Detector id="loop ø 1" lane="A0B0_1" pos="-50" freq="900" file="%s"/></additional>`, loopOutput)
 	config := filepath.Join(dir, "town.sumocfg")
 	writeFile(t, config, `<configuration><net-file value="town.net.xml.gz"/><route-files value="town.rou.xml"/><additional-files value="town.add.xml"/>
 		<begin value="07:00:00"/><time-to-teleport value="20"/>%s</configuration>`, timeOptions)
@@ -55,7 +55,8 @@ func TestScenarioAsPeopleHaveIt(t *testing.T) {
 		for step, period := range map[string]time.Duration{"0.1": time.Second, "0.4": 1200 * time.Millisecond, "1": time.Second, "2": 2 * time.Second} {
 			t.Run(step, func(t *testing.T) {
 				dir := filepath.Join(t.TempDir(), "my città")
-				config := town(t, s, dir, `<step-length value="`+step+`"/>`)
+				loopOutput := output(t)
+				config := town(t, s, dir, loopOutput, `<step-length value="`+step+`"/>`)
 				check(t, os.Chmod(dir, 0o555))
 				defer func() { check(t, os.Chmod(dir, 0o777)) }()
 				before, dataset := snapshot(t, dir), output(t)
@@ -68,10 +69,11 @@ func TestScenarioAsPeopleHaveIt(t *testing.T) {
 					t.Errorf("period %v, origin %v, begin %v", m.Period(), m.Grid.Origin, m.Begin)
 				}
 
+				checkLoops(t, dataset, loopOutput)
 				got := duck(t, `SELECT string_agg(DISTINCT vehicle_id || ' ' || vehicle_type || ' ' || vehicle_class, ',' ORDER BY vehicle_id || ' ' || vehicle_type || ' ' || vehicle_class)
-					FILTER (vehicle_id NOT LIKE 'car.%'), string_agg(DISTINCT vehicle_id || ' on ' || edge_id) FILTER (lane_index = -1), (SELECT any_value(loop_id) || ':' || sum(counts[1]) FROM loops) FROM vehicles`, dataset)[0]
+					FILTER (vehicle_id NOT LIKE 'car.%'), string_agg(DISTINCT vehicle_id || ' on ' || edge_id) FILTER (lane_index = -1), (SELECT any_value(loop_id) FROM loops) FROM vehicles`, dataset)[0]
 				want := []string{
-					"blocker DEFAULT_VEHTYPE passenger,jumper DEFAULT_VEHTYPE passenger,tram#1 tram tram,велосипед vélo bicycle,車両 DEFAULT_VEHTYPE passenger", "車両 on B0C0", "loop ø 1:14",
+					"blocker DEFAULT_VEHTYPE passenger,jumper DEFAULT_VEHTYPE passenger,tram#1 tram tram,велосипед vélo bicycle,車両 DEFAULT_VEHTYPE passenger", "車両 on B0C0", "loop ø 1",
 				}
 				if !slices.Equal(got, want) {
 					t.Errorf("got %q\nwant %q", got, want)
@@ -79,7 +81,7 @@ func TestScenarioAsPeopleHaveIt(t *testing.T) {
 				n := figures(t, `SELECT max(greatest(abs(lat), abs(lon))), count(*) FILTER (lane_index = -1), max(jump) FILTER (vehicle_id = 'jumper'), max(seconds(time)) - 25200
 					FROM (SELECT *, metres(lat, lon, lag(lat) OVER v, lag(lon) OVER v) jump FROM vehicles WINDOW v AS (PARTITION BY vehicle_id ORDER BY time))`, dataset)
 				between(t, "degrees from the origin", n[0], 0.005, 0.0056)
-				between(t, "seconds parked", n[1]*period.Seconds(), 55, 75)
+				between(t, "seconds parked", n[1]*period.Seconds(), 55, 90) // and then waiting for a gap
 				between(t, "metres teleported", n[2], 80, 1000)
 				between(t, "the last vehicle's last second", n[3], 200, 400)
 			})
