@@ -18,7 +18,7 @@ func card(m *schema.Manifest) []byte {
 
 	line("# Traffic sensor dataset\n")
 	line("Simulated road sensors from %s to %s on %s (UTC), reporting every %s: %s.\n",
-		simtime.Format(m.Begin.Sub(m.Date)), simtime.Format(m.End.Sub(m.Date)), m.Date.Format(time.DateOnly),
+		simtime.Format(max(0, m.Begin.Sub(m.Date))), simtime.Format(m.End.Sub(m.Date)), m.Date.Format(time.DateOnly),
 		m.Period(), words.Count(m.Messages(), "message"))
 	if !m.Complete {
 		line("The capture ended early. What is here is whole up to the time above.\n")

@@ -63,6 +63,9 @@ func (f *flight) newParcel() *parcel {
 	return p
 }
 
+// recycle takes back a parcel that was not sent.
+func (f *flight) recycle(p *parcel) { f.spare = append(f.spare, p) }
+
 // send hands a parcel to the sink. The watchdog learns of it only afterwards,
 // so a sink that blocks by design, as a pipe to a pager does, is no stall.
 func (f *flight) send(sink Sink, p *parcel) {

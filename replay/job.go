@@ -1,9 +1,14 @@
 package replay
 
 import (
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -13,31 +18,82 @@ const maxDefaultPartitions = 64
 // job is a replay's options, resolved against its source. The stages only read it.
 type job struct {
 	Options
-	source     Source
-	manifest   *schema.Manifest
-	begin, end time.Time
+	source   Source
+	manifest *schema.Manifest
+	live     bool
+	// A lap is the rows in (begin, begin + lap]. A live one may last for ever.
+	begin time.Time
+	lap   time.Duration
+	// chosen holds the ids to send, for each table that is not sent whole.
+	chosen     map[schema.Table]map[string]bool
 	topics     []Topic
 	partitions []int // that each topic really has
 }
 
-func newJob(source Source, options Options) (*job, error) {
-	m := source.Manifest()
-	j := &job{Options: options, source: source, manifest: m, begin: m.Begin, end: m.End}
+func newJob(ctx context.Context, source Source, options Options) (*job, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	j := &job{Options: options.withDefaults(), source: source, manifest: source.Manifest()}
+	_, j.live = source.(*feed)
+	if j.DryRun && j.Laps == Forever && (j.Duration == 0 || j.Rate.kind == unlimited) {
+		j.Laps = 1
+	}
+	if err := j.resolveSpan(); err != nil {
+		return nil, err
+	}
+	if err := j.choose(ctx); err != nil {
+		return nil, err
+	}
+	wanted := map[string]int{}
 	for _, table := range schema.SensorTables() {
-		places := j.places(table)
-		if places == 0 {
-			continue
+		if ids, some := j.chosen[table]; j.places(table) > 0 && (!some || len(ids) > 0) {
+			j.topics = append(j.topics, Topic{Name: j.topicName(table), Table: table})
+			wanted[j.topicName(table)] = max(wanted[j.topicName(table)], min(j.places(table), maxDefaultPartitions))
 		}
-		topic := Topic{Name: j.topicName(table), Table: table, Partitions: min(places, maxDefaultPartitions)}
+	}
+	for i, topic := range j.topics {
 		if j.Partitioner == Single {
-			topic.Partitions = 1
+			wanted[topic.Name] = 1
 		}
-		j.topics = append(j.topics, topic)
+		j.topics[i].Partitions = cmp.Or(j.Partitions, wanted[topic.Name])
 	}
 	if len(j.topics) == 0 {
-		return nil, errors.New("the dataset has no sensors, so there is nothing to send: capture it with some")
+		return nil, errors.New("there is no sensor to send: check --only and --bbox against tracekit info --json")
 	}
 	return j, nil
+}
+
+// resolveSpan keeps a lap on multiples of the period, so that every lap's frames are.
+func (j *job) resolveSpan() error {
+	m := j.manifest
+	begin, end := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
+	if m.End.IsZero() {
+		end = forever
+	}
+	first, last := begin, end
+	if j.Begin != 0 {
+		begin = max(begin, j.Begin.Truncate(m.Period()))
+	}
+	if j.End != 0 {
+		end = min(end, j.End.Truncate(m.Period()))
+	}
+	j.begin, j.lap = m.Date.Add(begin), end-begin
+	switch {
+	case j.lap <= 0:
+		return fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time", simtime.Format(first), simtime.Format(last))
+	case j.Laps > 1 && float64(j.Laps)*float64(j.lap) > float64(forever):
+		return fmt.Errorf("%d laps are more than 70 years of traffic: use fewer, or --loop forever", j.Laps)
+	}
+	return nil
+}
+
+// length returns the simulated time of all laps.
+func (j *job) length() time.Duration {
+	if j.Laps == Forever {
+		return forever
+	}
+	return time.Duration(int64(j.Laps) * int64(j.lap))
 }
 
 // places returns how many partitions a table fills under BySensor.
@@ -45,13 +101,17 @@ func (j *job) places(table schema.Table) int {
 	sensors := &j.manifest.Sensors
 	switch {
 	case table == schema.Tolls:
-		return 2 * len(sensors.Tolls)
+		return 2 * len(sensors.Tolls) * j.Multiply
 	case table != schema.Probes:
-		return len(sensors.IDs(table))
+		return len(sensors.IDs(table)) * j.Multiply
 	case sensors.Probes.Share == 0 && j.manifest.Tables[table].Rows == 0:
 		return 0
 	}
 	return sensors.Probes.Sources
+}
+
+func (j *job) encoding(table schema.Table) wire.Settings {
+	return wire.Settings{Format: wire.Format(j.Format), Table: table, Framed: j.SchemaRegistry != "", Pad: j.Pad, Seed: j.Seed}
 }
 
 // sinceBegin turns a row's time into the replay's own.

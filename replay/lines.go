@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"encoding/base64"
 	"io"
 	"strconv"
 
@@ -9,7 +10,7 @@ import (
 )
 
 // Lines returns a sink that writes each message as a line of JSON with the
-// keys topic, partition, key and value.
+// keys topic, partition, key and value. A binary value is a string in base64.
 func Lines(w io.Writer) Sink { return &lineSink{w: w} }
 
 type lineSink struct {
@@ -20,7 +21,11 @@ type lineSink struct {
 
 func (s *lineSink) Open(_ context.Context, plan Plan) ([]int, error) {
 	s.plan = plan
-	return plan.wantedPartitions(), nil
+	partitions := make([]int, len(plan.Topics))
+	for i, topic := range plan.Topics {
+		partitions[i] = topic.Partitions
+	}
+	return partitions, nil
 }
 
 func (s *lineSink) Send(messages []Message, settle func(int, error)) {
@@ -30,7 +35,11 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 		b = wire.AppendString(append(b, `{"topic":`...), s.plan.Topics[m.Topic].Name)
 		b = strconv.AppendInt(append(b, `,"partition":`...), int64(m.Partition), 10)
 		b = wire.AppendString(append(b, `,"key":`...), m.Key)
-		b = append(append(b, `,"value":`...), m.Value...)
+		if b = append(b, `,"value":`...); s.plan.Binary {
+			b = append(base64.StdEncoding.AppendEncode(append(b, '"'), m.Value), '"')
+		} else {
+			b = append(b, m.Value...)
+		}
 		b = append(b, "}\n"...)
 	}
 	s.buf = b

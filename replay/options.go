@@ -2,14 +2,8 @@ package replay
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -30,9 +24,33 @@ type Format string
 
 // The formats.
 const (
-	JSON    Format = "json"
-	M50JSON Format = "m50-json"
+	JSON     Format = "json"
+	M50JSON  Format = "m50-json"
+	Avro     Format = "avro"
+	Protobuf Format = "protobuf"
 )
+
+// EventTime says which time a message shows.
+type EventTime string
+
+// The event times.
+const (
+	Original EventTime = "original" // the dataset's
+	Shifted  EventTime = "shifted"  // begins when the replay starts, and keeps the gaps
+	Wall     EventTime = "wall"     // when the message is due, before any delay
+)
+
+// RecordTime says which timestamp the broker is given.
+type RecordTime string
+
+// The record times.
+const (
+	AtSend  RecordTime = "send"
+	AtEvent RecordTime = "event"
+)
+
+// Forever, as Options.Laps, never ends.
+const Forever = -1
 
 // Defaults for the options that are zero.
 const (
@@ -41,78 +59,97 @@ const (
 )
 
 // Options are the settings of a replay. The zero value sends everything once,
-// in real time, as JSON, with a partition for each sensor.
+// in real time, as JSON, with a partition for each sensor. docs/replay.md says more on each.
 type Options struct {
-	Rate        Rate
-	Partitioner Partitioner
-	Format      Format
-	// TopicPrefix goes before each topic's name.
+	// Begin and End are simulation times. Zero stands for the source's own.
+	Begin, End time.Duration
+	// Only names tables and sensors to send. Empty means all.
+	Only []string
+	// Box keeps the sensors, and the probes' fixes, that lie within it.
+	Box *schema.Bounds
+	// Every keeps only each sensor's first report in each such interval.
+	Every time.Duration
+	// Laps is how often to play. Time moves on, and each lap has new vehicle ids.
+	Laps int
+	// Multiply is how many there are of each sensor and vehicle.
+	Multiply int
+	// Shard, from 0, is the part of the replay to send, out of Shards.
+	Shard, Shards int
+
+	Rate Rate
+	// StartAt fixes when the clock starts, so that shards need not talk.
+	StartAt time.Time
+	// Duration ends the replay after that much wall-clock time, pauses aside.
+	Duration time.Duration
+	// Pause toggles between paused and running at each value. StartAt turns it off.
+	Pause <-chan struct{}
+
+	// Spread gives each sensor a phase of its own within the period.
+	Spread bool
+	// Delay holds each message back by the time that a real sensor needs.
+	Delay bool
+	// Drop, Duplicate and Late are the shares of messages that meet each fault.
+	// A late one is held back by up to LateBy of simulated time.
+	Drop, Duplicate, Late float64
+	LateBy                time.Duration
+	// Pseudonymize replaces vehicle ids with hashes under Seed.
+	Pseudonymize bool
+	// Seed decides phases, delays, faults, pseudonyms and filler.
+	Seed uint64
+
+	Format Format
+	// SchemaRegistry is a URL. With it, Avro and Protobuf values get Confluent's framing.
+	SchemaRegistry string
+	// Pad is the size in bytes that smaller values are grown to.
+	Pad        int
+	EventTime  EventTime
+	RecordTime RecordTime
+
+	// Topics names tables' topics. TopicPrefix goes before those and the usual names.
+	Topics      map[schema.Table]string
 	TopicPrefix string
+	Partitioner Partitioner
+	// Partitions is how many a new topic gets, in place of one for each sensor.
+	Partitions int
 
 	// MaxSkew is how far, in simulated time, sending may run ahead of the oldest unacknowledged message.
 	MaxSkew time.Duration
 	// Timeout is how long to wait for an acknowledgement before giving up.
 	Timeout time.Duration
+	// Resume is a name under which a Checkpointer keeps the progress.
+	Resume string
+	// DryRun counts what would be sent, at once, and changes nothing. Of an endless replay it counts one lap.
+	DryRun bool
 
 	// Progress, if set, is called several times a second, from another goroutine.
 	Progress func(Progress)
+	// Warn, if set, is told what may not be as the user meant it.
+	Warn func(string)
 }
 
 // Progress is how far a replay has come.
 type Progress struct {
-	Sent int64
-	Done float64 // from 0 to 1; negative where there is no end in sight
+	Sent   int64
+	Done   float64 // from 0 to 1; negative where there is no end in sight
+	Paused bool
 }
 
 func (o Options) withDefaults() Options {
 	o.Partitioner, o.Format = cmp.Or(o.Partitioner, BySensor), cmp.Or(o.Format, JSON)
+	o.EventTime, o.RecordTime = cmp.Or(o.EventTime, Original), cmp.Or(o.RecordTime, AtSend)
+	o.Laps, o.Multiply, o.Shards = cmp.Or(o.Laps, 1), cmp.Or(o.Multiply, 1), cmp.Or(o.Shards, 1)
 	o.MaxSkew, o.Timeout = cmp.Or(o.MaxSkew, DefaultMaxSkew), cmp.Or(o.Timeout, DefaultTimeout)
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	if !o.StartAt.IsZero() {
+		o.Pause = nil
+	}
 	return o
 }
 
-// Check returns what is wrong with the options, whatever the dataset. Run checks them too.
-func (o Options) Check() error {
-	o = o.withDefaults()
-	return errors.Join(
-		oneOf("partitioner", o.Partitioner, BySensor, Murmur2, CRC32, RoundRobin, Single),
-		oneOf("format", o.Format, JSON, M50JSON),
-		o.checkTopics(),
-		refuse(o.MaxSkew < 0 || o.Timeout < 0, "--max-skew and --timeout cannot be negative"),
-	)
-}
+var topicNames = [...]string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
 
-func refuse(wrong bool, format string, args ...any) error {
-	if !wrong {
-		return nil
-	}
-	return fmt.Errorf(format, args...)
-}
-
-func oneOf[S ~string](what string, value S, valid ...S) error {
-	if slices.Contains(valid, value) {
-		return nil
-	}
-	names := make([]string, len(valid))
-	for i, name := range valid {
-		names[i] = string(name)
-	}
-	return fmt.Errorf("there is no %s %q: did you mean %s? The choices are %s",
-		what, value, words.Nearest(string(value), names), strings.Join(names, ", "))
-}
-
-var (
-	topicNames = [...]string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
-	// validTopic is Kafka's rule, the strictest among brokers.
-	validTopic = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-)
-
-func (o Options) topicName(table schema.Table) string { return o.TopicPrefix + topicNames[table] }
-
-func (o Options) checkTopics() error {
-	for _, table := range schema.SensorTables() {
-		if name := o.topicName(table); !validTopic.MatchString(name) {
-			return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores", name)
-		}
-	}
-	return nil
+func (o Options) topicName(table schema.Table) string {
+	return o.TopicPrefix + cmp.Or(o.Topics[table], topicNames[table])
 }

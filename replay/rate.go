@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -10,47 +11,62 @@ import (
 
 // Rate says when messages are due. The zero value is real time, "1x".
 type Rate struct {
-	multiple float64 // 0 stands for 1
-	max      bool
+	kind  rateKind
+	value float64 // 0 stands for 1
 }
 
-// ParseRate reads a multiple of real time ("1x", "60x", "0.5x") or "max".
+type rateKind uint8
+
+const (
+	multiple rateKind = iota
+	perSecond
+	unlimited
+)
+
+var rateSuffixes = [...]string{multiple: "x", perSecond: "/s"}
+
+// ParseRate reads a multiple of real time ("1x", "0.5x"), messages a second ("5000/s"), or "max".
 func ParseRate(text string) (Rate, error) {
-	plain := strings.ToLower(strings.TrimSpace(text))
+	plain := strings.Replace(strings.ToLower(strings.TrimSpace(text)), "×", "x", 1)
 	if plain == "max" {
-		return Rate{max: true}, nil
+		return Rate{kind: unlimited}, nil
 	}
-	digits, isMultiple := strings.CutSuffix(strings.Replace(plain, "×", "x", 1), "x")
-	value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	switch {
-	case err != nil || !isMultiple:
-		return Rate{}, fmt.Errorf("%q is not a rate: write a multiple of real time (1x, 60x, 0.5x) or max", text)
-	case !(value >= 1e-3 && value <= 1e9):
-		return Rate{}, fmt.Errorf("the rate %q is out of range: use a number from 0.001 to 1000000000, or max", text)
+	for kind, suffix := range rateSuffixes {
+		digits, found := strings.CutSuffix(plain, suffix)
+		value, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+		switch {
+		case !found || err != nil:
+		case value >= 1e-3 && value <= 1e9:
+			return Rate{rateKind(kind), value}, nil
+		default:
+			return Rate{}, fmt.Errorf("the rate %q is out of range: use a number from 0.001 to 1000000000, or max", text)
+		}
 	}
-	return Rate{multiple: value}, nil
+	return Rate{}, fmt.Errorf("%q is not a rate: write a multiple of real time (1x, 60x, 0.5x), messages a second (5000/s), or max", text)
 }
 
 // String returns the rate as ParseRate reads it.
 func (r Rate) String() string {
-	if r.max {
+	if r.kind == unlimited {
 		return "max"
 	}
-	return strconv.FormatFloat(r.speed(), 'f', -1, 64) + "x"
+	return strconv.FormatFloat(cmp.Or(r.value, 1), 'f', -1, 64) + rateSuffixes[r.kind]
 }
 
-func (r Rate) speed() float64 {
-	if r.multiple == 0 {
-		return 1
-	}
-	return r.multiple
-}
+// forever is longer than any replay, and still safe to add to.
+const forever = time.Duration(math.MaxInt64 / 4)
 
-// offset returns how long after the start a message is due. It reads no clock
-// and keeps no state, so a late message never delays the ones after it.
-func (r Rate) offset(due time.Duration) time.Duration {
-	if r.max {
+// offset returns how long after the start a message leaves, given its due time
+// and how many come before it. It reads no clock and keeps no state, so a late
+// message never delays the ones after it.
+func (r Rate) offset(due time.Duration, slot int64) time.Duration {
+	nanoseconds := float64(due)
+	switch r.kind {
+	case unlimited:
 		return 0
+	case perSecond:
+		nanoseconds = float64(slot) * float64(time.Second)
+	case multiple:
 	}
-	return time.Duration(min(float64(due)/r.speed(), math.MaxInt64/2))
+	return time.Duration(min(nanoseconds/cmp.Or(r.value, 1), float64(forever)))
 }

@@ -3,11 +3,16 @@ package replay
 import (
 	"context"
 	"fmt"
+	"iter"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
+
+// blockRows bounds a block, however many clones each row gets.
+const blockRows = 1 << 16
 
 // block is rows of one topic, as they will be sent.
 type block struct {
@@ -17,34 +22,125 @@ type block struct {
 	err    error   // in place of all else
 }
 
-// read sends a topic's blocks, in order, and closes the channel.
-func (j *job) read(ctx context.Context, topic int, blocks chan<- *block) {
-	defer close(blocks)
-	table := j.topics[topic].Table
-	sensors := map[string]int32{}
-	for i, id := range j.manifest.Sensors.IDs(table) {
-		sensors[id] = int32(i)
+func (b *block) appendKey(dst []byte, row int) []byte {
+	dst = append(dst, b.Column(column.Sensor).Text(row)...)
+	if schema.Table(b.Table()) == schema.Tolls {
+		dst = append(append(dst, '/'), b.Column(column.SightingDirection).Text(row)...)
 	}
-	for batch, err := range j.source.Batches(ctx, table, j.begin, j.end) {
-		b := &block{topic: topic, err: err}
-		if err == nil {
-			b.Rows = wire.Prepare((*column.Batch)(batch))
-			b.places, b.err = placeRows(b.Batch, sensors)
-		}
+	return dst
+}
+
+// read sends a topic's blocks, from early enough for every message due at some time or later, and closes the channel.
+func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<- *block) {
+	defer close(out)
+	for b := range newReader(j, topic).blocks(ctx, max(0, due-j.longestHold()-time.Millisecond)) {
 		select {
-		case blocks <- b:
+		case out <- b:
 		case <-ctx.Done():
-			return
-		}
-		if b.err != nil {
 			return
 		}
 	}
 }
 
-func placeRows(b *column.Batch, sensors map[string]int32) ([]int32, error) {
-	table, places := schema.Table(b.Table()), make([]int32, b.Len())
-	if table == schema.Probes {
+// reader turns one table's batches into blocks.
+type reader struct {
+	*job
+	topic   int
+	table   schema.Table
+	sensors map[string]int32 // their places in the manifest
+}
+
+func newReader(j *job, topic int) *reader {
+	r := &reader{job: j, topic: topic, table: j.topics[topic].Table, sensors: map[string]int32{}}
+	for i, id := range j.manifest.Sensors.IDs(r.table) {
+		r.sensors[id] = int32(i)
+	}
+	return r
+}
+
+// blocks yields the rows after a time, lap upon lap. It ends at a block with an error.
+func (r *reader) blocks(ctx context.Context, from time.Duration) iter.Seq[*block] {
+	return func(yield func(*block) bool) {
+		after := r.begin.Add(from % r.lap)
+		if r.Every != 0 { // what is first in an interval shows only from its start
+			after = r.begin.Add(max(0, r.intervalStart(after).Sub(r.begin)))
+		}
+		for lap := int(from / r.lap); int64(lap) < int64(r.length()/r.lap); lap++ {
+			filter, rows := newFilter(r.job, r.table), 0
+			for batch, err := range r.source.Batches(ctx, r.table, after, r.begin.Add(r.lap)) {
+				if err != nil {
+					yield(&block{err: err})
+					return
+				}
+				for b := range r.split((*column.Batch)(batch), filter, lap) {
+					if !yield(b) || b.err != nil {
+						return
+					}
+					rows += b.Len()
+				}
+			}
+			if rows == 0 && after.Equal(r.begin) {
+				return // and so would every lap be
+			}
+			after = r.begin
+		}
+	}
+}
+
+// split yields at least one block, so that even a batch with nothing to send moves the time on.
+func (r *reader) split(batch *column.Batch, filter *filter, lap int) iter.Seq[*block] {
+	return func(yield func(*block) bool) {
+		places, err := r.place(batch)
+		switch {
+		case err != nil:
+			yield(&block{err: err})
+			return
+		case filter.keepsAll() && lap == 0 && !r.renames(r.table):
+			yield(&block{Rows: wire.Prepare(batch), topic: r.topic, places: places})
+			return
+		}
+		var rows []int32
+		for row := range batch.Len() {
+			if !filter.keeps(batch, row) {
+				continue
+			}
+			if len(rows)+r.Multiply > blockRows {
+				if !yield(r.gather(batch, places, rows, lap, batch.Times()[row])) {
+					return
+				}
+				rows = rows[:0]
+			}
+			for range r.Multiply {
+				rows = append(rows, int32(row))
+			}
+		}
+		yield(r.gather(batch, places, rows, lap, batch.Next()))
+	}
+}
+
+// gather makes a block of some rows, each of which stands Multiply times running.
+func (r *reader) gather(batch *column.Batch, places, rows []int32, lap int, next int64) *block {
+	picked, shift := batch.Gather(rows), int64(lap)*r.lap.Milliseconds()
+	picked.SetNext(next + shift)
+	if r.renames(r.table) {
+		r.rename(picked, lap)
+	}
+	b := &block{Rows: wire.Prepare(picked), topic: r.topic, places: make([]int32, len(rows))}
+	// Clones of a fixed sensor take the places after the originals'. Those of a probe keep its source.
+	var stride int32
+	if r.table != schema.Probes {
+		stride = int32(r.places(r.table) / r.Multiply)
+	}
+	for i, row := range rows {
+		picked.Times()[i] += shift
+		b.places[i] = places[row] + stride*int32(i%r.Multiply)
+	}
+	return b
+}
+
+func (r *reader) place(b *column.Batch) ([]int32, error) {
+	places := make([]int32, b.Len())
+	if r.table == schema.Probes {
 		for row, source := range b.Column(column.ProbeSource).Ints {
 			places[row] = int32(max(source, 0))
 		}
@@ -56,13 +152,13 @@ func placeRows(b *column.Batch, sensors map[string]int32) ([]int32, error) {
 			places[row] = places[row-1]
 			continue
 		}
-		place, ok := sensors[ids.Words[code]]
+		place, ok := r.sensors[ids.Words[code]]
 		if !ok {
-			return nil, fmt.Errorf("the dataset is damaged (%s has rows of %q, which the manifest does not list): get it again from its source", table, ids.Words[code])
+			return nil, fmt.Errorf("the dataset is damaged (%s has rows of %q, which the manifest does not list): get it again from its source", r.table, ids.Words[code])
 		}
 		places[row] = place
 	}
-	if table == schema.Tolls {
+	if r.table == schema.Tolls {
 		for row := range places {
 			places[row] *= 2
 			if direction := b.Column(column.SightingDirection).Text(row); direction == "S" || direction == "W" {
@@ -71,12 +167,4 @@ func placeRows(b *column.Batch, sensors map[string]int32) ([]int32, error) {
 		}
 	}
 	return places, nil
-}
-
-func (b *block) appendKey(dst []byte, row int) []byte {
-	dst = append(dst, b.Column(column.Sensor).Text(row)...)
-	if schema.Table(b.Table()) == schema.Tolls {
-		dst = append(append(dst, '/'), b.Column(column.SightingDirection).Text(row)...)
-	}
-	return dst
 }

@@ -7,7 +7,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"sync"
 	"time"
@@ -19,21 +18,37 @@ import (
 type Source interface {
 	Manifest() *schema.Manifest
 	// Batches yields a table's rows with times in (after, through], in order.
-	// Run reads several tables at once.
+	// Run reads several tables at once, and may read one more than once.
 	Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error]
 }
 
 // Summary says what a replay did.
 type Summary struct {
 	Topics []TopicSummary
-	// Sent counts the messages handed to the sink. Those not Acknowledged are in doubt.
+	// Sent counts the messages handed to the sink. Those not Acknowledged, or
+	// with Resume not committed, are in doubt.
 	Sent, Acknowledged int64
+	// Earlier counts the messages that earlier runs under the same Resume committed.
+	Earlier int64
+	// Dropped, Duplicated and Late count the injected faults.
+	Dropped, Duplicated, Late int64
 	// Bytes counts the keys and values sent.
-	Bytes   int64
+	Bytes int64
+	// Elapsed leaves out pauses. For a dry run it is how long the replay would take.
 	Elapsed time.Duration
+	// Waited is the time spent waiting for the sink.
+	Waited time.Duration
+	// Lateness is nil at the maximum rate, at which nothing is ever due.
+	Lateness *Lateness
 }
 
-// TopicSummary says what was sent to one topic.
+// Lateness is how long after their due times messages were handed to the sink.
+type Lateness struct{ P50, P99, Max time.Duration }
+
+// KeptUp reports whether 99% of the messages left within 100 ms of their time.
+func (l *Lateness) KeptUp() bool { return l == nil || l.P99 <= 100*time.Millisecond }
+
+// TopicSummary says what was sent of one table.
 type TopicSummary struct {
 	Name  string
 	Table schema.Table
@@ -47,37 +62,32 @@ type TopicSummary struct {
 // acknowledged every message. When ctx ends, Run stops sending, waits for the
 // messages in flight, and returns ctx's error. The summary is valid even beside an error.
 func Run(ctx context.Context, source Source, sink Sink, options Options) (Summary, error) {
-	if err := options.Check(); err != nil {
-		return Summary{}, err
-	}
-	j, err := newJob(source, options.withDefaults())
+	j, err := newJob(ctx, source, options)
 	if err != nil {
 		return Summary{}, err
 	}
-	var stages sync.WaitGroup
-	defer stages.Wait()
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-
-	cursors := make([]*cursor, len(j.topics))
-	for i := range cursors {
-		blocks := make(chan *block, 1)
-		cursors[i] = &cursor{blocks: blocks}
-		stages.Go(func() { j.read(ctx, i, blocks) })
-	}
-	for _, c := range cursors {
-		if err := c.fill(); err != nil {
-			return Summary{}, err
-		}
-	}
-	if j.partitions, err = sink.Open(ctx, Plan{Topics: j.topics}); err != nil {
+	s, err := j.open(ctx, sink)
+	if err != nil {
 		return Summary{}, err
 	}
-	if len(j.partitions) != len(j.topics) {
-		return Summary{}, errors.New("the sink gave no partition count for some topics")
-	}
+	return s.play(ctx, chunksAhead)
+}
 
-	chunks := make(chan chunk, chunksAhead)
-	stages.Go(func() { j.schedule(ctx, cursors, chunks) })
-	return newSender(j, sink).run(ctx, chunks)
+// play runs the three stages, with some chunks between the last two.
+func (s *sender) play(ctx context.Context, ahead int) (Summary, error) {
+	var stages sync.WaitGroup
+	defer stages.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	start := s.progress.position
+	cursors := make([]*cursor, len(s.topics))
+	for i := range cursors {
+		blocks := make(chan *block, min(ahead, 1))
+		cursors[i] = &cursor{blocks: blocks}
+		stages.Go(func() { s.read(ctx, i, start.Due, blocks) })
+	}
+	chunks := make(chan chunk, ahead)
+	stages.Go(func() { s.schedule(ctx, cursors, start, chunks) })
+	return s.run(ctx, chunks)
 }

@@ -13,23 +13,45 @@ type router struct {
 }
 
 func (r *router) partition(b *block, row int) int32 {
+	if r.Partitioner == Murmur2 || r.Partitioner == CRC32 {
+		r.key = b.appendKey(r.key[:0], row)
+	}
+	return r.choose(b.topic, b.places[row], r.key)
+}
+
+func (r *router) choose(topic int, place int32, key []byte) int32 {
 	var choice uint32
-	count := uint32(r.partitions[b.topic])
+	count := uint32(r.partitions[topic])
 	switch r.Partitioner {
 	case BySensor:
-		choice = uint32(b.places[row])
+		choice = uint32(place)
 	case Murmur2:
-		r.key = b.appendKey(r.key[:0], row)
-		choice = murmur2(r.key) & 0x7fffffff
+		choice = murmur2(key) & 0x7fffffff
 	case CRC32:
-		r.key = b.appendKey(r.key[:0], row)
-		choice = crc32.ChecksumIEEE(r.key)
+		choice = crc32.ChecksumIEEE(key)
 	case RoundRobin:
-		choice = uint32(r.turns[b.topic] % int64(count))
-		r.turns[b.topic]++
+		choice = uint32(r.turns[topic] % int64(count))
+		r.turns[topic]++
 	case Single:
 	}
 	return int32(choice % count)
+}
+
+// owns reports whether a message is this shard's. Under BySensor the
+// partitions of all topics are dealt out in turn; otherwise keys are hashed.
+func (r *router) owns(b *block, row int, partition int32) bool {
+	if r.Shards == 1 {
+		return true
+	}
+	if r.Partitioner != BySensor {
+		r.key = b.appendKey(r.key[:0], row)
+		return int(murmur2(r.key)%uint32(r.Shards)) == r.Shard
+	}
+	turn := int(partition)
+	for i := 0; r.topics[i].Name != r.topics[b.topic].Name; i++ {
+		turn += r.partitions[i]
+	}
+	return turn%r.Shards == r.Shard
 }
 
 // murmur2 is 32-bit MurmurHash2 with the seed that Kafka uses.

@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -14,15 +16,29 @@ const (
 
 // entry is one message to be sent.
 type entry struct {
-	block     *block
-	due       time.Duration // simulated time since the begin
-	row       int32
-	partition int32
+	block *block
+	// due is in simulated time since the begin. measured is the same before any delay.
+	due, measured time.Duration
+	slot          int64 // how many messages come before it, in all shards
+	row           int32
+	partition     int32
+	faults        fault
+}
+
+// position is a place in the sequence of messages, from which the schedule can start again.
+type position struct {
+	// Due is the start of a period, and Slot and Turns are the counters as they stood there.
+	Due   time.Duration          `json:"due_ns"`
+	Slot  int64                  `json:"slot"`
+	Turns [len(topicNames)]int64 `json:"turns"`
+	// Next is the first slot still to be sent.
+	Next int64 `json:"next"`
 }
 
 // chunk is consecutive entries, or the error that ends them.
 type chunk struct {
 	entries []entry
+	from    position // at or before the first
 	err     error
 }
 
@@ -56,14 +72,27 @@ func (c *cursor) next() int64 {
 // scheduler merges the topics into one sequence.
 type scheduler struct {
 	router
-	out     chan<- chunk
-	entries []entry
+	realism *realism
+	start   position
+	mark    position // the start of the period being emitted
+	slot    int64
+
+	// held has the entries that may yet be overtaken, by the start of the period that they are due in.
+	held     map[time.Duration][]entry
+	released time.Duration
+	arrivals int64
+
+	out   chan<- chunk
+	chunk chunk
 }
 
-// schedule sends every message's entry, ordered by due time, table and row, and closes the channel.
-func (j *job) schedule(ctx context.Context, cursors []*cursor, out chan<- chunk) {
+// schedule sends the entries from a position on, ordered by due time, table, row and copy, and closes the channel.
+func (j *job) schedule(ctx context.Context, cursors []*cursor, start position, out chan<- chunk) {
 	defer close(out)
-	s := &scheduler{router: router{job: j}, out: out}
+	s := &scheduler{router: router{job: j, turns: start.Turns}, realism: newRealism(j), start: start, slot: start.Slot, out: out}
+	if j.longestHold() > 0 {
+		s.held = map[time.Duration][]entry{}
+	}
 	err := s.merge(ctx, cursors)
 	s.flush(ctx)
 	if err != nil {
@@ -72,16 +101,28 @@ func (j *job) schedule(ctx context.Context, cursors []*cursor, out chan<- chunk)
 }
 
 func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
+	for _, c := range cursors {
+		if err := c.fill(); err != nil {
+			return err
+		}
+	}
 	for ctx.Err() == nil {
 		instant := int64(never)
 		for _, c := range cursors {
 			instant = min(instant, c.next())
 		}
 		if instant == never {
+			s.release(ctx, never)
 			break
 		}
+		due := s.sinceBegin(instant)
+		if s.held != nil {
+			s.release(ctx, due)
+		} else {
+			s.setMark(due)
+		}
 		for _, c := range cursors {
-			if err := s.take(ctx, c, instant); err != nil {
+			if err := s.take(ctx, c, instant, due); err != nil {
 				return err
 			}
 		}
@@ -89,9 +130,12 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 	return nil
 }
 
+func (s *scheduler) setMark(due time.Duration) {
+	s.mark = position{Due: due, Slot: s.slot, Turns: s.turns}
+}
+
 // take schedules a cursor's rows of one instant.
-func (s *scheduler) take(ctx context.Context, c *cursor, instant int64) error {
-	due := s.sinceBegin(instant)
+func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time.Duration) error {
 	for c.next() <= instant && ctx.Err() == nil {
 		if c.row == c.block.Len() {
 			s.flush(ctx) // a live source may keep us waiting
@@ -101,26 +145,79 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64) error {
 			continue
 		}
 		for times := c.block.Times(); c.row < len(times) && times[c.row] <= instant; c.row++ {
-			s.emit(ctx, entry{block: c.block, due: due, row: int32(c.row)})
+			e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
+			if s.realism != nil {
+				s.realism.apply(&e)
+			}
+			switch {
+			case e.due < s.start.Due:
+			case s.held == nil:
+				s.emit(ctx, e)
+			default:
+				e.slot, s.arrivals = s.arrivals, s.arrivals+1 // until it gets its own, to break ties
+				period := e.due.Truncate(s.manifest.Period())
+				s.held[period] = append(s.held[period], e)
+			}
 		}
 	}
 	return nil
 }
 
-func (s *scheduler) emit(ctx context.Context, e entry) {
-	e.partition = s.partition(e.block, int(e.row))
-	if s.entries == nil {
-		s.entries = make([]entry, 0, chunkEntries)
+// release emits the held entries of the periods that are over by a time.
+func (s *scheduler) release(ctx context.Context, now time.Duration) {
+	period := s.manifest.Period()
+	for ; len(s.held) > 0 && s.released <= now-period; s.released += period {
+		entries := s.held[s.released]
+		delete(s.held, s.released)
+		slices.SortFunc(entries, func(a, b entry) int {
+			if a.due != b.due {
+				return cmp.Compare(a.due, b.due)
+			}
+			return cmp.Or(a.block.topic-b.block.topic, cmp.Compare(a.slot, b.slot))
+		})
+		s.setMark(s.released)
+		for _, e := range entries {
+			s.emit(ctx, e)
+		}
 	}
-	if s.entries = append(s.entries, e); len(s.entries) == cap(s.entries) {
+	s.released = now.Truncate(period)
+}
+
+// emit gives an entry its partition and slot. Every shard does so for every
+// entry, and then keeps its own.
+func (s *scheduler) emit(ctx context.Context, e entry) {
+	e.partition, e.slot = s.partition(e.block, int(e.row)), s.slot
+	ours := s.owns(e.block, int(e.row), e.partition)
+	if e.faults&dropped == 0 { // a dropped one goes on only to be counted
+		s.slot++
+	}
+	if ours {
+		s.add(ctx, e)
+	}
+	if e.faults&doubled != 0 {
+		e.faults, e.slot = repeat, s.slot
+		if s.slot++; ours {
+			s.add(ctx, e)
+		}
+	}
+}
+
+func (s *scheduler) add(ctx context.Context, e entry) {
+	if e.slot < s.start.Next {
+		return
+	}
+	if s.chunk.entries == nil {
+		s.chunk = chunk{entries: make([]entry, 0, chunkEntries), from: s.mark}
+	}
+	if s.chunk.entries = append(s.chunk.entries, e); len(s.chunk.entries) == chunkEntries {
 		s.flush(ctx)
 	}
 }
 
 func (s *scheduler) flush(ctx context.Context) {
-	if len(s.entries) > 0 {
-		s.pass(ctx, chunk{entries: s.entries})
-		s.entries = nil
+	if len(s.chunk.entries) > 0 {
+		s.pass(ctx, s.chunk)
+		s.chunk = chunk{}
 	}
 }
 

@@ -17,39 +17,38 @@ const tick = 100 * time.Millisecond
 type sender struct {
 	*job
 	sink     Sink
-	flight   *flight
 	encoders []wire.Encoder
-	origin   time.Time // when the clock started
+	clock    *clock
+	flight   *flight
+	progress *progress
 	summary  Summary
+	// healthy ends when the sink fails. Unlike the caller's context it outlasts a
+	// Ctrl-C, since a cancelled replay still waits for what is in flight.
+	healthy   context.Context
+	lastEvent int64 // the time shown by the last message
 
 	// For the progress reports.
-	sent, reached atomic.Int64
+	sent, reached, elapsed atomic.Int64
 }
 
-func newSender(j *job, sink Sink) *sender {
-	s := &sender{job: j, sink: sink}
+func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender {
+	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(j), progress: p}
 	for i, topic := range j.topics {
 		s.summary.Topics = append(s.summary.Topics, TopicSummary{Name: topic.Name, Table: topic.Table, Partitions: make([]int64, j.partitions[i])})
-		if j.Format == M50JSON {
-			s.encoders = append(s.encoders, wire.M50JSON(topic.Table))
-		} else {
-			s.encoders = append(s.encoders, wire.JSON(topic.Table))
-		}
 	}
 	return s
 }
 
 func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) {
-	// A cancelled replay still waits for what is in flight. A failed one does not.
 	healthy, fail := context.WithCancelCause(context.WithoutCancel(ctx))
 	sending, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s.flight = newFlight(func(err error) { fail(err); stop(err) })
+	s.healthy, s.flight = healthy, newFlight(func(err error) { fail(err); stop(err) })
 	var monitor sync.WaitGroup
-	monitor.Go(func() { s.monitor(healthy) })
+	monitor.Go(s.monitor)
 
 	err := s.sendAll(sending, chunks)
-	if failure := s.flight.drain(healthy); failure != nil && !errors.Is(err, failure) {
+	if failure := s.settle(); failure != nil && !errors.Is(err, failure) {
 		err = errors.Join(err, failure)
 	}
 	fail(nil)
@@ -57,22 +56,47 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 	return s.finish(), err
 }
 
-func (s *sender) monitor(ctx context.Context) {
+func (s *sender) monitor() {
 	dog := watchdog{timeout: s.Timeout}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-ctx.Done():
+		case <-s.healthy.Done():
 			return
 		case now := <-ticker.C:
-			dog.check(s.flight, now)
-			if s.Progress != nil {
-				s.Progress(Progress{Sent: s.sent.Load(), Done: float64(s.reached.Load()) / float64(s.end.Sub(s.begin))})
+			if dog.check(s.flight, now); s.Progress != nil {
+				s.Progress(Progress{Sent: s.sent.Load(), Done: s.done(), Paused: s.clock.paused.Load()})
 			}
 		}
 	}
 }
+
+func (s *sender) done() float64 {
+	done := -1.0
+	if s.length() < forever/2 {
+		done = float64(s.reached.Load()) / float64(s.length())
+	}
+	if s.Duration != 0 {
+		done = max(done, float64(s.elapsed.Load())/float64(s.Duration))
+	}
+	return min(done, 1)
+}
+
+// settle waits for all that is in flight and, with Resume, commits it.
+func (s *sender) settle() error {
+	defer s.timeWait(time.Now())
+	err := s.flight.drain(s.healthy)
+	if err == nil {
+		err = s.progress.commit(s.healthy, s.Timeout)
+	}
+	if err != nil {
+		s.flight.fail(err)
+	}
+	return context.Cause(s.healthy)
+}
+
+func (s *sender) timeWait(since time.Time) { s.summary.Waited += time.Since(since) }
 
 func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 	for {
@@ -87,73 +111,138 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 			return context.Cause(ctx)
 		case !more || c.err != nil:
 			return c.err
-		case s.origin.IsZero():
-			s.origin = time.Now()
+		case s.clock.origin.IsZero():
+			s.clock.start(&c.entries[0], s.progress.Next > 0)
+			if s.EventTime == Shifted && s.progress.ShiftedTo == 0 {
+				s.progress.ShiftedTo = s.clock.origin.UnixMilli()
+			}
 		}
-		for entries := c.entries; len(entries) > 0; {
-			taken, err := s.sendDue(ctx, entries)
+		for len(c.entries) > 0 {
+			if s.clock.over(&c.entries[0]) {
+				return nil
+			}
+			if err := s.await(ctx, &c.entries[0]); err != nil {
+				return err
+			}
+			taken, err := s.sendDue(ctx, c)
 			if err != nil {
 				return err
 			}
-			entries = entries[taken:]
+			c.entries = c.entries[taken:]
 		}
 	}
 }
 
-// sendDue waits for the first entry's time, and sends it with those that may go along.
-func (s *sender) sendDue(ctx context.Context, entries []entry) (int, error) {
-	if err := sleep(ctx, s.Rate.offset(entries[0].due)-time.Since(s.origin)); err != nil {
+// await returns when an entry is due. No transaction stays open over a long wait or a pause.
+func (s *sender) await(ctx context.Context, e *entry) error {
+	offset := s.clock.offset(e)
+	if s.progress.commitsBy(s.clock.origin.Add(max(offset, s.clock.elapsed()))) {
+		if err := s.settle(); err != nil {
+			return err
+		}
+	}
+	for {
+		reached, err := s.clock.await(ctx, offset)
+		if reached {
+			return err
+		}
+		since := time.Now()
+		if err := s.settle(); err != nil {
+			return err
+		}
+		s.clock.rest(ctx, since)
+	}
+}
+
+// sendDue sends a chunk's first entry, and those that may go along with it.
+func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
+	since := time.Now()
+	latest, err := s.flight.admit(ctx, c.entries[0].due, s.MaxSkew)
+	if s.timeWait(since); err != nil {
 		return 0, err
 	}
-	latest, err := s.flight.admit(ctx, entries[0].due, s.MaxSkew)
-	if err != nil {
-		return 0, err
-	}
-	now := time.Now()
-	ready := sort.Search(len(entries), func(i int) bool {
-		return entries[i].due > latest || s.Rate.offset(entries[i].due) > now.Sub(s.origin)
-	})
+	horizon := s.clock.horizon()
+	ready := sort.Search(len(c.entries), func(i int) bool { return c.entries[i].due > latest || s.clock.offset(&c.entries[i]) > horizon })
 	p := s.flight.newParcel()
-	taken := s.pack(p, entries[:ready], now)
-	s.sent.Add(int64(len(p.messages)))
-	s.reached.Store(int64(entries[taken-1].due))
-	s.flight.send(s.sink, p)
-	return taken, nil
-}
+	taken := c.entries[:s.pack(p, c.entries[:max(ready, 1)])]
 
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		select {
-		case <-time.After(d):
-		case <-ctx.Done():
-		}
+	last := &taken[len(taken)-1]
+	s.sent.Add(int64(len(p.messages)))
+	s.reached.Store(int64(last.due))
+	s.elapsed.Store(int64(s.clock.elapsed()))
+	if s.DryRun {
+		s.summary.Elapsed = s.clock.offset(last)
 	}
-	return context.Cause(ctx)
+	if s.DryRun || len(p.messages) == 0 {
+		s.flight.recycle(p)
+		return len(taken), nil
+	}
+	next := last.slot + 1
+	if last.faults&dropped != 0 { // it has no slot of its own
+		next--
+	}
+	s.progress.advance(c.from, next, len(p.messages))
+	s.clock.noteLateness(taken)
+	defer s.timeWait(time.Now())
+	s.flight.send(s.sink, p)
+	return len(taken), nil
 }
 
 // pack encodes entries until the parcel is full, and returns how many it took.
-func (s *sender) pack(p *parcel, entries []entry, now time.Time) int {
+func (s *sender) pack(p *parcel, entries []entry) int {
+	now := time.Now()
 	p.due = entries[0].due
 	for i := range entries {
 		if len(p.data) >= parcelBytes {
 			return i
 		}
 		e := &entries[i]
-		b, row := e.block, int(e.row)
+		if e.faults != 0 {
+			if s.countFaults(e.faults); e.faults&dropped != 0 {
+				continue
+			}
+		}
+		b, row, timestamp := e.block, int(e.row), now
+		if s.lastEvent = s.eventTime(e, now); s.RecordTime == AtEvent {
+			timestamp = time.UnixMilli(s.lastEvent)
+		}
 		// If data has to grow, the earlier messages keep its old memory, which stays valid.
 		start := len(p.data)
 		p.data = b.appendKey(p.data, row)
 		middle := len(p.data)
-		p.data = s.encoders[b.topic].Append(p.data, b.Rows, row, b.Times()[row])
+		p.data = s.encoders[b.topic].Append(p.data, b.Rows, row, s.lastEvent)
 		end := len(p.data)
 		p.messages = append(p.messages, Message{
-			Topic: b.topic, Partition: e.partition, Key: p.data[start:middle:middle], Value: p.data[middle:end:end], Timestamp: now,
+			Topic: b.topic, Partition: e.partition, Key: p.data[start:middle:middle], Value: p.data[middle:end:end], Timestamp: timestamp,
 		})
 		topic := &s.summary.Topics[b.topic]
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
 	}
 	return len(entries)
+}
+
+func (s *sender) eventTime(e *entry, now time.Time) int64 {
+	switch millis := e.block.Times()[e.row]; {
+	case s.EventTime == Original:
+		return millis
+	case s.EventTime == Shifted:
+		return millis - s.begin.UnixMilli() + s.progress.ShiftedTo
+	case e.faults&repeat != 0 && s.lastEvent != 0: // a duplicate has the very same bytes
+		return s.lastEvent
+	}
+	return s.clock.wallTime(e, now)
+}
+
+func (s *sender) countFaults(faults fault) {
+	switch {
+	case faults&dropped != 0:
+		s.summary.Dropped++
+	case faults&repeat != 0:
+		s.summary.Duplicated++
+	case faults&late != 0:
+		s.summary.Late++
+	}
 }
 
 func (s *sender) finish() Summary {
@@ -166,9 +255,12 @@ func (s *sender) finish() Summary {
 		summary.Sent += topic.Sent
 		summary.Bytes += topic.Bytes
 	}
-	summary.Acknowledged = s.flight.acknowledged.Load()
-	if !s.origin.IsZero() {
-		summary.Elapsed = time.Since(s.origin)
+	summary.Acknowledged, summary.Earlier, summary.Lateness = s.flight.acknowledged.Load(), s.progress.earlier, s.clock.summary()
+	if s.progress.store != nil {
+		summary.Acknowledged = s.progress.committed - s.progress.earlier
+	}
+	if !s.DryRun && !s.clock.origin.IsZero() {
+		summary.Elapsed = max(0, s.clock.elapsed())
 	}
 	return summary
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// Sink is where messages go. Run calls its methods from one goroutine.
-// Whoever made a sink closes it.
+// Sink is where messages go. Run calls its methods from one goroutine at a
+// time. Whoever made a sink closes it.
 type Sink interface {
 	// Open gets the plan's topics ready, and returns how many partitions each has.
 	Open(ctx context.Context, plan Plan) (partitions []int, err error)
@@ -17,6 +17,20 @@ type Sink interface {
 	// settle every message exactly once, alone or with others, with a nil error
 	// for those acknowledged. The messages are its own until the last is settled.
 	Send(messages []Message, settle func(count int, err error))
+}
+
+// Checkpointer is a Sink that can store progress in the same transaction as
+// the messages. Options.Resume needs one.
+type Checkpointer interface {
+	Sink
+	// Settings returns what Resume has stored under a name, or nil. It is called before Open.
+	Settings(ctx context.Context, name string) ([]byte, error)
+	// Resume stores settings under the plan's name, shuts out any earlier sender
+	// of the plan's shard, and returns that shard's last checkpoint, or nil.
+	Resume(ctx context.Context, settings []byte) (checkpoint []byte, err error)
+	// Commit makes the checkpoint and the messages since the last one take
+	// effect together. All of them have been settled.
+	Commit(ctx context.Context, checkpoint []byte) error
 }
 
 // Message is one sensor row, encoded.
@@ -30,21 +44,25 @@ type Message struct {
 // Plan tells a sink what is coming.
 type Plan struct {
 	Topics []Topic
+	// Binary says that values are not JSON.
+	Binary bool
+	// EventTimestamps says that timestamps are event times, which may then be
+	// up to Ahead in the future and up to Behind in the past.
+	EventTimestamps bool
+	Ahead, Behind   time.Duration
+	// Resume and Shard are the options of those names.
+	Resume string
+	Shard  int
+	// DryRun asks Open to check all and change nothing. No Send follows.
+	DryRun bool
 }
 
-// Topic is where one table's messages go.
+// Topic is where one table's messages go. Two may have the same name.
 type Topic struct {
 	Name  string
 	Table schema.Table
 	// Partitions is how many the topic should get, if it has to be created.
 	Partitions int
-}
-
-// wantedPartitions is what Open returns from a sink that has no say in the matter.
-func (p Plan) wantedPartitions() []int {
-	partitions := make([]int, len(p.Topics))
-	for i, topic := range p.Topics {
-		partitions[i] = topic.Partitions
-	}
-	return partitions
+	// Largest is the size of key and value of the largest among the first messages.
+	Largest int
 }

@@ -1,22 +1,27 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func captureCommand(out *console) *cobra.Command {
 	options := capture.Options{Note: out.note, Warn: out.warn, Progress: captureProgress(out)}
+	s := newSending(out)
 	var asJSON bool
+	var liveFlags *pflag.FlagSet
 	cmd := &cobra.Command{
 		Use:   "capture SCENARIO.sumocfg | --attach HOST:PORT | --from DATASET-OR-FCD  -o DIR [flags] [-- SUMO-ARGS]",
 		Short: "Record a simulation, or trajectories, as a dataset",
@@ -38,33 +43,84 @@ func captureCommand(out *console) *cobra.Command {
 			if err := usage(options.Check()); err != nil {
 				return err
 			}
-			start := time.Now()
-			dataset, err := capture.Run(cmd.Context(), options)
-			if dataset == nil {
+			live, err := wantsLive(liveFlags)
+			if err == nil && live {
+				err = s.resolve()
+			}
+			if err != nil {
 				return err
 			}
-			return errors.Join(err, printCapture(out, dataset, time.Since(start), asJSON))
+			return runCapture(cmd.Context(), options, s, live, asJSON)
 		},
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVarP(&options.Output, "output", "o", "", "write the dataset to `DIR`, which must be new or empty")
-	flags.BoolVar(&options.Force, "force", false, "replace the dataset in DIR, once the new one is complete")
-	flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE` (default: an automatic layout, or the dataset's own)")
-	flags.BoolVar(&options.GUI, "gui", false, "launch sumo-gui, to watch")
-	flags.StringVar(&options.Attach, "attach", "", "join the SUMO whose --remote-port is at `HOST:PORT`")
-	flags.IntVar(&options.Order, "order", 0, "with --attach, be client number `N` (default: the last)")
-	flags.StringVar(&options.From, "from", "", "take the traffic from a dataset's truth or an FCD file at `PATH`")
-	flags.StringVar(&options.Net, "net", "", "the network `FILE` that the FCD was made on")
-	flags.Var(timeFlag(&options.Begin), "begin", "record from this simulation time: 32400, 9h or 09:00")
-	flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
-	flags.Var(parsed(&options.Date, parseDate, "DATE", capture.DefaultDate), "date", "the day that simulation time 0 falls on")
-	flags.Var(parsed(&options.Seed, parseOptionalSeed, "N", fmt.Sprint(capture.DefaultSeed)), "seed", "seed of the noise and of the choice of probes; never SUMO's")
-	flags.Var(parsed(&options.NoNoise, parseNoNoise, "none", ""), "noise", "perfect sensors, with the same probes")
-	flags.Var(parsed(&options.Origin, parsePosition, "LAT,LON", "0,0"), "origin", "where to lay a network that has no projection")
-	flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the true trajectories out")
-	flags.BoolVar(&asJSON, "json", false, "print the result as JSON, as info does")
+	groupFlags(cmd, "Source", func(flags *pflag.FlagSet) {
+		flags.BoolVar(&options.GUI, "gui", false, "launch sumo-gui, to watch")
+		flags.StringVar(&options.Attach, "attach", "", "join the SUMO whose --remote-port is at `HOST:PORT`")
+		flags.IntVar(&options.Order, "order", 0, "with --attach, be client number `N` (default: the last)")
+		flags.StringVar(&options.From, "from", "", "take the traffic from a dataset's truth or an FCD file at `PATH`")
+		flags.StringVar(&options.Net, "net", "", "the network `FILE` that the FCD was made on")
+		flags.Var(parsed(&options.Origin, parsePosition, "LAT,LON", "0,0"), "origin", "where to lay a network that has no projection")
+		flags.Var(timeFlag(&options.Begin), "begin", "record from this simulation time: 32400, 9h or 09:00")
+		flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
+		flags.Var(parsed(&options.Date, parseDate, "DATE", capture.DefaultDate), "date", "the day that simulation time 0 falls on")
+	})
+	groupFlags(cmd, "Sensors", func(flags *pflag.FlagSet) {
+		flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE` (default: an automatic layout, or the dataset's own)")
+		flags.Var(parsed(&options.Seed, parseOptionalSeed, "N", fmt.Sprint(capture.DefaultSeed)), "seed", "seed of the noise and of the choice of probes; never SUMO's")
+		flags.Var(parsed(&options.NoNoise, parseNoNoise, "none", ""), "noise", "perfect sensors, with the same probes")
+	})
+	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
+		flags.StringVarP(&options.Output, "output", "o", "", "write the dataset to `DIR`, which must be new or empty")
+		flags.BoolVar(&options.Force, "force", false, "replace the dataset in DIR, once the new one is complete")
+		flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the true trajectories out")
+		flags.BoolVar(&asJSON, "json", false, "print the result as JSON, as info does")
+	})
+	liveFlags = groupFlags(cmd, "Publishing while recording, as replay would", s.kafkaFlags, s.paceFlags, s.selectionFlags,
+		func(flags *pflag.FlagSet) { s.realismFlags(flags, "replay-seed") }, s.messageFlags, s.topicFlags)
 	return cmd
+}
+
+func wantsLive(flags *pflag.FlagSet) (live bool, err error) {
+	live = flags.Changed("to") || flags.Changed("config")
+	flags.VisitAll(func(f *pflag.Flag) {
+		if f.Changed && !live {
+			err = usage(fmt.Errorf("--%s is for publishing while recording: add --to HOST:PORT", f.Name))
+		}
+	})
+	return live, err
+}
+
+func runCapture(ctx context.Context, options capture.Options, s *sending, live, asJSON bool) (err error) {
+	start := time.Now()
+	var dataset *datasets.Dataset
+	var sent *replay.Summary
+	if live {
+		dataset, sent, err = captureLive(ctx, options, s)
+	} else {
+		dataset, err = capture.Run(ctx, options)
+	}
+	if dataset == nil {
+		return err
+	}
+	out, m := s.out, dataset.Manifest()
+	if !m.Complete {
+		out.say("kept %s, %s, as an incomplete dataset in %s", span(m), words.Count(m.Messages(), "message"), dataset.Path())
+	}
+	if asJSON {
+		result := infoOf(dataset)
+		if sent != nil {
+			result.Replay = s.summaryJSON(*sent)
+		}
+		return errors.Join(err, out.printJSON(result))
+	}
+	out.print("Captured %s into %s in %s.\n", span(m), dataset.Path(), brief(time.Since(start)))
+	printTables(out, m)
+	out.print("\ndigest %s", m.Digest)
+	if sent != nil {
+		out.print("")
+		err = errors.Join(err, s.printSummary(*sent, false))
+	}
+	return err
 }
 
 func parseDate(text string) (time.Time, error) {
@@ -81,10 +137,10 @@ func parseOptionalSeed(text string) (*uint64, error) {
 }
 
 func parseNoNoise(text string) (bool, error) {
-	if text != "none" && text != "default" {
-		return false, errors.New("the choices are none and default; other figures go under noise: in the sensors file")
+	if text != "none" {
+		return false, errors.New("the only choice is none; other figures go under noise: in the sensors file")
 	}
-	return text == "none", nil
+	return true, nil
 }
 
 func parsePosition(text string) (schema.Position, error) {
@@ -97,22 +153,8 @@ func parsePosition(text string) (schema.Position, error) {
 
 func captureProgress(out *console) func(capture.Progress) {
 	return func(p capture.Progress) {
-		out.progress(p.Done, func(elapsed time.Duration) string {
+		out.progress(p.Done, false, func(elapsed time.Duration) string {
 			return fmt.Sprintf("%s, %s, %.0fx", simtime.Format(p.Now.Truncate(time.Second)), words.Count(p.Messages, "message"), float64(p.Now-p.Start)/float64(elapsed))
 		})
 	}
-}
-
-func printCapture(out *console, dataset *datasets.Dataset, elapsed time.Duration, asJSON bool) error {
-	m := dataset.Manifest()
-	if !m.Complete {
-		out.say("kept %s, %s, as an incomplete dataset in %s", span(m), words.Count(m.Messages(), "message"), dataset.Path())
-	}
-	if asJSON {
-		return out.printJSON(infoOf(dataset))
-	}
-	out.print("Captured %s into %s in %s.\n", span(m), dataset.Path(), brief(elapsed))
-	printTables(out, m)
-	out.print("\ndigest %s", m.Digest)
-	return nil
 }

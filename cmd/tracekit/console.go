@@ -31,10 +31,35 @@ type console struct {
 	mu           sync.Mutex
 	bar          *progressbar.ProgressBar
 	begun, drawn time.Time
+	from         float64       // the first progress shown,
+	fromTime     time.Duration // and when
+	quiet        bool          // messages scroll over the terminal
+	restore      func()
 }
 
 func newConsole() *console {
 	return &console{results: os.Stdout, terminal: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"}
+}
+
+// yieldStdout leaves standard output to the messages.
+func (c *console) yieldStdout() {
+	c.results, c.quiet = os.Stderr, term.IsTerminal(int(os.Stdout.Fd()))
+}
+
+// atExit has close undo a change to the terminal.
+func (c *console) atExit(restore func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.restore = restore
+}
+
+func (c *console) close() {
+	c.endProgress()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.restore != nil {
+		c.restore()
+	}
 }
 
 // say prints to standard error, without tearing the progress bar.
@@ -52,7 +77,7 @@ func (c *console) warn(text string) { c.say("warning: %s", text) }
 
 // progress shows how much is done, from 0 to 1, or negative if that is unknown.
 // status is called only when there is something to draw.
-func (c *console) progress(done float64, status func(elapsed time.Duration) string) {
+func (c *console) progress(done float64, paused bool, status func(elapsed time.Duration) string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now, interval := time.Now(), lineInterval
@@ -62,14 +87,22 @@ func (c *console) progress(done float64, status func(elapsed time.Duration) stri
 	if c.begun.IsZero() {
 		c.begun, c.drawn = now, now
 	}
-	if now.Sub(c.drawn) < interval {
+	if c.quiet || now.Sub(c.drawn) < interval {
 		return
+	}
+	if paused {
+		c.begun = c.begun.Add(now.Sub(c.drawn))
+	}
+	if c.from <= 0 { // a resumed replay does not start from nothing
+		c.from, c.fromTime = done, now.Sub(c.begun)
 	}
 	c.drawn = now
 	elapsed := now.Sub(c.begun)
 	text := status(elapsed)
-	if done = min(done, 1); done > 0 {
-		text += fmt.Sprintf(", %s left", time.Duration(float64(elapsed)*(1-done)/done).Round(time.Second))
+	if done = min(done, 1); paused {
+		text = "paused; space resumes"
+	} else if done > c.from {
+		text += fmt.Sprintf(", %s left", time.Duration(float64(elapsed-c.fromTime)*(1-done)/(done-c.from)).Round(time.Second))
 	}
 	switch {
 	case c.terminal:
@@ -106,7 +139,7 @@ func (c *console) endProgress() {
 	if c.bar != nil {
 		_ = c.bar.Clear()
 	}
-	c.bar, c.begun = nil, time.Time{}
+	c.bar, c.begun, c.from = nil, time.Time{}, 0
 }
 
 // print writes a line of results.

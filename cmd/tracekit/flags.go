@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -37,34 +35,20 @@ func (f *parsedFlag[T]) Set(text string) (err error) {
 
 func timeFlag(target *time.Duration) pflag.Value { return parsed(target, simtime.Parse, "TIME", "") }
 
-// positiveTime is for the options in which zero would mean "not set".
-func positiveTime(text string) (time.Duration, error) {
-	d, err := simtime.Parse(text)
-	if err == nil && d == 0 {
-		err = errors.New("it must be more than zero")
+// groupFlags adds flags that the help shows under a title of their own.
+func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)) *pflag.FlagSet {
+	group := pflag.NewFlagSet(title, pflag.ContinueOnError)
+	group.SortFlags = false
+	for _, add := range adders {
+		add(group)
 	}
-	return d, err
-}
-
-func parseSeed(text string) (uint64, error) {
-	seed, err := strconv.ParseUint(text, 10, 64)
-	if err != nil {
-		return 0, errors.New("a seed is a whole number, 0 or more")
+	cmd.Flags().AddFlagSet(group)
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
+		cmd.SetUsageTemplate("Usage:\n  {{.UseLine}}\n\nExamples:\n{{.Example}}\n{{.Annotations.flags}}")
 	}
-	return seed, nil
-}
-
-// parseNumbers reads as many numbers as form has names, such as "LAT,LON".
-func parseNumbers(text, form string) ([]float64, error) {
-	fields := strings.Split(text, ",")
-	numbers := make([]float64, len(fields))
-	for i, field := range fields {
-		var err error
-		if numbers[i], err = strconv.ParseFloat(strings.TrimSpace(field), 64); err != nil || len(fields) != strings.Count(form, ",")+1 {
-			return nil, fmt.Errorf("write %s, in degrees with a decimal point", form)
-		}
-	}
-	return numbers, nil
+	cmd.Annotations["flags"] += "\n" + title + ":\n" + group.FlagUsages()
+	return group
 }
 
 func suggestFlag(cmd *cobra.Command, err error) error {

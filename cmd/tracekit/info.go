@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -9,17 +10,31 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
+	var format string
 	cmd := &cobra.Command{
 		Use:   "info DATASET",
 		Short: "Show what a dataset holds, and its digest",
-		Args:  oneArgument("a dataset"),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if format != "" && len(args) == 0 { // the schemas are the same for all
+				return nil
+			}
+			return oneArgument("a dataset")(cmd, args)
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
+			if format != "" {
+				if !wire.Format(format).Binary() {
+					return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
+				}
+				out.print("%s", wire.Schema(wire.Format(format), false, schema.SensorTables()...))
+				return nil
+			}
 			dataset, err := datasets.Open(args[0])
 			if err != nil {
 				return err
@@ -32,6 +47,7 @@ func infoCommand(out *console) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().StringVar(&format, "schema", "", "print the messages' schemas in `FORMAT`: avro or protobuf")
 	return cmd
 }
 
@@ -54,6 +70,7 @@ type info struct {
 	Injected        schema.Injected            `json:"injected"`
 	Bounds          *schema.Bounds             `json:"bounds,omitempty"`
 	Origin          *schema.Position           `json:"origin,omitempty"`
+	Replay          *summaryJSON               `json:"replay,omitempty"` // of a live capture
 }
 
 type tableInfo struct {
@@ -84,7 +101,7 @@ func sizeOf(contents schema.Contents) (bytes int64) {
 }
 
 func span(m *schema.Manifest) string {
-	return simtime.Format(m.Begin.Sub(m.Date)) + " to " + simtime.Format(m.End.Sub(m.Date))
+	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
 }
 
 func printInfo(out *console, dataset *datasets.Dataset) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,20 +27,12 @@ func run() int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	out := newConsole()
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		cancel()
-		out.say("finishing; press Ctrl-C again to stop at once")
-		<-signals
-		os.Exit(exitInterrupted)
-	}()
+	watchSignals(out, cancel)
 
 	root, began := newRoot(out), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	cmd, err := root.ExecuteContextC(ctx)
-	out.endProgress()
+	out.close()
 	switch {
 	case err == nil:
 		return 0
@@ -57,6 +50,30 @@ func run() int {
 	return exitInterrupted
 }
 
+// watchSignals has the first signal finish cleanly, and the second stop at once.
+func watchSignals(out *console, cancel func()) {
+	// Wrappers such as timeout pass on a signal that we have already had from the terminal.
+	const echo = 200 * time.Millisecond
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	go func() {
+		<-signals
+		first := time.Now()
+		signal.Ignore(syscall.SIGPIPE) // whoever read our output may have had the signal too
+		cancel()
+		out.say("finishing; press Ctrl-C again to stop at once")
+		for s := range signals {
+			if s != syscall.SIGHUP && time.Since(first) > echo {
+				out.close()
+				os.Exit(exitInterrupted)
+			}
+		}
+	}()
+}
+
 func newRoot(out *console) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -67,7 +84,7 @@ func newRoot(out *console) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), infoCommand(out), replayCommand(out))
+	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), infoCommand(out), replayCommand(out), brokerCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root
 }

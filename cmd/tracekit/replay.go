@@ -3,38 +3,27 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
+	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
-	"github.com/tracekit/tracekit/replay/kafka"
 )
 
 func replayCommand(out *console) *cobra.Command {
-	options := replay.Options{Progress: replayProgress(out)}
-	config := kafka.Config{Note: out.note}
+	s := newSending(out)
+	o := &s.options
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay DATASET",
 		Short: "Send a dataset's messages to Kafka or to standard output",
 		Example: "  tracekit replay rush-hour --rate max | head\n" +
-			"  tracekit replay rush-hour --to localhost:9092 --rate 60x --compression zstd",
+			"  tracekit replay rush-hour --to localhost:9092 --rate 60x --compression zstd\n" +
+			"  tracekit replay rush-hour --config client.properties --loop forever --spread --late 1%:30s --resume soak",
 		Args: oneArgument("a dataset"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			toStdout := config.Brokers == "-"
-			if err := usage(options.Check()); err != nil {
-				return err
-			}
-			checked := config
-			if toStdout {
-				checked.Brokers = "localhost:9092"
-			}
-			if err := usage(checked.Check()); err != nil {
+			if err := s.resolve(); err != nil {
 				return err
 			}
 			dataset, err := datasets.Open(args[0])
@@ -44,43 +33,38 @@ func replayCommand(out *console) *cobra.Command {
 			if m := dataset.Manifest(); !m.Complete {
 				out.warn(fmt.Sprintf("%s is incomplete: its capture ended early, and it holds %s", dataset.Path(), span(m)))
 			}
-			sink := replay.Lines(os.Stdout)
-			if toStdout {
-				out.results = os.Stderr
-				if term.IsTerminal(int(os.Stdout.Fd())) {
-					options.Progress = nil
-				}
-			} else {
-				cluster, err := kafka.Dial(cmd.Context(), config)
-				if err != nil {
-					return err
-				}
-				defer cluster.Close()
-				sink = cluster
+			sink, disconnect, err := s.connect(cmd.Context(), o.DryRun)
+			if err != nil {
+				return err
 			}
-			summary, err := replay.Run(cmd.Context(), dataset, sink, options)
+			defer disconnect()
+			o.Progress = replayProgress(out)
+			if o.StartAt.IsZero() && !o.DryRun {
+				o.Pause = out.spaceBar(s.toStdout())
+			}
+			summary, err := replay.Run(cmd.Context(), dataset, sink, *o)
 			if err != nil && summary.Sent == 0 {
 				return err
 			}
-			return errors.Join(err, printSummary(out, summary, asJSON))
+			return errors.Join(err, s.printSummary(summary, asJSON))
 		},
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&config.Brokers, "to", "-", "Kafka's `HOST:PORT`, or several with commas; - prints JSON lines")
-	flags.Var(parsed(&options.Rate, replay.ParseRate, "RATE", "1x"), "rate", "a multiple of real time (60x, 0.5x), or max")
-	flags.StringVar((*string)(&options.Partitioner), "partitioner", string(replay.BySensor), "`NAME`: sensor, murmur2, crc32, round-robin or single")
-	flags.StringVar(&config.Compression, "compression", "none", "`CODEC`: none, gzip, snappy, lz4 or zstd, with an optional :LEVEL")
-	flags.StringVar((*string)(&options.Format), "format", string(replay.JSON), "`NAME`: json or m50-json")
-	flags.StringVar(&options.TopicPrefix, "topic-prefix", "", "put `TEXT` before each topic's name")
-	flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
+	groupFlags(cmd, "What to send", func(flags *pflag.FlagSet) {
+		flags.Var(timeFlag(&o.Begin), "begin", "start after this simulation time: 32400, 9h or 09:00")
+		flags.Var(parsed(&o.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
+		flags.Var(parsed(&o.Laps, parseLaps, "N", "1"), "loop", "play N laps, or forever, with new vehicle ids on each")
+	}, s.selectionFlags)
+	groupFlags(cmd, "When", s.paceFlags, func(flags *pflag.FlagSet) {
+		flags.Var(parsed(&o.Duration, positiveTime, "TIME", ""), "duration", "stop after this much wall-clock time")
+	})
+	groupFlags(cmd, "Realism and faults", func(flags *pflag.FlagSet) { s.realismFlags(flags, "seed") })
+	groupFlags(cmd, "Messages", s.messageFlags)
+	groupFlags(cmd, "Topics", s.topicFlags)
+	groupFlags(cmd, "Kafka", s.kafkaFlags)
+	groupFlags(cmd, "Running", func(flags *pflag.FlagSet) {
+		flags.StringVar(&o.Resume, "resume", "", "commit progress under `NAME`; the same command then carries on, exactly once")
+		flags.BoolVar(&o.DryRun, "dry-run", false, "print the plan and check the topics, but send and create nothing")
+		flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
+	})
 	return cmd
-}
-
-func replayProgress(out *console) func(replay.Progress) {
-	return func(p replay.Progress) {
-		out.progress(p.Done, func(elapsed time.Duration) string {
-			return fmt.Sprintf("%s, %s/s", words.Count(p.Sent, "message"), words.Number(perSecond(p.Sent, elapsed)))
-		})
-	}
 }

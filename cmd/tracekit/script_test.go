@@ -46,7 +46,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // broker starts the embedded broker and sets $BROKER.
 func startBroker(ts *testscript.TestScript, _ bool, _ []string) {
-	b, err := broker.Start("127.0.0.1:0")
+	b, err := broker.Start("127.0.0.1:0", broker.DefaultMemory)
 	ts.Check(err)
 	ts.Defer(b.Close)
 	ts.Setenv("BROKER", b.Address())

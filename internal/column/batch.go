@@ -129,14 +129,14 @@ func Concat(a, b *Batch) *Batch {
 	joined := New(a.table, a.Len()+b.Len())
 	for _, part := range []*Batch{a, b} {
 		for row := range part.times {
-			joined.CopyRow(part, row)
+			joined.copyRow(part, row)
 		}
 	}
 	return joined
 }
 
-// CopyRow adds a row of another batch of the same table.
-func (b *Batch) CopyRow(from *Batch, row int) {
+// copyRow adds a row of another batch of the same table.
+func (b *Batch) copyRow(from *Batch, row int) {
 	b.AddRow(from.times[row])
 	for i := range b.columns {
 		switch c, source := &b.columns[i], &from.columns[i]; b.Layout().Columns[i].Kind {
@@ -148,4 +148,30 @@ func (b *Batch) CopyRow(from *Batch, row int) {
 			c.AddList(source.List(row))
 		}
 	}
+}
+
+// Gather returns a new batch of some rows, which may repeat. It shares only the words.
+func (b *Batch) Gather(rows []int32) *Batch {
+	g := &Batch{table: b.table, times: pick(b.times, rows), columns: make([]Column, len(b.columns)), next: b.next}
+	for i, spec := range b.Layout().Columns {
+		switch c, source := &g.columns[i], &b.columns[i]; spec.Kind {
+		case Text:
+			c.Codes, c.Words = pick(source.Codes, rows), source.Words
+		case Int, Fixed:
+			c.Ints = pick(source.Ints, rows)
+		case List:
+			for _, row := range rows {
+				c.AddList(source.List(int(row)))
+			}
+		}
+	}
+	return g
+}
+
+func pick[T any](values []T, rows []int32) []T {
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
 }

@@ -85,7 +85,9 @@ func Open(name string, source Source, size int64) (*File, error) {
 			f.reader, err = newCSVReader(text)
 		}
 	}
-	if err != nil {
+	if errors.Is(err, io.ErrUnexpectedEOF) && f.unit == "line" {
+		return nil, f.problem(1, err)
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	return f, f.inspect()

@@ -20,8 +20,8 @@ type jsonField struct {
 	lead string
 }
 
-// JSON returns the encoder of the json format: the columns under their own names.
-func JSON(table schema.Table) Encoder {
+// newJSON returns the encoder of the json format: the columns under their own names.
+func newJSON(table schema.Table) Encoder {
 	e := &jsonEncoder{time: stamp{format: func(dst []byte, millis int64) []byte {
 		return time.UnixMilli(millis).UTC().AppendFormat(append(dst, `{"time":"`...), "2006-01-02T15:04:05.000Z")
 	}}}

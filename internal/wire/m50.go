@@ -12,9 +12,9 @@ type m50Encoder struct {
 	time  stamp
 }
 
-// M50JSON returns the encoder of the M50 study's messages, in which every
+// newM50 returns the encoder of the M50 study's messages, in which every
 // value is a string, spelled and spaced as Python does it.
-func M50JSON(table schema.Table) Encoder {
+func newM50(table schema.Table) Encoder {
 	return &m50Encoder{table, stamp{format: func(dst []byte, millis int64) []byte {
 		t := time.UnixMilli(millis).UTC()
 		dst = appendInt(t.AppendFormat(dst, "2006-01-02 "), int64(t.Hour()))

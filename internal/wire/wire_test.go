@@ -2,6 +2,8 @@ package wire_test
 
 import (
 	"bytes"
+	"compress/gzip"
+	"encoding/hex"
 	"encoding/json"
 	"flag"
 	"os"
@@ -16,6 +18,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
+
+var formats = []wire.Format{wire.JSON, wire.M50JSON, wire.Avro, wire.Protobuf}
 
 const when = 1649116916000 // 2022-04-05 00:01:56
 
@@ -49,20 +53,22 @@ func TestGoldenMessages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, newEncoder := range map[string]func(schema.Table) wire.Encoder{"json": wire.JSON, "m50-json": wire.M50JSON} {
+	for _, name := range formats {
 		var got []byte
 		for i, rows := range examples {
 			millis := int64(when)
 			if i >= 4 {
 				millis += 10*3600*1000 + 500
 			}
-			value := newEncoder(schema.Table(rows.Table())).Append(nil, rows, 0, millis)
-			if i < 4 && !bytes.Contains(docs, value) {
+			value := wire.NewEncoder(wire.Settings{Format: name, Table: schema.Table(rows.Table()), Framed: true, SchemaID: 258}).Append(nil, rows, 0, millis)
+			if name.Binary() {
+				value = hex.AppendEncode(nil, value)
+			} else if i < 4 && !bytes.Contains(docs, value) {
 				t.Errorf("docs/messages.md lacks %s", value)
 			}
 			got = append(append(got, value...), '\n')
 		}
-		path := "testdata/" + name + ".golden"
+		path := "testdata/" + string(name) + ".golden"
 		if *update {
 			if err := os.WriteFile(path, got, 0o666); err != nil {
 				t.Fatal(err)
@@ -75,7 +81,7 @@ func TestGoldenMessages(t *testing.T) {
 }
 
 func TestJSONDecodesToTheRow(t *testing.T) {
-	encoder := wire.JSON(schema.Probes)
+	encoder := wire.NewEncoder(wire.Settings{Format: wire.JSON, Table: schema.Probes})
 	err := quick.Check(func(id string, control uint8, lat, speed int32) bool {
 		id = strings.ToValidUTF8(id, "") + string(rune(control))
 		var got map[string]any
@@ -94,10 +100,33 @@ func TestEncodingAllocatesNothing(t *testing.T) {
 	buf := make([]byte, 0, 1000)
 	for _, rows := range examples {
 		table := schema.Table(rows.Table())
-		for _, encoder := range []wire.Encoder{wire.JSON(table), wire.M50JSON(table)} {
+		for _, format := range formats {
+			encoder := wire.NewEncoder(wire.Settings{Format: format, Table: table, Pad: 500})
 			if allocations := testing.AllocsPerRun(100, func() { encoder.Append(buf, rows, 0, when) }); allocations != 0 {
-				t.Errorf("%T allocates %g times for a row of %s", encoder, allocations, table)
+				t.Errorf("%s allocates %g times for a row of %s", format, allocations, table)
 			}
+		}
+	}
+}
+
+func TestPadGivesTheSizeAndResistsCompression(t *testing.T) {
+	for _, format := range formats {
+		encode := func(pad int, millis int64) []byte {
+			return wire.NewEncoder(wire.Settings{Format: format, Table: schema.Probes, Pad: pad}).Append(nil, examples[3], 0, millis)
+		}
+		// A length's own size can make a value one byte longer.
+		for pad := 200; pad < 17000; pad++ {
+			if value := encode(pad, when); len(value) != pad && (!format.Binary() || len(value) != pad+1) || pad%500 == 0 && !format.Binary() && !json.Valid(value) {
+				t.Fatalf("%s padded to %d has %d bytes", format, pad, len(value))
+			}
+		}
+		var zipped bytes.Buffer
+		w := gzip.NewWriter(&zipped)
+		for i := range int64(100) {
+			_, _ = w.Write(encode(5000, when+i))
+		}
+		if _ = w.Close(); zipped.Len() < 100*5000*78/100 {
+			t.Errorf("%s: 500,000 bytes shrink to %d", format, zipped.Len())
 		}
 	}
 }

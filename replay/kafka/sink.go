@@ -1,5 +1,5 @@
-// Package kafka is the replay sink for Apache Kafka. Delivery is idempotent
-// and acknowledged by all in-sync replicas.
+// Package kafka is the replay sink for Apache Kafka. By default, delivery is
+// idempotent and acknowledged by all in-sync replicas.
 package kafka
 
 import (
@@ -10,76 +10,113 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tracekit/tracekit/replay"
 )
 
-// dialTimeout bounds the wait for a first answer.
-const dialTimeout = 5 * time.Second
+// openTimeout bounds each step of getting ready.
+const openTimeout = 30 * time.Second
 
-// Sink sends a replay's messages to a Kafka cluster.
+// Sink sends one replay's messages to a Kafka cluster.
 type Sink struct {
-	config Config
-	client *kgo.Client
-	topics []string
-	spare  sync.Pool // of *shipment
+	config  Config
+	control *kgo.Client
+	admin   *kadm.Client
+
+	// Set by Open. The producer's settings depend on the topics', so it is a client of its own.
+	plan          replay.Plan
+	names         []string // of the topics, once each
+	producer      *kgo.Client
+	inTransaction bool
+	spare         sync.Pool // of *shipment
 }
 
-var _ replay.Sink = (*Sink)(nil)
+var _ replay.Checkpointer = (*Sink)(nil)
 
-// Dial connects to a cluster, and fails within seconds if none answers.
-func Dial(ctx context.Context, config Config) (*Sink, error) {
-	options, err := config.clientOptions()
-	if err != nil {
-		return nil, err
+// Open checks the topics against the plan, creates those that are missing, and
+// waits until every partition has a leader. It never alters a topic that exists.
+func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
+	switch {
+	case s.names != nil:
+		return nil, errors.New("a sink serves one replay: dial again")
+	case plan.Resume != "" && !s.config.acksAll():
+		return nil, errors.New("--resume needs transactions, and they need --acks all")
 	}
-	if config.Note == nil {
-		config.Note = func(string) {}
-	}
-	client, err := kgo.NewClient(options...)
-	if err != nil {
-		return nil, err
-	}
-	if err := ping(ctx, client); err != nil {
-		client.Close()
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, explainDial(config, err)
-	}
-	return &Sink{config: config, client: client}, nil
-}
-
-// ping asks all the seed brokers at once, so that a dead one costs no time.
-func ping(ctx context.Context, client *kgo.Client) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	seeds := client.SeedBrokers()
-	results := make(chan error, len(seeds))
-	for _, seed := range seeds {
-		go func() {
-			_, err := seed.Request(ctx, brokersOnly())
-			results <- err
-		}()
-	}
-	for range seeds {
-		select {
-		case result := <-results:
-			if result == nil {
-				return nil
-			}
-			err = mostTelling(err, result)
-		case <-ctx.Done():
-			return mostTelling(err, ctx.Err())
+	s.plan = plan
+	for _, topic := range plan.Topics {
+		if !slices.Contains(s.names, topic.Name) {
+			s.names = append(s.names, topic.Name)
 		}
 	}
-	return err
+	topics, err := s.survey(ctx)
+	if err == nil {
+		err = s.preflight(topics)
+	}
+	if err == nil && !plan.DryRun {
+		err = s.prepare(ctx, topics)
+	}
+	if err != nil {
+		return nil, err
+	}
+	partitions := make([]int, len(plan.Topics))
+	for i, topic := range plan.Topics {
+		partitions[i] = topics[topic.Name].partitions
+	}
+	return partitions, nil
+}
+
+func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
+	if err := s.createMissing(ctx, topics); err != nil {
+		return err
+	}
+	if err := s.awaitLeaders(ctx, topics); err != nil {
+		return err
+	}
+	connection, _ := s.config.connectionOptions()
+	producer, _ := s.config.producerOptions()
+	options := slices.Concat(connection, producer, s.transactionOptions())
+	var err error
+	s.producer, err = kgo.NewClient(append(options, kgo.ProducerBatchMaxBytesFn(func(name string) int32 { return topics[name].batchBytes(s.config) }))...)
+	if err != nil {
+		return err
+	}
+	// With the connections and the producer's id in hand, the first message leaves on time.
+	if err := retry(ctx, func() (err error) { _, _, err = s.producer.ProducerID(ctx); return err }); err != nil {
+		return s.explainTransaction("the cluster gives no producer id", err)
+	}
+	s.producer.ForceMetadataRefresh()
+	_ = s.producer.EnsureProduceConnectionIsOpen(ctx) // a broker that is down may lead none of our partitions
+	return nil
+}
+
+// retry repeats a request for as long as Kafka's answer is "not yet".
+func retry(ctx context.Context, request func() error) error {
+	for {
+		err := request()
+		if code, ok := errors.AsType[*kerr.Error](err); !ok || !code.Retriable && !errors.Is(err, kerr.ConcurrentTransactions) {
+			return err
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			return fmt.Errorf("%w, until the time was up", err)
+		}
+	}
 }
 
 // Close drops the connections, and with them any message still in flight.
-func (s *Sink) Close() { s.client.Close() }
+func (s *Sink) Close() {
+	if s.producer != nil {
+		s.abort()
+		s.producer.Close()
+	}
+	s.control.Close()
+}
 
 // shipment is the client's records for one Send, allocated together and reused.
 type shipment struct {
@@ -96,7 +133,7 @@ func (s *Sink) newShipment() *shipment {
 	sh := new(shipment)
 	sh.promise = func(r *kgo.Record, err error) {
 		if err != nil {
-			err = explainProduce(r, err)
+			err = s.explainProduce(r, err)
 		}
 		sh.settle(1, err)
 		if sh.unsettled--; sh.unsettled == 0 {
@@ -108,23 +145,29 @@ func (s *Sink) newShipment() *shipment {
 
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
+	if err := s.begin(); err != nil {
+		settle(len(messages), err)
+		return
+	}
 	sh := s.newShipment()
 	records := slices.Grow(sh.records[:0], len(messages))[:len(messages)]
 	sh.records, sh.unsettled, sh.settle = records, len(messages), settle
 	for i := range messages {
 		m := &messages[i]
-		records[i] = kgo.Record{Topic: s.topics[m.Topic], Partition: m.Partition, Key: m.Key, Value: m.Value, Timestamp: m.Timestamp}
-		s.client.Produce(context.Background(), &records[i], sh.promise)
+		records[i] = kgo.Record{Topic: s.plan.Topics[m.Topic].Name, Partition: m.Partition, Key: m.Key, Value: m.Value, Timestamp: m.Timestamp}
+		s.producer.Produce(context.Background(), &records[i], sh.promise)
 	}
 }
 
-func explainProduce(r *kgo.Record, err error) error {
-	remedy := "see the broker's log"
+func (s *Sink) explainProduce(r *kgo.Record, err error) error {
+	what := fmt.Sprintf("a message for %s, partition %d, was refused", r.Topic, r.Partition)
 	switch {
 	case errors.Is(err, kerr.MessageTooLarge), errors.Is(err, kerr.RecordListTooLarge):
-		remedy = "raise the topic's max.message.bytes"
+		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes, or --batch-bytes", what, err)
+	case errors.Is(err, kerr.InvalidTimestamp):
+		return fmt.Errorf("%s for its timestamp: use --record-time send, or raise the topic's message.timestamp.after.max.ms or message.timestamp.before.max.ms", what)
 	case errors.Is(err, kerr.TopicAuthorizationFailed):
-		remedy = "grant this user Write on the topic"
+		return fmt.Errorf("%s (%w): grant this user Write on the topic", what, err)
 	}
-	return fmt.Errorf("a message for %s, partition %d, was refused (%w): %s", r.Topic, r.Partition, err, remedy)
+	return s.explainTransaction(what, err)
 }

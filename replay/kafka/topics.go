@@ -1,104 +1,134 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/tracekit/tracekit/internal/words"
-	"github.com/tracekit/tracekit/replay"
 )
 
-const (
-	// openTimeout bounds the set-up of the topics.
-	openTimeout  = 30 * time.Second
-	pollInterval = 20 * time.Millisecond
-)
-
-// Open creates the topics that are missing, and waits until every partition
-// has a leader. It never alters a topic that exists.
-func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
-	ctx, cancel := context.WithTimeout(ctx, openTimeout)
-	defer cancel()
-	admin := kadm.NewClient(s.client)
-	s.topics = nil
-	for _, topic := range plan.Topics {
-		s.topics = append(s.topics, topic.Name)
-	}
-	if err := s.createMissing(ctx, admin, plan); err != nil {
-		return nil, err
-	}
-	ends, err := s.awaitLeaders(ctx, admin)
-	if err != nil {
-		return nil, err
-	}
-	s.noteContents(ctx, admin, ends)
-
-	// With the connections and the producer's id in hand, the first message leaves on time.
-	if _, _, err := s.client.ProducerID(ctx); err != nil {
-		return nil, fmt.Errorf("the cluster gives no producer id (%w): see the broker's log", err)
-	}
-	_ = s.client.EnsureProduceConnectionIsOpen(ctx) // a broker that is down may lead none of our partitions
-	partitions := make([]int, len(s.topics))
-	for i, name := range s.topics {
-		partitions[i] = len(ends[name])
-	}
-	return partitions, nil
+// topic is what a topic is like or, if it is missing, would be like.
+type topic struct {
+	name       string
+	missing    bool
+	partitions int
+	largest    int // of our messages
+	settings   map[string]string
 }
 
-func (s *Sink) createMissing(ctx context.Context, admin *kadm.Client, plan replay.Plan) error {
-	const brokersDefault = -1
-	known, err := admin.ListTopics(ctx, s.topics...)
+func (s *Sink) replication() int16 { return int16(cmp.Or(s.config.Replication, -1)) }
+
+// survey changes nothing.
+func (s *Sink) survey(ctx context.Context) (map[string]*topic, error) {
+	known, err := s.admin.ListTopics(ctx, s.names...)
 	if err != nil {
-		return s.explainAdmin(err)
+		return nil, s.explainAdmin(err)
 	}
-	for _, topic := range plan.Topics {
-		if !errors.Is(known[topic.Name].Err, kerr.UnknownTopicOrPartition) {
-			continue
+	topics := map[string]*topic{}
+	for _, planned := range s.plan.Topics {
+		if topics[planned.Name] == nil {
+			details := known[planned.Name]
+			t := &topic{name: planned.Name, partitions: len(details.Partitions), settings: map[string]string{}}
+			if t.missing = errors.Is(details.Err, kerr.UnknownTopicOrPartition) || t.partitions == 0; t.missing {
+				t.partitions = planned.Partitions
+			} else if has := details.Partitions.NumReplicas(); s.config.Replication != 0 && has != s.config.Replication {
+				s.config.Warn(fmt.Sprintf("%s exists with replication %d and is left so, whatever --replication says", t.name, has))
+			}
+			if err := s.readSettings(ctx, t); err != nil {
+				return nil, err
+			}
+			topics[t.name] = t
 		}
-		// Another sender may be creating it at the same moment.
-		response, err := admin.CreateTopic(ctx, int32(topic.Partitions), brokersDefault, nil, topic.Name)
-		if err != nil && !errors.Is(err, kerr.TopicAlreadyExists) {
-			return fmt.Errorf("cannot create the topic %s (%w %s): create it yourself, with %s",
-				topic.Name, err, response.ErrMessage, words.Count(topic.Partitions, "partition"))
+		topics[planned.Name].largest = max(topics[planned.Name].largest, planned.Largest)
+	}
+	return topics, nil
+}
+
+// readSettings asks, of a missing topic, what creating it would give.
+func (s *Sink) readSettings(ctx context.Context, t *topic) error {
+	if t.missing {
+		responses, err := s.admin.ValidateCreateTopics(ctx, int32(t.partitions), s.replication(), nil, t.name)
+		for _, setting := range responses[t.name].Configs {
+			t.settings[setting.Key] = setting.MaybeValue()
+		}
+		return s.explainCreate(t, responses[t.name], err)
+	}
+	described, err := s.admin.DescribeTopicConfigs(ctx, t.name)
+	if err != nil || len(described) == 0 || described[0].Err != nil {
+		s.config.Note(fmt.Sprintf("the settings of %s cannot be read (that takes DescribeConfigs), so sizes and timestamps go unchecked", t.name))
+		return nil //nolint:nilerr // the checks are a courtesy, and sending needs no such right
+	}
+	for _, setting := range described[0].Configs {
+		t.settings[setting.Key] = setting.MaybeValue()
+	}
+	return nil
+}
+
+func (s *Sink) createMissing(ctx context.Context, topics map[string]*topic) error {
+	for _, name := range s.names {
+		if t := topics[name]; t.missing {
+			responses, err := s.admin.CreateTopics(ctx, int32(t.partitions), s.replication(), nil, name)
+			if err := s.explainCreate(t, responses[name], err); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-// awaitLeaders returns each partition's end offset, which only a working leader can give.
-func (s *Sink) awaitLeaders(ctx context.Context, admin *kadm.Client) (kadm.ListedOffsets, error) {
-	for {
-		ends, err := admin.ListEndOffsets(ctx, s.topics...)
-		if err == nil {
-			err = ends.Error()
-		}
-		if err == nil && !slices.ContainsFunc(s.topics, func(name string) bool { return len(ends[name]) == 0 }) {
-			return ends, nil
-		}
-		if denied := new(kadm.AuthError); errors.As(err, &denied) {
-			return nil, s.explainAdmin(err)
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return nil, s.explainAdmin(errors.Join(err, ctx.Err()))
-		}
+func (s *Sink) explainCreate(t *topic, response kadm.CreateTopicResponse, err error) error {
+	remedy := "have it created with " + words.Count(t.partitions, "partition") + ", or name one that exists with --topic"
+	switch err = cmp.Or(err, response.Err); {
+	case err == nil, errors.Is(err, kerr.TopicAlreadyExists): // another shard was quicker
+		return nil
+	case errors.Is(err, kerr.TopicAuthorizationFailed), errors.Is(err, kerr.ClusterAuthorizationFailed):
+		return fmt.Errorf("the topic %s does not exist, and this user may not create it: %s", t.name, remedy)
+	case errors.Is(err, kerr.InvalidReplicationFactor):
+		remedy = "use a --replication no higher than the number of brokers that are up"
+	case response.Err == nil:
+		return s.explainAdmin(err)
 	}
+	return fmt.Errorf("cannot create the topic %s (%s): %s", t.name, cmp.Or(response.ErrMessage, err.Error()), remedy)
 }
 
-func (s *Sink) noteContents(ctx context.Context, admin *kadm.Client, ends kadm.ListedOffsets) {
-	starts, err := admin.ListStartOffsets(ctx, s.topics...)
+// awaitLeaders asks for each partition's end, which only a working leader can give.
+func (s *Sink) awaitLeaders(ctx context.Context, topics map[string]*topic) error {
+	var ends kadm.ListedOffsets
+	err := retry(ctx, func() (err error) {
+		if ends, err = s.admin.ListEndOffsets(ctx, s.names...); err != nil {
+			if _, denied := errors.AsType[*kadm.AuthError](err); !denied {
+				err = fmt.Errorf("%w: %w", kerr.LeaderNotAvailable, err)
+			}
+			return err
+		}
+		for name, t := range topics {
+			if t.partitions = len(ends[name]); t.partitions == 0 {
+				return kerr.UnknownTopicOrPartition
+			}
+		}
+		return ends.Error()
+	})
+	if err != nil {
+		return s.explainAdmin(err)
+	}
+	if s.plan.Resume == "" {
+		s.noteContents(ctx, ends)
+	}
+	return nil
+}
+
+func (s *Sink) noteContents(ctx context.Context, ends kadm.ListedOffsets) {
+	starts, err := s.admin.ListStartOffsets(ctx, s.names...)
 	if err != nil {
 		return // the note is a courtesy
 	}
-	for _, name := range s.topics {
+	for _, name := range s.names {
 		var held int64
 		for partition, end := range ends[name] {
 			held += end.Offset - starts[name][partition].Offset
@@ -110,8 +140,8 @@ func (s *Sink) noteContents(ctx context.Context, admin *kadm.Client, ends kadm.L
 }
 
 func (s *Sink) explainAdmin(err error) error {
-	topics := strings.Join(s.topics, ", ")
-	if denied := new(kadm.AuthError); errors.As(err, &denied) {
+	topics := strings.Join(s.names, ", ")
+	if _, denied := errors.AsType[*kadm.AuthError](err); denied {
 		return fmt.Errorf("this user may not use the topics %s (%w): grant it Describe and Write on them", topics, err)
 	}
 	return fmt.Errorf("the topics %s are not ready (%w): check that the brokers are up, and that this host can reach their advertised.listeners", topics, err)

@@ -1,0 +1,105 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Limits on the options.
+const (
+	maxMultiply   = 10_000
+	maxShards     = 10_000
+	maxPartitions = 10_000
+	maxPad        = 16 << 20
+	maxLateBy     = time.Hour // all that is late is held in memory
+)
+
+// validName is Kafka's rule for topics, the strictest among brokers.
+var validName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
+
+// Check returns what is wrong with the options, whatever the dataset. Run checks them too.
+func (o Options) Check() error {
+	o = o.withDefaults()
+	isShare := func(share float64) bool { return share >= 0 && share <= 1 }
+	return errors.Join(
+		oneOf("partitioner", o.Partitioner, BySensor, Murmur2, CRC32, RoundRobin, Single),
+		oneOf("format", o.Format, JSON, M50JSON, Avro, Protobuf),
+		oneOf("event time", o.EventTime, Original, Shifted, Wall),
+		oneOf("record time", o.RecordTime, AtSend, AtEvent),
+		within("--multiply", o.Multiply, 1, maxMultiply),
+		within("--partitions", o.Partitions, 0, maxPartitions),
+		within("--pad", o.Pad, 0, maxPad),
+		within("the number of shards", o.Shards, 1, maxShards),
+		refuse(o.Shard < 0 || o.Shard >= max(o.Shards, 1), "there is no shard %d/%d: shards are numbered from 0 to %d", o.Shard, o.Shards, o.Shards-1),
+		refuse(o.Laps < Forever, "--loop takes a number of laps, or forever"),
+		refuse(min(o.Begin, o.End, o.Every, o.Duration, o.MaxSkew, o.Timeout) < 0, "a time cannot be negative"),
+		refuse(o.End != 0 && o.End <= o.Begin, "--end must come after --begin"),
+		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late), "a fault's share must be from 0%% to 100%%"),
+		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy), "--late needs a bound of up to 1h, as in 1%%:30s"),
+		refuse(o.Resume != "" && !validName.MatchString(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
+		o.checkBox(), o.checkRegistry(), o.checkTopics(),
+	)
+}
+
+func refuse(wrong bool, format string, args ...any) error {
+	if !wrong {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
+
+func within(what string, value, least, most int) error {
+	return refuse(value < least || value > most, "%s is %d: it must be from %d to %s", what, value, max(least, 1), words.Number(most))
+}
+
+func oneOf[S ~string](what string, value S, valid ...S) error {
+	names := make([]string, len(valid))
+	for i, name := range valid {
+		names[i] = string(name)
+	}
+	return refuse(!slices.Contains(valid, value), "there is no %s %q: did you mean %s? The choices are %s",
+		what, value, words.Nearest(string(value), names), strings.Join(names, ", "))
+}
+
+func (o Options) checkBox() error {
+	b := o.Box
+	return refuse(b != nil && !(-90 <= b.South && b.South <= b.North && b.North <= 90 && math.Abs(b.West) <= 180 && math.Abs(b.East) <= 180),
+		"--bbox is no box on Earth: write WEST,SOUTH,EAST,NORTH in degrees")
+}
+
+func (o Options) checkRegistry() error {
+	if o.SchemaRegistry == "" {
+		return nil
+	}
+	_, err := wire.ParseRegistry(o.SchemaRegistry)
+	return errors.Join(err, refuse(!wire.Format(o.Format).Binary(), "--schema-registry goes with --format avro or protobuf"))
+}
+
+func (o Options) checkTopics() error {
+	for table := range o.Topics {
+		if table.IsTruth() {
+			return fmt.Errorf("%s is never sent, so it has no topic: name loops, cameras, tolls or probes", table)
+		}
+	}
+	tables := map[string]schema.Table{}
+	for _, table := range schema.SensorTables() {
+		name := o.topicName(table)
+		if !validName.MatchString(name) || name == "." || name == ".." {
+			return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores", name)
+		}
+		if other, taken := tables[name]; taken && o.SchemaRegistry != "" {
+			return fmt.Errorf("%s and %s would share the topic %s, whose subject takes one schema: give each its own", other, table, name)
+		}
+		tables[name] = table
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+)
+
+// clock ties the schedule to the wall clock. All follows from one origin, which only a pause moves.
+type clock struct {
+	*job
+	origin time.Time     // zero until the first message is ready
+	base   time.Duration // the offset at the origin; not 0 after a resume
+	paused atomic.Bool
+	// hurry, once closed, makes every message due at once.
+	hurry    <-chan struct{}
+	hurrying bool
+	lateness *hdrhistogram.Histogram // in microseconds
+}
+
+func newClock(j *job) *clock {
+	return &clock{job: j, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
+}
+
+// start is called with the first entry, so that no loading or connecting counts as lateness.
+func (c *clock) start(first *entry, resumed bool) {
+	now := time.Now()
+	if c.origin = now; c.StartAt.IsZero() {
+		if resumed {
+			c.base = c.offset(first)
+		}
+		return
+	}
+	c.origin = now.Add(c.StartAt.Sub(now)) // which keeps the monotonic reading
+	if overdue := now.Sub(c.origin) - c.offset(first); overdue > time.Second && c.Rate.kind != unlimited {
+		c.Warn(fmt.Sprintf("--start-at is past, so the first message is %s overdue: the replay runs at full speed until it has caught up", overdue.Round(time.Second)))
+	}
+}
+
+// offset returns how long after the origin an entry leaves.
+func (c *clock) offset(e *entry) time.Duration { return c.Rate.offset(e.due, e.slot) - c.base }
+
+func (c *clock) elapsed() time.Duration { return time.Since(c.origin) }
+
+// horizon returns the latest offset that may leave now.
+func (c *clock) horizon() time.Duration {
+	horizon := c.elapsed()
+	if c.DryRun || c.hurrying {
+		horizon = forever
+	}
+	if c.Duration != 0 {
+		horizon = min(horizon, c.Duration)
+	}
+	return horizon
+}
+
+// over reports whether Duration ends the replay before an entry. It goes by
+// the schedule, so that shards agree, and by the wall clock only for a sender far behind.
+func (c *clock) over(e *entry) bool {
+	grace := time.Second
+	if c.Rate.kind == unlimited {
+		grace = 0
+	}
+	return c.Duration != 0 && (c.offset(e) > c.Duration || !c.DryRun && c.elapsed() > c.Duration+grace)
+}
+
+// await sleeps until an offset. It returns false early if asked to pause.
+func (c *clock) await(ctx context.Context, offset time.Duration) (reached bool, err error) {
+	select {
+	case <-c.Pause:
+		return false, nil
+	default:
+	}
+	if wait := offset - c.horizon(); wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-c.hurry:
+			c.hurrying = true
+		case <-c.Pause:
+			return false, nil
+		case <-ctx.Done():
+		}
+	}
+	return true, context.Cause(ctx)
+}
+
+// rest waits out a pause that began at some time.
+func (c *clock) rest(ctx context.Context, since time.Time) {
+	c.paused.Store(true)
+	select {
+	case <-c.Pause:
+	case <-c.hurry:
+	case <-ctx.Done():
+	}
+	c.paused.Store(false)
+	c.origin = c.origin.Add(time.Since(since))
+}
+
+// wallTime returns when an entry's reading was taken, on the wall clock.
+func (c *clock) wallTime(e *entry, now time.Time) int64 {
+	if c.Rate.kind == unlimited {
+		return now.UnixMilli()
+	}
+	return c.origin.Add(c.Rate.offset(e.measured, e.slot) - c.base).UnixMilli()
+}
+
+// noteLateness records that some entries leave now.
+func (c *clock) noteLateness(entries []entry) {
+	if c.Rate.kind == unlimited || c.DryRun {
+		return
+	}
+	now := c.elapsed()
+	for len(entries) > 0 {
+		together := 1
+		for c.Rate.kind == multiple && together < len(entries) && entries[together].due == entries[0].due {
+			together++
+		}
+		late := min(max(now-c.offset(&entries[0]), 0), time.Hour)
+		_ = c.lateness.RecordValues(late.Microseconds(), int64(together)) // it is within the range
+		entries = entries[together:]
+	}
+}
+
+func (c *clock) summary() *Lateness {
+	if c.lateness.TotalCount() == 0 {
+		return nil
+	}
+	at := func(percentile float64) time.Duration {
+		return time.Duration(c.lateness.ValueAtPercentile(percentile)) * time.Microsecond
+	}
+	return &Lateness{at(50), at(99), time.Duration(c.lateness.Max()) * time.Microsecond}
+}

@@ -1,0 +1,109 @@
+package kafka
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// dialTimeout bounds the wait for a first answer.
+const dialTimeout = 5 * time.Second
+
+// Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
+func Dial(ctx context.Context, config Config) (*Sink, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	for _, tell := range []*func(string){&config.Note, &config.Warn} {
+		if *tell == nil {
+			*tell = func(string) {}
+		}
+	}
+	options, _ := config.connectionOptions()
+	client, err := kgo.NewClient(options...)
+	if err != nil {
+		return nil, err
+	}
+	if err := ping(ctx, client); err != nil {
+		client.Close()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, explainDial(config, err)
+	}
+	return &Sink{config: config, control: client, admin: kadm.NewClient(client)}, nil
+}
+
+// ping asks all the seed brokers at once, so that a dead one costs no time.
+func ping(ctx context.Context, client *kgo.Client) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	seeds := client.SeedBrokers()
+	results := make(chan error, len(seeds))
+	for _, seed := range seeds {
+		go func() {
+			request := kmsg.NewPtrMetadataRequest()
+			request.Topics = []kmsg.MetadataRequestTopic{} // none, where nil means all
+			_, err := seed.Request(ctx, request)
+			results <- err
+		}()
+	}
+	for range seeds {
+		var result error
+		select {
+		case result = <-results:
+		case <-ctx.Done():
+			result = ctx.Err()
+		}
+		if result == nil {
+			return nil
+		}
+		// What one broker said tells more than the silence of another.
+		if err == nil || unreachable(err) && !unreachable(result) {
+			err = result
+		}
+	}
+	return err
+}
+
+func unreachable(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial" || errors.Is(err, context.DeadlineExceeded)
+}
+
+func explainDial(c Config, err error) error {
+	op, _ := errors.AsType[*net.OpError](err)
+	certificate, _ := errors.AsType[*tls.CertificateVerificationError](err)
+	_, wrongHost := errors.AsType[x509.HostnameError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no Kafka broker answers at %s within %s: check the address, that the broker runs, and whether it wants --tls", c.Brokers, dialTimeout)
+	case unreachable(err):
+		return fmt.Errorf("no Kafka broker answers at %s (%w): check the address and that the broker runs", c.Brokers, op.Err)
+	case wrongHost:
+		return fmt.Errorf("the broker's certificate is for another host (%w): connect by a name that it lists", certificate.Err)
+	case certificate != nil:
+		return fmt.Errorf("the broker's certificate is not trusted (%w): name the authority that signed it with --tls-ca", certificate.Err)
+	case op != nil && op.Op == "remote error" && len(c.TLS.Certificates) == 0:
+		return fmt.Errorf("the broker demands a client certificate (%w): give --tls-cert and --tls-key", op.Err)
+	case op != nil && op.Op == "remote error":
+		return fmt.Errorf("the broker refused our client certificate (%w): give one that its authority signed, with --tls-cert and --tls-key", op.Err)
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
+		return fmt.Errorf("the broker refused the password of user %q under %s: check both", c.User, strings.ToUpper(c.Mechanism))
+	case errors.Is(err, kerr.UnsupportedSaslMechanism):
+		return fmt.Errorf("the broker does not offer the SASL mechanism %s: choose another with --sasl", strings.ToUpper(c.Mechanism))
+	case errors.Is(err, kerr.IllegalSaslState):
+		return fmt.Errorf("the broker at %s takes no SASL there: leave --sasl out, or use its SASL port", c.Brokers)
+	}
+	return fmt.Errorf("what listens at %s does not answer as a Kafka broker (%w): check the port, and whether it wants --tls, a client certificate or --sasl", c.Brokers, err)
+}

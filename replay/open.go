@@ -1,0 +1,171 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// open does all that can fail before the first message, and returns the sender.
+func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
+	progress, err := j.checkResume(ctx, sink)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.sampleSizes(ctx); err != nil {
+		return nil, err
+	}
+	encoders, err := j.newEncoders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := Plan{Topics: j.topics, Binary: wire.Format(j.Format).Binary(), Resume: j.Resume, Shard: j.Shard, DryRun: j.DryRun}
+	if plan.EventTimestamps = j.RecordTime == AtEvent; plan.EventTimestamps {
+		plan.Ahead, plan.Behind = j.timestampReach(time.Now())
+	}
+	if j.partitions, err = sink.Open(ctx, plan); err != nil {
+		return nil, err
+	}
+	if len(j.partitions) != len(j.topics) || slices.Min(j.partitions) < 1 {
+		return nil, errors.New("the sink gave no partitions for some topic")
+	}
+	j.warnOfPartitions()
+	if err := progress.load(ctx, j); err != nil {
+		return nil, err
+	}
+	return newSender(j, sink, encoders, progress), nil
+}
+
+func (j *job) newEncoders(ctx context.Context) (encoders []wire.Encoder, err error) {
+	for _, topic := range j.topics {
+		settings := j.encoding(topic.Table)
+		if settings.Framed && !j.DryRun {
+			if settings.SchemaID, err = wire.Register(ctx, j.SchemaRegistry, topic.Name, settings); err != nil {
+				return nil, err
+			}
+		}
+		encoders = append(encoders, wire.NewEncoder(settings))
+	}
+	return encoders, nil
+}
+
+// sampleSizes encodes each topic's first rows. Later ones differ only by a few digits and the length of an id.
+func (j *job) sampleSizes(ctx context.Context) error {
+	const sampleRows, sampleBytes = 2000, 1 << 20
+	group, ctx := errgroup.WithContext(ctx)
+	for i := range j.topics {
+		topic := &j.topics[i]
+		if topic.Largest = j.Pad; j.live {
+			continue
+		}
+		group.Go(func() error {
+			encoder := wire.NewEncoder(j.encoding(topic.Table))
+			var message []byte
+			for b := range newReader(j, i).blocks(ctx, 0) {
+				for row := 0; b.err == nil && row < min(b.Len(), sampleRows, 1+sampleBytes/(1+j.Pad)); row++ {
+					message = encoder.Append(b.appendKey(message[:0], row), b.Rows, row, b.Times()[row])
+					topic.Largest = max(topic.Largest, len(message))
+				}
+				return b.err
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// timestampReach returns how far event times may get ahead of the wall clock,
+// and behind it. The gap changes steadily, so the start and the end decide.
+func (j *job) timestampReach(now time.Time) (ahead, behind time.Duration) {
+	if j.EventTime == Wall {
+		return 0, 0
+	}
+	if j.StartAt.After(now) {
+		now = j.StartAt
+	}
+	var first time.Duration
+	if j.EventTime == Original {
+		first = j.begin.Sub(now)
+	}
+	// speed is simulated time for each unit of wall-clock time.
+	speed := 1 / j.Rate.offset(1000*time.Hour, 0).Hours() * 1000
+	if j.Rate.kind == perSecond && !j.live {
+		messages := 0.0
+		for _, topic := range j.topics {
+			messages += float64(j.manifest.Tables[topic.Table].Rows) * float64(j.Multiply)
+		}
+		speed = j.Rate.value * j.manifest.End.Sub(j.manifest.Begin).Seconds() / max(messages, 1)
+	}
+	simulated := float64(j.length())
+	if j.Duration != 0 {
+		simulated = min(simulated, float64(j.Duration)*speed)
+	}
+	last := first + time.Duration(max(simulated-simulated/speed, -float64(forever)))
+	return max(first, last, 0), max(-first, -last, 0)
+}
+
+func (j *job) warnOfPartitions() {
+	used := map[string]map[int32]bool{}
+	for i, topic := range j.topics {
+		if used[topic.Name] == nil {
+			used[topic.Name] = map[int32]bool{}
+		}
+		j.markPartitions(i, used[topic.Name])
+	}
+	for i, topic := range j.topics {
+		has := j.partitions[i]
+		if j.Partitions != 0 && has != j.Partitions {
+			j.Warn(fmt.Sprintf("%s exists with %s and is left so, whatever --partitions says", topic.Name, words.Count(has, "partition")))
+		}
+		if empty := has - len(used[topic.Name]); empty > 0 {
+			j.Warn(fmt.Sprintf("%d of the %d partitions of %s will stay empty under --partitioner %s, which can stall a consumer's watermarks: use a topic with fewer (--partitions; num.partitions on the broker), or --partitioner round-robin",
+				empty, has, topic.Name, j.Partitioner))
+		}
+	}
+	total := 0
+	for _, count := range j.partitions {
+		total += count
+	}
+	if j.Partitioner == BySensor && j.Shard >= total {
+		j.Warn(fmt.Sprintf("this shard has nothing to send, since shards own whole partitions and there are %d: use fewer shards, or another --partitioner", total))
+		j.Laps = 1
+	}
+}
+
+// markPartitions marks the partitions that a topic's sensors can reach.
+func (j *job) markPartitions(topic int, used map[int32]bool) {
+	table, count, r := j.topics[topic].Table, j.partitions[topic], router{job: j}
+	if j.Partitioner == RoundRobin || table == schema.Probes {
+		// Probes' ids are not known beforehand, and are many.
+		reach := map[Partitioner]int{BySensor: min(count, j.places(table)), Murmur2: count, CRC32: count, RoundRobin: count, Single: 1}
+		for partition := range reach[j.Partitioner] {
+			used[int32(partition)] = true
+		}
+		return
+	}
+	ids := j.manifest.Sensors.IDs(table)
+	for place, id := range ids {
+		if chosen, some := j.chosen[table]; some && !chosen[id] {
+			continue
+		}
+		for clone := 0; clone < j.Multiply && len(used) < count; clone++ {
+			key, at := j.appendName(nil, table, id, clone, 0), int32(place+clone*len(ids))
+			if table != schema.Tolls {
+				used[r.choose(topic, at, key)] = true
+				continue
+			}
+			axis := int(j.manifest.Sensors.Tolls[place].Bearing+45) / 90 & 1
+			for side := range 2 {
+				used[r.choose(topic, 2*at+int32(side), append(key, '/', "NESW"[axis+2*side]))] = true
+			}
+		}
+	}
+}
