@@ -72,7 +72,7 @@ func launch(ctx context.Context, o Options, file *layout.File) (*source, error) 
 
 func attach(ctx context.Context, o Options, file *layout.File) (*source, error) {
 	sim, err := sumo.Attach(ctx, o.Attach, cmp.Or(o.Order, sumo.DefaultOrder), origin(o), func() {
-		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected")
+		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected; to be killed before then would end it")
 	})
 	if err != nil {
 		return nil, err

@@ -65,6 +65,13 @@ func newManifest() schema.Manifest {
 	return schema.Manifest{Date: date, Seed: DefaultSeed, Noise: noise.Default(), Detectors: []schema.Detector{}}
 }
 
+func roundUp(t, period time.Duration) time.Duration {
+	if t <= 0 {
+		return t.Truncate(period)
+	}
+	return (t + period - 1).Truncate(period)
+}
+
 // plan settles the span, and completes the manifest with it and with the options.
 func (s *source) plan(o Options) (frame.Span, error) {
 	m := &s.manifest
@@ -79,8 +86,11 @@ func (s *source) plan(o Options) (frame.Span, error) {
 	}
 
 	span := frame.Span{Date: m.Date, Period: m.Period(), End: cmp.Or(o.End, s.last)}
-	// Rounds down, also from just before zero, where a file of trajectories may begin.
-	span.Begin = (max(cmp.Or(o.Begin, s.first), s.first) + span.Period).Truncate(span.Period) - span.Period
+	// A loop row covers a whole period, so the first cannot begin before the source does.
+	span.Begin = roundUp(s.first, span.Period)
+	if o.Begin != 0 {
+		span.Begin = max(span.Begin, o.Begin.Truncate(span.Period))
+	}
 	if s.last != 0 && span.End > s.last {
 		span.End = s.last
 		o.Warn(fmt.Sprintf("the source ends at %s, before --end, and so does the capture", simtime.Format(s.last)))

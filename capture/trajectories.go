@@ -73,7 +73,7 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 	if m.Sensors, err = file.Resolve(site); err != nil {
 		return nil, err
 	}
-	if t.First%m.Period() != 0 && t.Step < m.Period() {
+	if t.Step < m.Period() {
 		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that", m.Period()))
 	}
 	if m.Noise = file.Noise; t.sim != nil {
@@ -81,7 +81,7 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 	}
 	return &source{
 		// The first time is itself a frame, so the span begins just before it.
-		manifest: m, first: t.First - t.Step, close: closeAll,
+		manifest: m, first: roundUp(t.First, m.Period()) - m.Period(), close: closeAll,
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
 			return t.Frames(ctx, span, t.locate)
 		},
@@ -142,6 +142,9 @@ func dropUnfed(file *layout.File, lacks []string, o Options) {
 		if n := file.Drop(schema.Cameras) + file.Drop(schema.Tolls); n > 0 {
 			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed cameras and tolls: %d left out", strings.Join(missing, " and no "), n))
 		}
+	}
+	if slices.Contains(lacks, "lane") {
+		o.Warn("without lanes, persons in CSV or Parquet, and a mesoscopic run, cannot be told from true vehicles")
 	}
 	if slices.Contains(lacks, "type") {
 		o.Warn("the FCD has no type, so vehicle_type is empty")

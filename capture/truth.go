@@ -37,28 +37,24 @@ func openTruth(o Options, file *layout.File) (*source, error) {
 		Provenance: old.Provenance, Detectors: old.Detectors, Grid: old.Grid,
 	}
 	m.Provenance.Parent = old.Digest
-	switch {
-	case file != nil:
+	if file != nil {
 		if m.Provenance.Source == "fcd" {
 			dropUnfed(file, m.Provenance.Lacks, o)
 		}
-		m.Noise = file.Noise
 		if m.Sensors, err = file.Resolve(siteOf(old)); err != nil {
 			return nil, err
 		}
+	}
+	switch {
+	case file != nil && file.SetsNoise:
+		m.Noise = file.Noise
 	case !old.Noise.IsNone():
 		m.Noise = old.Noise
 	case !o.NoNoise:
 		o.Note(o.From + " has no noise, and this capture has the default; --noise none keeps it off")
 	}
-
-	// Passages before the parent's begin are unknown, so a longer period starts at its next multiple.
-	first := old.Begin.Sub(old.Date)
-	if m.Period() != old.Period() && first > 0 {
-		first = (first + m.Period() - 1).Truncate(m.Period())
-	}
 	return &source{
-		manifest: m, first: first, last: old.End.Sub(old.Date), close: func(context.Context) {},
+		manifest: m, first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date), close: func(context.Context) {},
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
 			return truthFrames(ctx, parent, span)
 		},

@@ -46,6 +46,8 @@ func occupied(dir string, force bool) (bool, error) {
 	switch foreign := foreignFile(dir); {
 	case foreign != "":
 		return false, fmt.Errorf("%s already exists and holds %s, which is not part of a dataset: choose another output folder (--force replaces only a dataset)", dir, foreign)
+	case !force && !exists(filepath.Join(dir, manifestName)):
+		return false, fmt.Errorf("%s already exists and holds a capture that is running, or was killed before it kept anything: choose another output folder, or replace it with --force", dir)
 	case !force:
 		return false, fmt.Errorf("%s already exists and holds a dataset: choose another output folder, or replace it with --force", dir)
 	}

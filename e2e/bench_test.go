@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 const rounds = 5
@@ -74,9 +73,7 @@ func BenchmarkReplay(b *testing.B) {
 	for p, messages := range expected(b, dataset, "--partitioner", "single") {
 		writeFile(b, filepath.Join(dir, p.topic), "%s\n", strings.Join(messages, "\n"))
 	}
-	client := must(kgo.NewClient(kgo.SeedBrokers(c.brokers)))
-	defer client.Close()
-	admin := kadm.NewClient(client)
+	admin := c.admin(b)
 
 	timed := func(send func(prefix string)) func() time.Duration {
 		return func() time.Duration {

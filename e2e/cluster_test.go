@@ -24,7 +24,7 @@ func kafkaCluster(tb testing.TB, nodes string) cluster {
 	tb.Helper()
 	need(tb, "java", "kcat")
 	name := "kafka-" + nodes
-	c := cluster{script: command{program: filepath.Join(root, "scripts", "kafka"), env: []string{"TRACEKIT_KAFKA_DIR=" + filepath.Join(scratch, name)}}}
+	c := cluster{script: command{program: filepath.Join(root, "scripts", "kafka"), env: []string{"TRACEKIT_KAFKA_DIR=" + filepath.Join(scratch, name), "TRACEKIT_KAFKA_SECURE=1"}}}
 	dir := once(tb, name, func(dir string) {
 		atExit = append(atExit, func() {
 			stop := exec.CommandContext(context.Background(), c.script.program, "stop")

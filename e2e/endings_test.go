@@ -66,6 +66,7 @@ func TestEarlyEndingsKeepWhatWasCaptured(t *testing.T) {
 		}{
 			"Ctrl-C":    {func(p *process, _ scenario) { p.signal(syscall.SIGINT) }, 130, "interrupted"},
 			"SIGTERM":   {func(p *process, _ scenario) { p.signal(syscall.SIGTERM) }, 130, "interrupted"},
+			"SIGHUP":    {func(p *process, _ scenario) { p.signal(syscall.SIGHUP) }, 130, "interrupted"},
 			"kill -9":   {func(p *process, _ scenario) { p.signal(syscall.SIGKILL) }, -1, ""},
 			"dead SUMO": {func(_ *process, sc scenario) { _ = syscall.Kill(sumoOf(t, sc), syscall.SIGKILL) }, 1, "SUMO stopped before the end"},
 			"Ctrl-C with a hung SUMO": {func(p *process, sc scenario) {

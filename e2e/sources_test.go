@@ -12,7 +12,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/tracekit/tracekit/schema"
 )
 
 // checkLoops compares every detector's total with nVehContrib in SUMO's own output of the same run.
@@ -207,12 +210,37 @@ func TestAttachBesideAController(t *testing.T) {
 			return seen, trips(t, tripFile)
 		}
 		wantSeen, wantTrips := control("1")
+		// Neither a clash of orders nor a Ctrl-C while it waits may cost the user's run.
+		for _, c := range []struct {
+			order  string
+			status int
+			says   string
+		}{{"1", 1, "another client has the order 1"}, {"2", 130, "interrupted"}} {
+			sumo, address := s.serve(t, "-c", sc.config, "--num-clients", "2")
+			controller := func() *process {
+				return python.start(t, "testdata/controller.py", strings.TrimPrefix(address, "127.0.0.1:"), "1")
+			}
+			var theirs *process
+			if c.status == 1 {
+				theirs = controller()
+				eventually(t, "the controller connects", func() bool { return strings.Contains(theirs.stdout.String(), "connected") })
+			}
+			ours := tracekit(t).start(t, "capture", "--attach", address, "--order", c.order, "-o", output(t))
+			if theirs == nil {
+				eventually(t, "tracekit waits", func() bool { return strings.Contains(ours.stderr.String(), "waiting for SUMO") })
+				ours.signal(syscall.SIGINT)
+				theirs = controller()
+			}
+			ours.exits(t, c.status, c.says)
+			theirs.exits(t, 0)
+			sumo.exits(t, 0)
+		}
 		for _, c := range []struct{ order, args string }{{"1", "--order 2 --end 200"}, {"2", "--order 1 --begin 60 --end 150"}, {"1", "--end 120"}} {
 			dataset := output(t)
 			if seen, got := control(c.order, append(strings.Fields(c.args), "-o", dataset)...); seen != wantSeen || got != wantTrips {
 				t.Errorf("with tracekit at %s, the controller saw the same: %t; the trips are the same: %t", c.args, seen == wantSeen, got == wantTrips)
 			}
-			n := figures(t, `SELECT max(speed_kmh), count(*) FILTER (vehicle_class = 'emergency') FROM vehicles WHERE vehicle_id = 'controlled' AND seconds(time) > 80`, dataset)
+			n := figures(t, `SELECT max(speed_kmh), count(*) FILTER (vehicle_class = 'emergency' AND vehicle_type = 'car') FROM vehicles WHERE vehicle_id = 'controlled' AND seconds(time) > 80`, dataset)
 			between(t, "the controlled vehicle's speed", n[0], 18, 18)
 			between(t, "its frames in the class that the controller gave it", n[1], 40, 120)
 		}
@@ -229,6 +257,11 @@ func TestAttachToASavedState(t *testing.T) {
 		dataset := s.capture(t, "--attach", address, "--noise", "none")
 		sumo.exits(t, 0)
 		checkLoops(t, dataset, loops)
+		writeFile(t, sc.sensors, "{period: 1m, loops: [{id: l, detectors: [eastbound_0]}]}")
+		minutes := s.capture(t, sc.config, "--sensors", sc.sensors, "--", "--load-state", state, "--begin", "200", "--end", "320")
+		if m := manifest(t, minutes); m.Begin.Sub(m.Date).Seconds() != 240 || m.Tables[schema.Loops].Rows != 1 {
+			t.Errorf("a minute's count must not begin before the state does: the capture begins at %v", m.Begin)
+		}
 		n := figures(t, "SELECT min(seconds(time)), max(seconds(time)), count(*) FILTER (seconds(time) = 201), count(*) FILTER (vehicle_class = '') FROM vehicles", dataset)
 		loaded := float64(len(regexp.MustCompile(`<vehicle id=`).FindAllString(readFile(t, state), -1)))
 		between(t, "first frame", n[0], 201, 201)

@@ -148,7 +148,7 @@ func TestCancelledReplayWaitsForWhatIsInFlight(t *testing.T) {
 }
 
 func TestParseRate(t *testing.T) {
-	for text, want := range map[string]string{"1x": "1x", "0.5x": "0.5x", "60X": "60x", "MAX": "max"} {
+	for text, want := range map[string]string{"1x": "1x", "0.5x": "0.5x", "60X": "60x", "MAX": "max", "5000/s": "5000/s"} {
 		if got := rate(text).String(); got != want {
 			t.Errorf("%q reads as %s, want %s", text, got, want)
 		}

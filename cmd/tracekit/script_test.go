@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -24,6 +25,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
+			env.Setenv("PAST", time.Now().Add(-time.Hour).Format(time.RFC3339))
 			_, err := fixture.Write(filepath.Join(env.WorkDir, "road"), fixture.Manifest(), 120)
 			return err
 		},

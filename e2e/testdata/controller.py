@@ -5,23 +5,23 @@ import sys
 import traci
 import traci.constants as tc
 
-traci.init(int(sys.argv[1]))
-print("connected")
-traci.setOrder(int(sys.argv[2]))
-traci.simulation.subscribe([tc.VAR_DEPARTED_VEHICLES_IDS])
+sumo = traci.connect(int(sys.argv[1]), waitBetweenRetries=0.1, numRetries=300)
+print("connected", flush=True)
+sumo.setOrder(int(sys.argv[2]))
+sumo.simulation.subscribe([tc.VAR_DEPARTED_VEHICLES_IDS])
 for step in range(400):
     if step == 40:
-        traci.vehicle.add("controlled", "west", "car")
+        sumo.vehicle.add("controlled", "west", "car")
     if step == 100:
-        traci.vehicle.setSpeed("controlled", 5)
-        traci.vehicle.setVehicleClass("controlled", "emergency")
-        traci.vehicle.subscribe("controlled", [tc.VAR_POSITION])
-    traci.simulationStep()
+        sumo.vehicle.setSpeed("controlled", 5)
+        sumo.vehicle.setVehicleClass("controlled", "emergency")
+        sumo.vehicle.subscribe("controlled", [tc.VAR_POSITION])
+    sumo.simulationStep()
     print(
-        traci.simulation.getTime(),
-        traci.simulation.getAllSubscriptionResults(),
-        traci.simulation.getAllContextSubscriptionResults(),
-        traci.vehicle.getAllSubscriptionResults(),
-        traci.inductionloop.getAllSubscriptionResults(),
+        sumo.simulation.getTime(),
+        sumo.simulation.getAllSubscriptionResults(),
+        sumo.simulation.getAllContextSubscriptionResults(),
+        sumo.vehicle.getAllSubscriptionResults(),
+        sumo.inductionloop.getAllSubscriptionResults(),
     )
-traci.close()
+sumo.close()

@@ -26,7 +26,7 @@ type csvReader struct {
 }
 
 func newCSVReader(text *textfile.Reader) (*csvReader, error) {
-	problem := errors.New("it is not SUMO's FCD output in XML, Parquet, or CSV with a header line")
+	problem := errors.New("it is not SUMO's FCD output in XML, Parquet, or CSV with a header line (which --output.column-header none leaves out)")
 	if start, _ := text.Peek(4096); bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n') {
 		return nil, errors.New("its lines end in a carriage return alone: save it as ordinary CSV")
 	}
@@ -39,8 +39,11 @@ func newCSVReader(text *textfile.Reader) (*csvReader, error) {
 			header, _ := newCSV(strings.NewReader(line), separator).Read()
 			columns, err := columnsOf(header)
 			if err == nil {
+				for !filled(header[len(header)-1]) {
+					header = header[:len(header)-1]
+				}
 				return &csvReader{
-					text: text, csv: newCSV(text.Reader, separator), converter: converter{decimalComma: separator != ','},
+					text: text, csv: newCSV(text.Reader, separator), converter: converter{decimalComma: separator != ',', laneColumn: columns[fieldLane] >= 0},
 					header: header, columns: columns, headerLine: number,
 				}, nil
 			}
@@ -60,10 +63,11 @@ func newCSV(r io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
+func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
 func (c *csvReader) where() int { return c.headerLine + c.line }
 
 func (c *csvReader) next() (record, error) {
-	filled := func(cell string) bool { return strings.TrimSpace(cell) != "" }
 	for {
 		c.text.NextItem()
 		cells, err := c.csv.Read()
@@ -75,15 +79,13 @@ func (c *csvReader) next() (record, error) {
 			continue
 		}
 		var f fields
-		complete := len(cells) <= len(c.header) || !slices.ContainsFunc(cells[len(c.header):], filled)
 		for field, column := range c.columns {
 			if column >= 0 && column < len(cells) {
 				f[field] = strings.TrimSpace(cells[column])
-			} else if column >= 0 && field != fieldEdge && f[fieldID] != "" {
-				complete = false
 			}
 		}
-		if !complete {
+		// A line with just a time may be short. Any other that is has been cut.
+		if width := len(c.header); len(cells) < width && slices.ContainsFunc(cells[1:], filled) || len(cells) > width && slices.ContainsFunc(cells[width:], filled) {
 			return record{}, fmt.Errorf("it has %d fields, and the header %d", len(cells), len(c.header))
 		}
 		return c.convert(&f, c.where())

@@ -98,6 +98,7 @@ func TestEveryFormGivesTheSameVehicles(t *testing.T) {
 		"from a sheet":      "sep=;\nMy run;;\n\n" + strings.ReplaceAll(cleanCSV, "vehicle_x", " Vehicle X ") + ";;;\n",
 		"CSV in Latin-1":    strings.ReplaceAll(cleanCSV, "é", "\xe9"),
 		"persons set apart": "timestep_time;person_id;person_x;vehicle_id;vehicle_x;vehicle_y;vehicle_angle;vehicle_type;vehicle_speed;vehicle_lane;person_edge\n0;;;é 1;-6.3;53.3;90.5;car;10;a_b_1;\n1;p;7;;;;;;;;a_b\n2;;;é 1;-6.2997;53.3;90.5;car;10;a_b_1;",
+		"no edge column":    strings.NewReplacer(";vehicle_edge", "", "_1;", "_1", ";a_b\n", "\n").Replace(cleanCSV),
 		"Parquet":           cleanParquet(),
 	} {
 		f, got, err := read(t.Context(), text)
@@ -141,6 +142,9 @@ func TestProblemsAreNamed(t *testing.T) {
 		{strings.Replace(cleanXML, "é 1", strings.Repeat("x", 1001), 1), "limit of 1000 bytes", 0},
 		{gzipped("<fcd-export><!--" + strings.Repeat(" ", 2*textfile.MaxItemBytes)), "limit of 16 MiB", 0},
 		{gzipped(strings.Repeat("x", 2*textfile.MaxItemBytes)), "limit of 16 MiB", 0},
+		{cleanCSV[:len(cleanCSV)-4], "line 4: it has 8 fields", 1},
+		{strings.Replace(cleanCSV, "a_b_1", "a_b", 1), `the lane "a_b" is not`, 0},
+		{"time;id;x;y;speed\n5;a;1.000001;1;0\n15;a;1.000001;1;0", "10s apart but begin at 00:00:05", 0},
 		{"<routes/>", "holds <routes>", 0},
 		{"<fcd-export/>", "holds no vehicle", 0},
 		{"", "not SUMO's FCD output", 0},

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/textfile"
 )
 
@@ -163,7 +164,10 @@ func (f *File) inspect() error {
 	default:
 		return fmt.Errorf("%s holds no vehicle: name the --fcd-output of a run with traffic", f.name)
 	}
-	f.Step = gcd(cmp.Or(f.Step, time.Second), f.First)
+	if f.Step = cmp.Or(f.Step, gcd(time.Second, f.First)); f.First%f.Step != 0 {
+		return fmt.Errorf("the times in %s are %s apart but begin at %s, and frames must fall on multiples of their period: have SUMO write it again with such a --begin or --device.fcd.begin",
+			f.name, f.Step, simtime.Format(f.First))
+	}
 	f.X, f.Y, f.Degrees = first.x, first.y, units.degrees()
 	for i, has := range []bool{first.hasAngle, first.lane != "", first.vehicleType != ""} {
 		if !has {

@@ -48,6 +48,7 @@ func newParquetReader(source io.ReaderAt, size int64) (_ *parquetReader, err err
 	if p.columns, err = columnsOf(names); err != nil {
 		return nil, fmt.Errorf("%w: tracekit needs time, id, x, y and speed, as in SUMO's FCD output", err)
 	}
+	p.laneColumn = p.columns[fieldLane] >= 0
 	return p, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/sumo"
 )
 
 // maxTextBytes bounds an id, a type or a lane.
@@ -40,7 +41,7 @@ type record struct {
 	id, vehicleType, lane string
 	x, y, speed, angle    float64
 	hasAngle              bool
-	// onFoot is set where there is an edge and no lane. In CSV and Parquet
+	// onFoot is set where the lane is left empty. In CSV and Parquet
 	// nothing else tells a person from a vehicle.
 	onFoot bool
 }
@@ -48,6 +49,7 @@ type record struct {
 // converter turns fields into records.
 type converter struct {
 	decimalComma bool
+	laneColumn   bool // the file is a table, and has one
 	timeText     string
 	time         time.Duration
 }
@@ -63,7 +65,7 @@ func (c *converter) convert(f *fields, place int) (record, error) {
 	}
 	r := record{
 		place: place, time: c.time, id: f[fieldID], vehicleType: f[fieldType], lane: f[fieldLane], hasAngle: f[fieldAngle] != "",
-		onFoot: f[fieldLane] == "" && f[fieldEdge] != "" || f[fieldType] == "DEFAULT_PEDTYPE",
+		onFoot: f[fieldID] != "" && f[fieldLane] == "" && (c.laneColumn || f[fieldEdge] != "") || f[fieldType] == "DEFAULT_PEDTYPE",
 	}
 	if r.id == "" {
 		if f[fieldX] != "" {
@@ -73,6 +75,9 @@ func (c *converter) convert(f *fields, place int) (record, error) {
 	}
 	if max(len(r.id), len(r.vehicleType), len(r.lane)) > maxTextBytes {
 		return r, fmt.Errorf("an id, type or lane is longer than the limit of %d bytes", maxTextBytes)
+	}
+	if _, index := sumo.SplitLane(r.lane); r.lane != "" && index < 0 {
+		return r, fmt.Errorf("the lane %.40q is not of the form EDGE_INDEX", r.lane)
 	}
 	for i, number := range [...]struct {
 		target *float64

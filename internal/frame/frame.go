@@ -41,6 +41,15 @@ type Vehicle struct {
 	Heading               float64
 }
 
+// SharedType returns the type as the scenario names it. A device or a controller
+// that changes one vehicle gives it a private copy, TYPE@VEHICLE.
+func (v *Vehicle) SharedType() string {
+	if rest, private := strings.CutSuffix(v.Type, v.ID); private && strings.HasSuffix(rest, "@") {
+		return rest[:len(rest)-1]
+	}
+	return v.Type
+}
+
 // Passage is a vehicle leaving a detector.
 type Passage struct{ Detector, Vehicle string }
 
@@ -63,7 +72,7 @@ func vehicleBatch(millis int64, vehicles []Vehicle) *column.Batch {
 		b.Column(column.VehicleHeading).AddInt(column.Scale(v.Heading, column.MeasureDecimals) % fullTurn)
 		b.Column(column.VehicleEdge).AddText(v.Edge)
 		b.Column(column.VehicleLane).AddInt(int64(v.Lane))
-		b.Column(column.VehicleType).AddText(v.Type)
+		b.Column(column.VehicleType).AddText(v.SharedType())
 		b.Column(column.VehicleClass).AddText(v.Class)
 	}
 	return b

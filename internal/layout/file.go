@@ -36,6 +36,8 @@ type File struct {
 	probes         schema.Fleet
 	// Noise is the default noise with the file's figures in place.
 	Noise schema.Noise
+	// SetsNoise says that the file has a noise key.
+	SetsNoise bool
 }
 
 // located is a value and the line that it stands on.

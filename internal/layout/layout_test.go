@@ -93,6 +93,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"bearing: 270", "bearing: 27,5", "line 7: bearing is 27,5: write decimals with a point"},
 		{"bearing: 270", "bearing: .nan", "line 7: bearing must be a number"},
 		{"bearing: 270", "range: 5000", "line 7: range is 5000: it must be from 1 to 2000"},
+		{"id: 010", "id: null", "line 5: id is empty"},
 		{"bearing: 270", "id: again", "line 7: id was already given on line 5"},
 		{"0.29", "29", "line 10: miss is 29: write a share from 0 to 1"},
 		{"1e3, no", "1e4, no", `line 3: loop "0x10" names detector "1e4", which the scenario does not have: did you mean "1e3"?`},
@@ -170,5 +171,12 @@ func TestDetectorsAreGroupedByEdgeAndPosition(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestJSONEscapes(t *testing.T) {
+	got, _, err := resolve(`{"loops": [{"id": "a\/b \\/ \ud83d\ude97 \u00e9", "detectors": ["no"]}]}`)
+	if err != nil || got.Loops[0].ID != `a/b \/ 🚗 é` {
+		t.Errorf("got %+v, %v", got.Loops, err)
 	}
 }

@@ -2,10 +2,12 @@ package layout
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -32,14 +34,31 @@ func parse(name string, data []byte) (*File, error) {
 		"cameras": func(n *yaml.Node) { f.cameras = sensorList(p, n, "camera", p.camera) },
 		"tolls":   func(n *yaml.Node) { f.tolls = sensorList(p, n, "toll", p.camera) },
 		"probes":  func(n *yaml.Node) { p.probes(n, &f.probes) },
-		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise) },
+		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise); f.SetsNoise = true },
 	})
 	return f, p.err()
 }
 
+// escape matches every JSON escape, taking a surrogate pair as one.
+var escape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
+
+// asYAML rewrites the two JSON escapes that the YAML parser lacks. Lines stay where they are.
+func asYAML(data []byte) []byte {
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !json.Valid(data) {
+		return data
+	}
+	return escape.ReplaceAllFunc(data, func(match []byte) []byte {
+		var text string
+		if len(match) == 2 && match[1] != '/' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, match), &text) != nil {
+			return match
+		}
+		return []byte(text)
+	})
+}
+
 func decodeYAML(data []byte) (*yaml.Node, error) {
 	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	for decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data))); ; {
 		var document yaml.Node
 		switch err := decoder.Decode(&document); {
 		case errors.Is(err, io.EOF) && root == nil:

@@ -105,8 +105,8 @@ func (p *parser) text(n *yaml.Node, what string) located[string] {
 	switch n = p.follow(n); {
 	case n.Kind != yaml.ScalarNode:
 		p.add(line, "%s must be plain text: put it in quotes", what)
-	case n.Value == "":
-		p.add(line, "%s is empty: give it a value, in quotes if it starts with # or another sign", what)
+	case n.Value == "" || isEmpty(n):
+		p.add(line, "%s is empty: give it a value, in quotes if it starts with # or is the word null", what)
 	case len(n.Value) > maxIDBytes:
 		p.add(line, "%s is longer than the limit of %d bytes", what, maxIDBytes)
 	default:

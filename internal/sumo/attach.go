@@ -1,6 +1,7 @@
 package sumo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,7 +21,8 @@ const (
 )
 
 // Attach joins a SUMO that somebody else started with --remote-port. It calls
-// waiting if SUMO takes long to answer.
+// waiting if SUMO takes long to answer, and waits on even when ctx ends, since
+// to drop the connection would end their run.
 func Attach(ctx context.Context, address string, order int, origin geo.Point, waiting func()) (*Simulation, error) {
 	s := &Simulation{watched: true}
 	dialling, cancel := context.WithTimeout(ctx, attachPatience)
@@ -33,7 +35,7 @@ func Attach(ctx context.Context, address string, order int, origin geo.Point, wa
 	}
 
 	greeted := make(chan error, 1)
-	go func() { greeted <- s.greet(ctx, order, origin) }()
+	go func() { greeted <- s.greet(order, origin) }()
 	var err error
 	select {
 	case err = <-greeted:
@@ -42,15 +44,14 @@ func Attach(ctx context.Context, address string, order int, origin geo.Point, wa
 		err = <-greeted
 	}
 	switch {
-	case err == nil:
+	case err == nil && ctx.Err() == nil:
 		return s, nil
-	case ctx.Err() != nil:
-		err = ctx.Err()
 	case errors.Is(err, traci.ErrMalformed):
 		err = fmt.Errorf("what listens at %s is not SUMO (%w): check the port", address, err)
 	case disconnected(err):
 		err = fmt.Errorf("what listens at %s closed the connection: if it is SUMO, see its own output for the reason", address)
 	default:
+		err = cmp.Or(err, ctx.Err())
 		s.Close(ctx) // a clean leave lets the other clients go on
 	}
 	s.abort()
@@ -87,6 +88,11 @@ func (s *Simulation) setOrder(order int) error {
 	if err == nil || disconnected(err) {
 		return err
 	}
-	_ = ask(order + DefaultOrder) // even leaving needs an order
-	return fmt.Errorf("%w: give tracekit an --order that no other client has", err)
+	// Even leaving needs an order, and SUMO crashes unless a step has put the new one into effect.
+	if ask(order+DefaultOrder) == nil {
+		s.conn.QueueStep(0)
+		s.conn.Flush()
+		s.conn.Receive()
+	}
+	return fmt.Errorf("another client has the order %d: give tracekit another with --order", order)
 }

@@ -39,7 +39,7 @@ func (s Scenario) command() (program string, args []string, err error) {
 		case errors.Is(err, fs.ErrNotExist):
 			return "", nil, fmt.Errorf("there is no scenario at %s: check the path", s.Config)
 		case err == nil && info.IsDir():
-			return "", nil, fmt.Errorf("%s is a folder: name the scenario's .sumocfg file", s.Config)
+			return "", nil, fmt.Errorf("%s is a folder: name the scenario's .sumocfg file, or for a dataset use --from", s.Config)
 		}
 		args = append(args, "--configuration-file", s.Config)
 	}
@@ -66,7 +66,14 @@ func (s Scenario) rejection(complaint string) error {
 	if name == "" {
 		name = "the network"
 	}
-	return fmt.Errorf("SUMO could not load %s. Mend what it names and try again:\n%s", name, complaint)
+	if s.GUI && strings.Contains(complaint, "display") {
+		return fmt.Errorf("sumo-gui has no screen to open its window on: set DISPLAY, or leave --gui out:\n%s", complaint)
+	}
+	remedy := "Mend what it names and try again"
+	if s.Config != "" && !strings.HasSuffix(s.Config, "cfg") {
+		remedy = "Name a .sumocfg file, or for trajectories use --from"
+	}
+	return fmt.Errorf("SUMO could not load %s. %s:\n%s", name, remedy, complaint)
 }
 
 // Launch starts SUMO and waits until the scenario is loaded. A network without
@@ -87,10 +94,12 @@ func Launch(ctx context.Context, scenario Scenario, origin geo.Point) (*Simulati
 		}
 		s := &Simulation{process: p, watched: scenario.GUI}
 		if err = s.dial(ctx, address.String(), p.exited); err == nil {
-			err = s.greet(ctx, 0, origin)
+			stop := context.AfterFunc(ctx, func() { _ = s.socket.Close() })
+			err = s.greet(0, origin)
+			stop()
 		}
 		switch {
-		case err == nil:
+		case err == nil && ctx.Err() == nil:
 			return s, nil
 		case ctx.Err() != nil:
 			s.abort()

@@ -44,8 +44,7 @@ type Simulation struct {
 var optionNames = []string{"mesosim", "seed", "random", "configuration-file", "net-file", "route-files", "additional-files", "load-state"}
 
 // greet learns the simulation's settings. An order of 0 is left unsaid.
-func (s *Simulation) greet(ctx context.Context, order int, origin geo.Point) error {
-	defer context.AfterFunc(ctx, func() { _ = s.socket.SetDeadline(time.Now()) })()
+func (s *Simulation) greet(order int, origin geo.Point) error {
 	s.conn = traci.NewConn(s.socket)
 	var hello traci.Message
 	hello.Version()

@@ -1,8 +1,6 @@
 package sumo
 
 import (
-	"strings"
-
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/traci"
@@ -56,11 +54,7 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 }
 
 func (t *traffic) classOf(v *frame.Vehicle) (string, error) {
-	if class, known := t.classes[v.Type]; known {
-		return class, nil
-	}
-	// A device may give a vehicle a private copy of its type, TYPE@VEHICLE, which ends with the vehicle.
-	shared := strings.TrimSuffix(v.Type, "@"+v.ID)
+	shared := v.SharedType() // a private one may be gone by now
 	if class, known := t.classes[shared]; known {
 		return class, nil
 	}
