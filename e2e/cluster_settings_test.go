@@ -151,7 +151,11 @@ func TestTopicsAreCheckedBeforeSending(t *testing.T) {
 				return
 			}
 			want := decode[summary](t, planned.stdout.String()).Sent
-			got := strings.Count(kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%p\n", "-X", "fetch.wait.max.ms=20"), "\n")
+			var got int
+			eventually(t, "the messages are replicated, as under --acks 1 they need not be yet", func() bool {
+				got = strings.Count(kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%p\n", "-X", "fetch.wait.max.ms=20"), "\n")
+				return got >= want
+			})
 			if got != want || decode[summary](t, sent.stdout.String()).Acknowledged != want || want == 0 {
 				t.Errorf("the plan has %d messages, and the topic %d", want, got)
 			}

@@ -73,6 +73,8 @@ func TestAllBrokersGone(t *testing.T) {
 	if s.Acknowledged == 0 || s.InDoubt == 0 || s.Acknowledged+s.InDoubt != s.Sent || took > 20*time.Second {
 		t.Errorf("after %v: %+v", took, s)
 	}
+	// Restarted leaders show their messages only once the followers have been heard from.
+	eventually(t, "the cluster shows all that it acknowledged", func() bool { return c.read(t, prefix).count() >= s.Acknowledged })
 	between(t, "messages that the cluster has", float64(c.read(t, prefix).count()), float64(s.Acknowledged), float64(s.Sent))
 }
 

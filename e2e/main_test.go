@@ -50,7 +50,7 @@ func need(tb testing.TB, programs ...string) {
 		tb.Skip("needs real SUMO or Kafka: run make test")
 	}
 	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
+		if _, err := exec.LookPath(program); err != nil && (!filepath.IsAbs(program) || !exists(program)) {
 			tb.Skipf("needs %s: see scripts/install", program)
 		}
 	}

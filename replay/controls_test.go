@@ -132,7 +132,7 @@ func TestSpreadAndDelay(t *testing.T) {
 	r, _, held := holds(t, d, replay.Options{Spread: true})
 	phases, distinct := map[string]time.Duration{}, map[time.Duration]bool{}
 	for i, m := range r.messages {
-		sensor := strings.Split(m.key, "/")[0]
+		sensor, _, _ := strings.Cut(m.key, "/")
 		if phase, seen := phases[sensor]; seen && phase != held[i] || held[i] < 0 || held[i] >= time.Second {
 			t.Fatalf("%s has the phases %v and %v", sensor, phase, held[i])
 		}

@@ -49,7 +49,7 @@ const (
 	AtEvent RecordTime = "event"
 )
 
-// Forever, as Options.Laps, never ends.
+// Forever is the number of laps that never ends.
 const Forever = -1
 
 // Defaults for the options that are zero.
