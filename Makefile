@@ -1,7 +1,7 @@
 SHELL := bash
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo build test lint bench demo-data
+.PHONY: demo build test lint bench dist demo-data
 
 # Without SUMO the demo still runs, on its bundled dataset.
 demo: build
@@ -21,13 +21,17 @@ lint:
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet ./...
 	golangci-lint run
-	ruff check --quiet . && ruff format --check --quiet e2e
+	ruff check --quiet . && ruff format --check --quiet e2e docs/examples
+	mypy --strict --ignore-missing-imports --untyped-calls-exclude pyarrow docs/examples
 
 # BENCH picks benchmarks by a regular expression.
 BENCH ?= .
 bench:
 	@scripts/install sumo kafka kcat
 	TRACEKIT_SERVICES=1 go test ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h
+
+dist:
+	scripts/dist
 
 # Rebuilds the demo's network and its bundled dataset.
 demo-data: build

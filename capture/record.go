@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/sense"
+	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -169,19 +168,9 @@ func (r *recorder) noteIdleSensors() {
 		schema.Tolls:   "toll %s saw nothing: check the bearing, fov, range and edges",
 		schema.Probes:  "the probes saw nothing of the vehicle type %s: check the spelling",
 	} {
-		idle := r.sensors.Idle(schema.Table(table))
-		if len(idle) == 0 {
-			continue
+		if idle := r.sensors.Idle(schema.Table(table)); len(idle) > 0 {
+			r.options.Warn(fmt.Sprintf(format, words.Some(idle, named)))
 		}
-		var ids []string
-		for _, id := range idle[:min(len(idle), named)] {
-			ids = append(ids, strconv.Quote(id))
-		}
-		list := strings.Join(ids, ", ")
-		if len(idle) > named {
-			list += fmt.Sprintf(" and %d more", len(idle)-named)
-		}
-		r.options.Warn(fmt.Sprintf(format, list))
 	}
 	if r.sensors.Bounds() == nil {
 		r.options.Warn("no frame has a vehicle in it: check the scenario's demand, --begin, --end and the period")

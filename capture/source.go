@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/layout"
@@ -50,7 +51,7 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 		return nil, fmt.Errorf("there is no dataset or FCD file at %s: check the path", o.From)
 	case err != nil:
 		return nil, err
-	case info.IsDir() || info.Name() == "manifest.json":
+	case datasets.Recognise(o.From):
 		return openTruth(o, file)
 	default:
 		return openTrajectories(ctx, o, file, info.Size())

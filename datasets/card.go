@@ -2,11 +2,11 @@ package datasets
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"regexp"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -16,9 +16,12 @@ func card(m *schema.Manifest) []byte {
 	var b bytes.Buffer
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
 
-	line("# Traffic sensor dataset\n")
-	line("Simulated road sensors from %s to %s on %s (UTC), reporting every %s: %s.\n",
-		simtime.Format(max(0, m.Begin.Sub(m.Date))), simtime.Format(m.End.Sub(m.Date)), m.Date.Format(time.DateOnly),
+	line("# %s\n", markdownText(cmp.Or(m.About.Title, "Traffic sensor dataset")))
+	if m.About.Author != "" {
+		line("By %s.\n", markdownText(m.About.Author))
+	}
+	line("Simulated road sensors from %s on %s (UTC), reporting every %s: %s.\n",
+		words.Span(m), m.Date.Format(time.DateOnly),
 		m.Period(), words.Count(m.Messages(), "message"))
 	if !m.Complete {
 		line("The capture ended early. What is here is whole up to the time above.\n")
@@ -32,6 +35,11 @@ func card(m *schema.Manifest) []byte {
 	for _, table := range schema.Tables() {
 		if contents, ok := m.Tables[table]; ok {
 			line("| `%s` | %s | %s | %s |", table, words.Number(contents.Rows), words.Sensors(m, table), words.Noise(m.Noise, table))
+		}
+	}
+	for _, table := range schema.SensorTables() {
+		if ids := m.Sensors.IDs(table); len(ids) > 0 {
+			line("\nThe %s: %s.", table, markdownText(words.Some(ids, 20)))
 		}
 	}
 	line("\nEach folder is plain Parquet. From this folder:\n")
@@ -52,7 +60,11 @@ func card(m *schema.Manifest) []byte {
 		line("- %s, SHA-256 %s", markdownText(file.Name), markdownText(file.SHA256))
 	}
 
-	line("\n## Licence\n\nNone is stated. Ask whoever published this dataset; the scenario's own licence may apply too.")
+	if m.About.License != "" {
+		line("\n## Licence\n\nPublished under %s.", markdownText(m.About.License))
+	} else {
+		line("\n## Licence\n\nNone is stated. Ask whoever published this dataset; the scenario's own licence may apply too.")
+	}
 	return b.Bytes()
 }
 

@@ -22,11 +22,28 @@ import (
 type Dataset struct {
 	path     string
 	files    fs.FS
+	closer   io.Closer // may be nil
 	manifest *schema.Manifest
 }
 
-// Open reads and checks the manifest of the dataset at path. Each part is
-// checked when it is read.
+// Recognise reports whether a path looks like a dataset's: a folder, its manifest, or a zip file.
+func Recognise(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Name() == manifestName {
+		return err == nil && (info.IsDir() || info.Name() == manifestName)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	magic := make([]byte, 4)
+	_, _ = io.ReadFull(file, magic)
+	return string(magic) == "PK\x03\x04"
+}
+
+// Open reads and checks the manifest of a dataset, which is a folder or a
+// pack. Each part is checked when it is read.
 func Open(path string) (*Dataset, error) {
 	if filepath.Base(path) == manifestName {
 		path = filepath.Dir(path)
@@ -36,21 +53,45 @@ func Open(path string) (*Dataset, error) {
 		return nil, fmt.Errorf("there is no dataset at %s: check the path, or make one with tracekit capture", path)
 	case err != nil:
 		return nil, err
+	case info.Mode().IsRegular():
+		return openPackFile(path, info.Size())
 	case !info.IsDir():
-		return nil, fmt.Errorf("%s is a file, not a dataset: name the folder that holds %s", path, manifestName)
+		return nil, fmt.Errorf("%s is a pipe or a device: save the pack to a file first", path)
 	}
-	d := inFolder(path, nil)
-	data, err := readLimited(d.files, manifestName, maxManifestBytes)
+	root, err := os.OpenRoot(path) // which follows no link out of the folder
+	if err != nil {
+		return nil, err
+	}
+	d, err := openFiles(path, root.FS())
+	if err != nil {
+		_ = root.Close()
+		return nil, err
+	}
+	d.closer = root
+	return d, nil
+}
+
+func openFiles(name string, files fs.FS) (*Dataset, error) {
+	d := &Dataset{path: name, files: files}
+	data, err := readLimited(files, manifestName, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has no %s, so it is not a dataset: name a folder that tracekit capture wrote", path, manifestName)
+		return nil, fmt.Errorf("%s has no %s, so it is not a dataset: name a folder or a pack that tracekit wrote", name, manifestName)
 	}
 	if err == nil {
 		d.manifest, err = decodeManifest(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return d, nil
+}
+
+// Close releases the folder or the pack.
+func (d *Dataset) Close() error {
+	if d.closer == nil {
+		return nil
+	}
+	return d.closer.Close()
 }
 
 func inFolder(path string, m *schema.Manifest) *Dataset {
@@ -102,9 +143,9 @@ func (d *Dataset) Batches(ctx context.Context, table schema.Table, after, throug
 func (d *Dataset) loadPart(part schema.Part) ([]byte, error) {
 	switch info, err := fs.Stat(d.files, part.Path); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s is missing: get the dataset again from its source", part.Path)
+		return nil, damaged(part.Path, errors.New("it is missing"))
 	case err != nil:
-		return nil, err
+		return nil, damaged(part.Path, err)
 	case info.Size() != part.Bytes:
 		return nil, damaged(part.Path, fmt.Errorf("it has %d bytes and should have %d", info.Size(), part.Bytes))
 	}

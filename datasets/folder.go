@@ -172,3 +172,9 @@ func explainWriteError(dir string, err error) error {
 	}
 	return fmt.Errorf("cannot write to %s (%w): choose another output folder", dir, err)
 }
+
+// removeDescription takes away the manifest and the card of a dataset that is being given up.
+func (f *folder) removeDescription() {
+	_ = os.Remove(filepath.Join(f.path, manifestName))
+	_ = os.Remove(filepath.Join(f.path, cardName))
+}

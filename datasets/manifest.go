@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -23,6 +25,7 @@ const (
 	maxManifestBytes = 256 << 20
 	maxPartBytes     = 1 << 30
 	maxPartRows      = 1 << 23
+	maxFrames        = 50_000_000
 	maxSources       = 1 << 20
 )
 
@@ -69,10 +72,6 @@ func decodeManifest(data []byte) (*schema.Manifest, error) {
 	return m, nil
 }
 
-func damaged(file string, cause error) error {
-	return fmt.Errorf("%s is damaged (%w): get the dataset again from its source", file, cause)
-}
-
 // checkManifest establishes all that readers rely on.
 func checkManifest(m *schema.Manifest) error {
 	switch {
@@ -82,6 +81,9 @@ func checkManifest(m *schema.Manifest) error {
 		return errors.New("its date, begin and end are out of order")
 	case m.Sensors.Probes.Sources < 1 || m.Sensors.Probes.Sources > maxSources:
 		return fmt.Errorf("it has %d probe sources", m.Sensors.Probes.Sources)
+	}
+	if err := checkSensors(m); err != nil {
+		return err
 	}
 	for _, table := range schema.Tables() {
 		contents, listed := m.Tables[table]
@@ -98,13 +100,31 @@ func checkManifest(m *schema.Manifest) error {
 	return nil
 }
 
+// checkSensors bounds the work that sensing the truth again can be made to do.
+func checkSensors(m *schema.Manifest) error {
+	if frames := m.End.Sub(m.Begin) / m.Period(); frames > maxFrames {
+		return fmt.Errorf("it has more frames than the limit of %d", maxFrames)
+	}
+	for _, c := range slices.Concat(m.Sensors.Cameras, m.Sensors.Tolls) {
+		if !geo.Point(c.At).Valid() || c.RangeM < 0 || c.RangeM > geo.MaxRange || c.Bearing < 0 || c.Bearing >= 360 {
+			return fmt.Errorf("the place, range or bearing of %q is impossible", c.ID)
+		}
+	}
+	if !slices.IsSorted(m.Sensors.Probes.IDs) {
+		return errors.New("its probe ids are out of order")
+	}
+	return nil
+}
+
 func checkContents(m *schema.Manifest, table schema.Table, contents schema.Contents) error {
 	var partRows, windowRows int64
+	listed := map[string]bool{}
 	reached := m.Begin.Add(time.Millisecond)
 	for _, part := range contents.Parts {
 		name, inTable := strings.CutPrefix(part.Path, table.String()+"/")
-		switch {
-		case !inTable || !partName.MatchString(name):
+		twice := listed[name]
+		switch listed[name] = true; {
+		case !inTable || !partName.MatchString(name) || twice:
 			return fmt.Errorf("the path %q is not that of a part of %s", part.Path, table)
 		case part.Bytes < 0 || part.Bytes > maxPartBytes || part.Rows < 0 || part.Rows > maxPartRows:
 			return fmt.Errorf("%s is past the limit of %d rows and %d bytes a part", part.Path, maxPartRows, maxPartBytes)

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding"
 
 	"github.com/tracekit/tracekit/internal/column"
@@ -19,6 +21,18 @@ import (
 
 // maxMeasurement keeps a scaled value exact in a double and in an int64.
 const maxMeasurement = 1e8
+
+// maxChunkBytes bounds one column of a row group, and so one page, once decompressed.
+const maxChunkBytes = 256 << 20
+
+// boundedZstd does not take a page's word for its size.
+type boundedZstd struct{ compress.Codec }
+
+var pageDecoder, _ = zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxChunkBytes))
+
+func (boundedZstd) Decode(dst, src []byte) ([]byte, error) {
+	return pageDecoder.DecodeAll(src, dst[:0])
+}
 
 // readPart yields a part's rows in (after, through], a row group at a time.
 func (d *Dataset) readPart(table schema.Table, part schema.Part, after, through int64) iter.Seq2[*column.Batch, error] {
@@ -65,12 +79,20 @@ func recoverAs(err *error) {
 
 func openPart(data []byte, table schema.Table, part schema.Part) (groups []parquet.RowGroup, err error) {
 	defer recoverAs(&err)
-	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
+		parquet.FileCompressionCodecs(boundedZstd{pageCodec}))
 	if err != nil {
 		return nil, err
 	}
 	if err := checkColumns(file.Schema(), table); err != nil {
 		return nil, err
+	}
+	for _, group := range file.Metadata().RowGroups {
+		for _, chunk := range group.Columns {
+			if chunk.MetaData.TotalUncompressedSize > maxChunkBytes {
+				return nil, fmt.Errorf("a column would expand past the limit of %d bytes", maxChunkBytes)
+			}
+		}
 	}
 	var rows int64
 	for _, group := range file.RowGroups() {

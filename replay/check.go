@@ -3,12 +3,12 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/choice"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
@@ -46,7 +46,7 @@ func (o Options) Check() error {
 		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late), "a fault's share must be from 0%% to 100%%"),
 		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy), "--late needs a bound of up to 1h, as in 1%%:30s"),
 		refuse(o.Resume != "" && !validName.MatchString(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
-		o.checkBox(), o.checkRegistry(), o.checkTopics(),
+		choice.CheckBox(o.Box), o.checkRegistry(), o.checkTopics(),
 	)
 }
 
@@ -68,12 +68,6 @@ func oneOf[S ~string](what string, value S, valid ...S) error {
 	}
 	return refuse(!slices.Contains(valid, value), "there is no %s %q: did you mean %s? The choices are %s",
 		what, value, words.Nearest(string(value), names), strings.Join(names, ", "))
-}
-
-func (o Options) checkBox() error {
-	b := o.Box
-	return refuse(b != nil && !(-90 <= b.South && b.South <= b.North && b.North <= 90 && math.Abs(b.West) <= 180 && math.Abs(b.East) <= 180),
-		"--bbox is no box on Earth: write WEST,SOUTH,EAST,NORTH in degrees")
 }
 
 func (o Options) checkRegistry() error {

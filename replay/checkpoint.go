@@ -23,8 +23,10 @@ const (
 type checkpoint struct {
 	Version int `json:"version"`
 	position
-	Sent       int64 `json:"sent"`
-	Partitions []int `json:"partitions"`
+	// Settings is a hash of them all. They are stored once a run, and so may expire before the checkpoint.
+	Settings   string `json:"settings"`
+	Sent       int64  `json:"sent"`
+	Partitions []int  `json:"partitions"`
 	// ShiftedTo is where Shifted put the begin, in Unix milliseconds.
 	ShiftedTo int64 `json:"shifted_to,omitempty"`
 }
@@ -36,6 +38,11 @@ type settings struct {
 	Hashes  map[string]string `json:"hashes"`
 }
 
+func hash(value any) string {
+	text, _ := json.Marshal(value) // all are plain data
+	return fmt.Sprintf("%.8x", sha256.Sum256(text))
+}
+
 func (j *job) settings() settings {
 	values := func(o Options) map[string]any {
 		return map[string]any{
@@ -44,10 +51,6 @@ func (j *job) settings() settings {
 			"--late": []any{o.Late, o.LateBy}, "--pseudonymize": o.Pseudonymize, "--seed": o.Seed, "--format": o.Format, "--pad": o.Pad,
 			"--schema-registry": o.SchemaRegistry != "", "--event-time": o.EventTime, "--record-time": o.RecordTime, "--partitioner": o.Partitioner,
 		}
-	}
-	hash := func(value any) string {
-		text, _ := json.Marshal(value) // all are plain data
-		return fmt.Sprintf("%.8x", sha256.Sum256(text))
 	}
 	var topics []string
 	for _, topic := range j.topics {
@@ -90,7 +93,7 @@ func decodeStored(name string, data []byte, value any) error {
 // checkResume refuses to carry on with other messages, before anything is changed.
 func (j *job) checkResume(ctx context.Context, sink Sink) (*progress, error) {
 	p := &progress{checkpoint: checkpoint{Version: checkpointVersion}}
-	if j.Resume == "" || j.DryRun {
+	if j.Resume == "" {
 		return p, nil
 	}
 	var capable bool
@@ -99,6 +102,7 @@ func (j *job) checkResume(ctx context.Context, sink Sink) (*progress, error) {
 	}
 	ours := j.settings()
 	p.settings, _ = json.Marshal(ours)
+	p.Settings = hash(ours)
 	stored, err := p.store.Settings(ctx, j.Resume)
 	if err != nil || stored == nil {
 		return p, err
@@ -118,9 +122,14 @@ func (j *job) checkResume(ctx context.Context, sink Sink) (*progress, error) {
 }
 
 func (p *progress) load(ctx context.Context, j *job) error {
+	if j.DryRun && p.store != nil { // reading the checkpoint would shut out a sender that runs
+		j.Warn("a dry run plans the whole replay, whatever --resume has already sent")
+		p.store = nil
+	}
 	if p.Partitions = j.partitions; p.store == nil {
 		return nil
 	}
+	ours := p.Settings
 	stored, err := p.store.Resume(ctx, p.settings)
 	if err != nil || stored == nil {
 		return err
@@ -131,6 +140,7 @@ func (p *progress) load(ctx context.Context, j *job) error {
 	}
 	p.earlier, p.committed = p.Sent, p.Sent
 	return errors.Join(
+		refuse(p.Settings != ours, "the replay %q began with other messages: repeat the first command, or choose another name for --resume", j.Resume),
 		refuse(p.Due < 0 || p.Due > forever || p.Slot < 0 || slices.Min(p.Turns[:]) < 0, "the progress of %q is damaged: choose another name for --resume", j.Resume),
 		refuse(!slices.Equal(p.Partitions, j.partitions), "the topics had %v partitions when %q began and now have %v, which would move keys: choose other topics and another name for --resume",
 			p.Partitions, j.Resume, j.partitions))

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -35,7 +36,11 @@ func (c *clock) start(first *entry, resumed bool) {
 		return
 	}
 	c.origin = now.Add(c.StartAt.Sub(now)) // which keeps the monotonic reading
-	if overdue := now.Sub(c.origin) - c.offset(first); overdue > time.Second && c.Rate.kind != unlimited {
+	switch overdue := now.Sub(c.origin) - c.offset(first); {
+	case c.DryRun:
+	case overdue < -time.Minute:
+		c.Warn(fmt.Sprintf("by --start-at, the first message is due only in %s", -overdue.Round(time.Second)))
+	case overdue > time.Second && (c.Rate.kind != unlimited || c.Duration != 0):
 		c.Warn(fmt.Sprintf("--start-at is past, so the first message is %s overdue: the replay runs at full speed until it has caught up", overdue.Round(time.Second)))
 	}
 }
@@ -101,10 +106,23 @@ func (c *clock) rest(ctx context.Context, since time.Time) {
 
 // wallTime returns when an entry's reading was taken, on the wall clock.
 func (c *clock) wallTime(e *entry, now time.Time) int64 {
-	if c.Rate.kind == unlimited {
-		return now.UnixMilli()
+	switch c.Rate.kind {
+	case multiple:
+		return c.origin.Add(c.Rate.offset(e.measured, e.slot) - c.base).UnixMilli()
+	case perSecond:
+		now = c.origin.Add(c.offset(e))
+	case unlimited:
 	}
-	return c.origin.Add(c.Rate.offset(e.measured, e.slot) - c.base).UnixMilli()
+	// These rates have no scale for simulated time, so a delay counts in full.
+	return now.Add(e.measured - e.due).UnixMilli()
+}
+
+// deadline fires when Duration is up, for a sender that has no entry to tell that by.
+func (c *clock) deadline() <-chan time.Time {
+	if c.Duration == 0 || c.DryRun {
+		return nil
+	}
+	return time.After(time.Until(cmp.Or(c.origin, c.StartAt, time.Now()).Add(c.Duration + time.Second)))
 }
 
 // noteLateness records that some entries leave now.

@@ -291,3 +291,32 @@ func TestEventAndRecordTimes(t *testing.T) {
 		})
 	}
 }
+
+func TestLateMessagesLookLateOnTheWallClock(t *testing.T) {
+	d := fixture.Dataset(t, 100)
+	for _, text := range []string{"10x", "500/s", "max"} {
+		synctest.Test(t, func(t *testing.T) {
+			var r recorder
+			summary := r.play(t, d, replay.Options{Rate: rate(text), EventTime: replay.Wall, Late: 0.1, LateBy: 30 * time.Second})
+			var behind int64
+			for i, m := range r.messages {
+				if r.times[i].Sub(m.eventTime()) > time.Millisecond {
+					behind++
+				}
+			}
+			if behind < summary.Late*99/100 || behind > summary.Late {
+				t.Errorf("%s: %d of %d late messages show it", text, behind, summary.Late)
+			}
+		})
+	}
+}
+
+func TestPlanCountsWhatTheFiltersLeave(t *testing.T) {
+	var r recorder
+	r.play(t, fixture.Dataset(t, 100), replay.Options{
+		Rate: rate("2/s"), Only: []string{"loops"}, Every: 50 * time.Second, Laps: 10, EventTime: replay.Shifted, RecordTime: replay.AtEvent, DryRun: true,
+	})
+	if want := (1000 - 40/2) * time.Second; r.plan.Ahead != want {
+		t.Errorf("the plan is %v ahead, want %v", r.plan.Ahead, want)
+	}
+}

@@ -28,6 +28,7 @@ type parcel struct {
 type flight struct {
 	acknowledged atomic.Int64
 	changed      chan struct{} // a parcel was settled in full
+	flusher      Flusher       // nil if the sink is none
 	fail         context.CancelCauseFunc
 
 	mu      sync.Mutex
@@ -117,6 +118,11 @@ func (f *flight) drain(ctx context.Context) error {
 }
 
 func (f *flight) await(ctx context.Context) error {
+	if f.flusher != nil {
+		flushing, stop := context.WithCancel(ctx)
+		defer stop()
+		go f.flusher.Flush(flushing)
+	}
 	select {
 	case <-f.changed:
 		return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/choice"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
@@ -22,10 +23,9 @@ type job struct {
 	manifest *schema.Manifest
 	live     bool
 	// A lap is the rows in (begin, begin + lap]. A live one may last for ever.
-	begin time.Time
-	lap   time.Duration
-	// chosen holds the ids to send, for each table that is not sent whole.
-	chosen     map[schema.Table]map[string]bool
+	begin      time.Time
+	lap        time.Duration
+	chosen     choice.Sensors
 	topics     []Topic
 	partitions []int // that each topic really has
 }
@@ -36,8 +36,8 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	}
 	j := &job{Options: options.withDefaults(), source: source, manifest: source.Manifest()}
 	_, j.live = source.(*feed)
-	if j.DryRun && j.Laps == Forever && (j.Duration == 0 || j.Rate.kind == unlimited) {
-		j.Laps = 1
+	if j.Shards > 1 && j.EventTime == Shifted && j.StartAt.IsZero() {
+		j.Warn("without --start-at, each shard shifts the event times by its own start")
 	}
 	if err := j.resolveSpan(); err != nil {
 		return nil, err
@@ -62,6 +62,18 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 		return nil, errors.New("there is no sensor to send: check --only and --bbox against tracekit info --json")
 	}
 	return j, nil
+}
+
+func (j *job) choose(ctx context.Context) (err error) {
+	if !j.live {
+		j.chosen, err = choice.Choose(j.manifest, j.Only, j.Box, j.source.Batches(ctx, schema.Probes, j.manifest.Begin, j.manifest.End))
+		return err
+	}
+	j.chosen, err = choice.Choose(j.manifest, j.Only, j.Box, nil)
+	for id := range j.chosen[schema.Probes] {
+		j.Warn(fmt.Sprintf("--only names %q, which is no table or sensor, so it is taken for a probe that is yet to come", id))
+	}
+	return err
 }
 
 // resolveSpan keeps a lap on multiples of the period, so that every lap's frames are.

@@ -29,7 +29,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	}
 	plan := Plan{Topics: j.topics, Binary: wire.Format(j.Format).Binary(), Resume: j.Resume, Shard: j.Shard, DryRun: j.DryRun}
 	if plan.EventTimestamps = j.RecordTime == AtEvent; plan.EventTimestamps {
-		plan.Ahead, plan.Behind = j.timestampReach(time.Now())
+		plan.Ahead, plan.Behind = j.timestampReach(ctx, time.Now())
 	}
 	if j.partitions, err = sink.Open(ctx, plan); err != nil {
 		return nil, err
@@ -41,7 +41,11 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	if err := progress.load(ctx, j); err != nil {
 		return nil, err
 	}
-	return newSender(j, sink, encoders, progress), nil
+	s := newSender(j, sink, encoders, progress)
+	if j.DryRun && j.Laps == Forever && (j.Duration == 0 || j.Rate.kind == unlimited) {
+		j.Laps, s.summary.OneLapOnly = 1, true
+	}
+	return s, nil
 }
 
 func (j *job) newEncoders(ctx context.Context) (encoders []wire.Encoder, err error) {
@@ -84,7 +88,7 @@ func (j *job) sampleSizes(ctx context.Context) error {
 
 // timestampReach returns how far event times may get ahead of the wall clock,
 // and behind it. The gap changes steadily, so the start and the end decide.
-func (j *job) timestampReach(now time.Time) (ahead, behind time.Duration) {
+func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind time.Duration) {
 	if j.EventTime == Wall {
 		return 0, 0
 	}
@@ -98,11 +102,7 @@ func (j *job) timestampReach(now time.Time) (ahead, behind time.Duration) {
 	// speed is simulated time for each unit of wall-clock time.
 	speed := 1 / j.Rate.offset(1000*time.Hour, 0).Hours() * 1000
 	if j.Rate.kind == perSecond && !j.live {
-		messages := 0.0
-		for _, topic := range j.topics {
-			messages += float64(j.manifest.Tables[topic.Table].Rows) * float64(j.Multiply)
-		}
-		speed = j.Rate.value * j.manifest.End.Sub(j.manifest.Begin).Seconds() / max(messages, 1)
+		speed = j.Rate.value * j.lap.Seconds() / max(1, float64(j.rowsInALap(ctx))*(1-j.Drop)*(1+j.Duplicate))
 	}
 	simulated := float64(j.length())
 	if j.Duration != 0 {
@@ -110,6 +110,18 @@ func (j *job) timestampReach(now time.Time) (ahead, behind time.Duration) {
 	}
 	last := first + time.Duration(max(simulated-simulated/speed, -float64(forever)))
 	return max(first, last, 0), max(-first, -last, 0)
+}
+
+// rowsInALap counts what the filters leave. An error will show again in the replay.
+func (j *job) rowsInALap(ctx context.Context) (rows int) {
+	single := *j
+	single.Laps, single.Multiply = 1, 1
+	for topic := range j.topics {
+		for b := range newReader(&single, topic).blocks(ctx, 0) {
+			rows += len(b.places) * j.Multiply
+		}
+	}
+	return rows
 }
 
 func (j *job) warnOfPartitions() {
@@ -136,7 +148,6 @@ func (j *job) warnOfPartitions() {
 	}
 	if j.Partitioner == BySensor && j.Shard >= total {
 		j.Warn(fmt.Sprintf("this shard has nothing to send, since shards own whole partitions and there are %d: use fewer shards, or another --partitioner", total))
-		j.Laps = 1
 	}
 }
 
@@ -153,7 +164,7 @@ func (j *job) markPartitions(topic int, used map[int32]bool) {
 	}
 	ids := j.manifest.Sensors.IDs(table)
 	for place, id := range ids {
-		if chosen, some := j.chosen[table]; some && !chosen[id] {
+		if !j.chosen.Keeps(table, id) {
 			continue
 		}
 		for clone := 0; clone < j.Multiply && len(used) < count; clone++ {

@@ -30,6 +30,8 @@ type Summary struct {
 	Sent, Acknowledged int64
 	// Earlier counts the messages that earlier runs under the same Resume committed.
 	Earlier int64
+	// Finished says that no message is left, and OneLapOnly that a dry run stopped short of an endless replay.
+	Finished, OneLapOnly bool
 	// Dropped, Duplicated and Late count the injected faults.
 	Dropped, Duplicated, Late int64
 	// Bytes counts the keys and values sent.

@@ -121,7 +121,7 @@ func TestResumeKeepsTheShift(t *testing.T) {
 func TestVersion1Progress(t *testing.T) {
 	const (
 		settings   = `{"version":1,"hashes":{"--begin or --end":"62acc541270cad93","--delay":"b5bea41b6c623f7c","--drop":"14be4b45f18e0d8c","--duplicate":"14be4b45f18e0d8c","--late":"9437e2540ddc9930","--loop":"d4735e3a265e16ee","--partitioner":"0183eaea9f94a616","--seed":"6b86b273ff34fce1","--spread":"b5bea41b6c623f7c","the dataset":"3f83d495d5856848","the topics":"66764375bb998ab0"}}`
-		checkpoint = `{"version":1,"due_ns":100000000000,"slot":1817,"turns":[191,721,155,759],"next":1913,"sent":1913,"partitions":[2,3,2,4]}`
+		checkpoint = `{"version":1,"due_ns":100000000000,"slot":1817,"turns":[191,721,155,759],"next":1913,"settings":"16c452298fc37eef","sent":1913,"partitions":[2,3,2,4]}`
 	)
 	d := fixture.Dataset(t, 100)
 	options := replay.Options{Laps: 2, Spread: true, Delay: true, Drop: 0.1, Duplicate: 0.1, Late: 0.1, LateBy: time.Minute, Partitioner: replay.RoundRobin, Seed: 1}
@@ -140,4 +140,6 @@ func TestVersion1Progress(t *testing.T) {
 	options.Pad = 500
 	_, err = run(&journal{settings: []byte(settings)})
 	wantError(t, err, "what differs: --pad)")
+	_, err = run(&journal{checkpoint: []byte(checkpoint)}) // the settings have expired
+	wantError(t, err, "began with other messages")
 }

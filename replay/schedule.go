@@ -6,12 +6,16 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/tracekit/tracekit/internal/wire"
 )
 
 const (
 	chunkEntries = 4096
 	chunksAhead  = 8
-	never        = math.MaxInt64
+	// barrenLaps with nothing to send end an endless replay, which would only spin.
+	barrenLaps = 100
+	never      = math.MaxInt64
 )
 
 // entry is one message to be sent.
@@ -72,10 +76,11 @@ func (c *cursor) next() int64 {
 // scheduler merges the topics into one sequence.
 type scheduler struct {
 	router
-	realism *realism
-	start   position
-	mark    position // the start of the period being emitted
-	slot    int64
+	realism  *realism
+	start    position
+	mark     position // the start of the period being emitted
+	slot     int64
+	lastOurs time.Duration // when this shard last had a message
 
 	// held has the entries that may yet be overtaken, by the start of the period that they are due in.
 	held     map[time.Duration][]entry
@@ -116,6 +121,9 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 			break
 		}
 		due := s.sinceBegin(instant)
+		if s.Laps == Forever && int64((due-max(s.lastOurs, s.start.Due)-s.longestHold())/s.lap) > barrenLaps {
+			break
+		}
 		if s.held != nil {
 			s.release(ctx, due)
 		} else {
@@ -144,6 +152,7 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 			}
 			continue
 		}
+		var stragglers []entry
 		for times := c.block.Times(); c.row < len(times) && times[c.row] <= instant; c.row++ {
 			e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
 			if s.realism != nil {
@@ -155,12 +164,37 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 				s.emit(ctx, e)
 			default:
 				e.slot, s.arrivals = s.arrivals, s.arrivals+1 // until it gets its own, to break ties
-				period := e.due.Truncate(s.manifest.Period())
-				s.held[period] = append(s.held[period], e)
+				if e.faults&late != 0 {
+					stragglers = append(stragglers, e)
+				} else {
+					s.hold(e)
+				}
 			}
 		}
+		s.holdApart(stragglers)
 	}
 	return nil
+}
+
+func (s *scheduler) hold(e entry) {
+	period := e.due.Truncate(s.manifest.Period())
+	s.held[period] = append(s.held[period], e)
+}
+
+// holdApart gives entries of one block a small block of their own, so that a
+// few late rows do not keep all the others in memory.
+func (s *scheduler) holdApart(entries []entry) {
+	if len(entries) == 0 {
+		return
+	}
+	from, rows := entries[0].block, make([]int32, len(entries))
+	apart := &block{topic: from.topic}
+	for i, e := range entries {
+		rows[i], apart.places = e.row, append(apart.places, from.places[e.row])
+		e.block, e.row = apart, int32(i)
+		s.hold(e)
+	}
+	apart.Rows = wire.Prepare(from.Gather(rows).Detach())
 }
 
 // release emits the held entries of the periods that are over by a time.
@@ -203,6 +237,9 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 }
 
 func (s *scheduler) add(ctx context.Context, e entry) {
+	if e.faults&dropped == 0 {
+		s.lastOurs = e.due
+	}
 	if e.slot < s.start.Next {
 		return
 	}

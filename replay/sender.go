@@ -44,6 +44,7 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 	sending, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s.healthy, s.flight = healthy, newFlight(func(err error) { fail(err); stop(err) })
+	s.flight.flusher, _ = s.sink.(Flusher)
 	var monitor sync.WaitGroup
 	monitor.Go(s.monitor)
 
@@ -104,12 +105,15 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 		var more bool
 		select {
 		case c, more = <-chunks:
+		case <-s.clock.deadline():
+			return nil
 		case <-ctx.Done():
 		}
 		switch {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case !more || c.err != nil:
+			s.summary.Finished = !more
 			return c.err
 		case s.clock.origin.IsZero():
 			s.clock.start(&c.entries[0], s.progress.Next > 0)

@@ -19,6 +19,14 @@ type Sink interface {
 	Send(messages []Message, settle func(count int, err error))
 }
 
+// Flusher is a Sink that waits for fuller batches.
+type Flusher interface {
+	Sink
+	// Flush stops that waiting until ctx ends. Run calls it, from another
+	// goroutine, while it can send nothing more.
+	Flush(ctx context.Context)
+}
+
 // Checkpointer is a Sink that can store progress in the same transaction as
 // the messages. Options.Resume needs one.
 type Checkpointer interface {

@@ -15,6 +15,8 @@ type Manifest struct {
 	// Complete is false where a capture ended early. What is listed is whole all the same.
 	Complete bool `json:"complete"`
 
+	About About `json:"about,omitzero"`
+
 	// Date is the instant that stands for simulation time 0.
 	Date time.Time `json:"date"`
 	// Frames fall on the multiples of the period in (Begin, End].
@@ -25,10 +27,11 @@ type Manifest struct {
 	Provenance      Provenance `json:"provenance"`
 
 	// Seed decides the noise and which vehicles are probes.
-	Seed     uint64   `json:"seed"`
-	Sensors  Sensors  `json:"sensors"`
-	Noise    Noise    `json:"noise"`
-	Injected Injected `json:"injected"`
+	Seed    uint64  `json:"seed"`
+	Sensors Sensors `json:"sensors"`
+	Noise   Noise   `json:"noise"`
+	// Injected is zero in a slice.
+	Injected Injected `json:"injected,omitzero"`
 
 	// Detectors are all those whose passages the truth holds.
 	Detectors []Detector `json:"detectors"`
@@ -51,6 +54,13 @@ func (m *Manifest) Messages() int64 {
 		total += m.Tables[table].Rows
 	}
 	return total
+}
+
+// About is what a dataset's publisher says of it.
+type About struct {
+	Title   string `json:"title,omitempty"`
+	Author  string `json:"author,omitempty"`
+	License string `json:"license,omitempty"`
 }
 
 // Provenance says where the frames came from.

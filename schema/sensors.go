@@ -52,6 +52,9 @@ type Fleet struct {
 	Share   float64  `json:"share"`
 	Sources int      `json:"sources"`
 	Types   []string `json:"types,omitempty"` // empty means all
+	// A slice may keep only some probes, sorted, and only the fixes within all of some boxes.
+	IDs    []string `json:"ids,omitempty"`
+	Within []Bounds `json:"within,omitempty"`
 }
 
 // Noise holds the figures of the error models. All zero is no noise.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
@@ -21,6 +22,7 @@ func captureCommand(out *console) *cobra.Command {
 	options := capture.Options{Note: out.note, Warn: out.warn, Progress: captureProgress(out)}
 	s := newSending(out)
 	var asJSON bool
+	in := &input{out: out}
 	var liveFlags *pflag.FlagSet
 	cmd := &cobra.Command{
 		Use:   "capture SCENARIO.sumocfg | --attach HOST:PORT | --from DATASET-OR-FCD  -o DIR [flags] [-- SUMO-ARGS]",
@@ -50,6 +52,17 @@ func captureCommand(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if remote.IsURL(options.From) || in.digest != "" {
+				if options.From == "" {
+					return usage(errors.New("--digest goes with --from DATASET"))
+				}
+				parent, err := in.open(cmd.Context(), options.From)
+				if err != nil {
+					return err
+				}
+				defer parent.Close()
+				options.From = parent.Path()
+			}
 			return runCapture(cmd.Context(), options, s, live, asJSON)
 		},
 	}
@@ -58,6 +71,7 @@ func captureCommand(out *console) *cobra.Command {
 		flags.StringVar(&options.Attach, "attach", "", "join the SUMO whose --remote-port is at `HOST:PORT`")
 		flags.IntVar(&options.Order, "order", 0, "with --attach, be client number `N` (default: the last)")
 		flags.StringVar(&options.From, "from", "", "take the traffic from a dataset's truth or an FCD file at `PATH`")
+		in.flags(flags)
 		flags.StringVar(&options.Net, "net", "", "the network `FILE` that the FCD was made on")
 		flags.Var(parsed(&options.Origin, parsePosition, "LAT,LON", "0,0"), "origin", "where to lay a network that has no projection")
 		flags.Var(timeFlag(&options.Begin), "begin", "record from this simulation time: 32400, 9h or 09:00")
@@ -70,8 +84,7 @@ func captureCommand(out *console) *cobra.Command {
 		flags.Var(parsed(&options.NoNoise, parseNoNoise, "none", ""), "noise", "perfect sensors, with the same probes")
 	})
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
-		flags.StringVarP(&options.Output, "output", "o", "", "write the dataset to `DIR`, which must be new or empty")
-		flags.BoolVar(&options.Force, "force", false, "replace the dataset in DIR, once the new one is complete")
+		folderFlags(flags, &options.Output, &options.Force)
 		flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the true trajectories out")
 		flags.BoolVar(&asJSON, "json", false, "print the result as JSON, as info does")
 	})
@@ -104,16 +117,16 @@ func runCapture(ctx context.Context, options capture.Options, s *sending, live, 
 	}
 	out, m := s.out, dataset.Manifest()
 	if !m.Complete {
-		out.say("kept %s, %s, as an incomplete dataset in %s", span(m), words.Count(m.Messages(), "message"), dataset.Path())
+		out.say("kept %s, %s, as an incomplete dataset in %s", words.Span(m), words.Count(m.Messages(), "message"), dataset.Path())
 	}
 	if asJSON {
-		result := infoOf(dataset)
+		result := infoOf(dataset.Path(), m)
 		if sent != nil {
 			result.Replay = s.summaryJSON(*sent)
 		}
 		return errors.Join(err, out.printJSON(result))
 	}
-	out.print("Captured %s into %s in %s.\n", span(m), dataset.Path(), brief(time.Since(start)))
+	out.print("Captured %s into %s in %s.\n", words.Span(m), dataset.Path(), brief(time.Since(start)))
 	printTables(out, m)
 	out.print("\ndigest %s", m.Digest)
 	if sent != nil {

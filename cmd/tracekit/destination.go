@@ -81,6 +81,12 @@ func (d *destination) resolve(options *replay.Options) error {
 	if ignored := settings.Ignored(); len(ignored) > 0 {
 		d.out.note(d.configFile + ": ignoring " + strings.Join(ignored, ", "))
 	}
+	if d.config.Brokers == "" && (d.configFile != "" || d.config.TLS != nil || d.config.Mechanism != "") {
+		return usage(errors.New("there are Kafka settings, but no bootstrap.servers: give --to HOST:PORT"))
+	}
+	if d.config.Linger >= cmp.Or(options.Timeout, replay.DefaultTimeout) {
+		return usage(errors.New("--linger must be shorter than --timeout"))
+	}
 	d.config.Brokers, d.config.Replication = cmp.Or(d.config.Brokers, "-"), d.replication
 	d.config.Note, d.config.Warn = d.out.note, d.out.warn
 

@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
@@ -18,6 +16,7 @@ import (
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
 	var format string
+	in := &input{out: out, Options: remote.Options{ManifestOnly: true}}
 	cmd := &cobra.Command{
 		Use:   "info DATASET",
 		Short: "Show what a dataset holds, and its digest",
@@ -27,7 +26,7 @@ func infoCommand(out *console) *cobra.Command {
 			}
 			return oneArgument("a dataset")(cmd, args)
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if format != "" {
 				if !wire.Format(format).Binary() {
 					return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
@@ -35,25 +34,28 @@ func infoCommand(out *console) *cobra.Command {
 				out.print("%s", wire.Schema(wire.Format(format), false, schema.SensorTables()...))
 				return nil
 			}
-			dataset, err := datasets.Open(args[0])
+			dataset, err := in.open(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
+			defer dataset.Close()
 			if asJSON {
-				return out.printJSON(infoOf(dataset))
+				return out.printJSON(infoOf(in.name, dataset.Manifest()))
 			}
-			printInfo(out, dataset)
+			printInfo(out, in.name, dataset.Manifest())
 			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&format, "schema", "", "print the messages' schemas in `FORMAT`: avro or protobuf")
+	in.flags(cmd.Flags())
 	return cmd
 }
 
 // info is the output of --json: the manifest without its long lists.
 type info struct {
 	Path            string                     `json:"path"`
+	About           schema.About               `json:"about,omitzero"`
 	Digest          string                     `json:"digest"`
 	TruthDigest     string                     `json:"truth_digest,omitempty"`
 	FormatVersion   int                        `json:"format_version"`
@@ -67,7 +69,7 @@ type info struct {
 	Seed            uint64                     `json:"seed"`
 	Sensors         schema.Sensors             `json:"sensors"`
 	Noise           schema.Noise               `json:"noise"`
-	Injected        schema.Injected            `json:"injected"`
+	Injected        schema.Injected            `json:"injected,omitzero"`
 	Bounds          *schema.Bounds             `json:"bounds,omitempty"`
 	Origin          *schema.Position           `json:"origin,omitempty"`
 	Replay          *summaryJSON               `json:"replay,omitempty"` // of a live capture
@@ -79,14 +81,13 @@ type tableInfo struct {
 	Bytes int64 `json:"bytes"`
 }
 
-func infoOf(dataset *datasets.Dataset) info {
-	m := dataset.Manifest()
+func infoOf(path string, m *schema.Manifest) info {
 	tables := map[schema.Table]tableInfo{}
 	for table, contents := range m.Tables {
 		tables[table] = tableInfo{Rows: contents.Rows, Parts: len(contents.Parts), Bytes: sizeOf(contents)}
 	}
 	return info{
-		Path: dataset.Path(), Digest: m.Digest, TruthDigest: m.TruthDigest, FormatVersion: m.FormatVersion, Complete: m.Complete,
+		Path: path, About: m.About, Digest: m.Digest, TruthDigest: m.TruthDigest, FormatVersion: m.FormatVersion, Complete: m.Complete,
 		Begin: m.Begin, End: m.End, Messages: m.Messages(), Tables: tables,
 		TracekitVersion: m.TracekitVersion, Provenance: m.Provenance, Seed: m.Seed,
 		Sensors: m.Sensors, Noise: m.Noise, Injected: m.Injected, Bounds: m.Bounds, Origin: m.Grid.Origin,
@@ -100,16 +101,16 @@ func sizeOf(contents schema.Contents) (bytes int64) {
 	return bytes
 }
 
-func span(m *schema.Manifest) string {
-	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
-}
-
-func printInfo(out *console, dataset *datasets.Dataset) {
-	m := dataset.Manifest()
+func printInfo(out *console, path string, m *schema.Manifest) {
 	field := func(name, format string, args ...any) { out.print("%-9s %s", name, fmt.Sprintf(format, args...)) }
-	field("dataset", "%s", dataset.Path())
+	field("dataset", "%s", path)
+	for _, about := range [][2]string{{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}} {
+		if about[1] != "" {
+			field(about[0], "%s", about[1])
+		}
+	}
 	field("digest", "%s", m.Digest)
-	field("time", "%s on %s, every %s", span(m), m.Date.Format(time.DateOnly), m.Period())
+	field("time", "%s on %s, every %s", words.Span(m), m.Date.Format(time.DateOnly), m.Period())
 	if !m.Complete {
 		field("", "incomplete: the capture ended early")
 	}
@@ -120,22 +121,12 @@ func printInfo(out *console, dataset *datasets.Dataset) {
 	if m.Grid.Origin != nil {
 		field("", "not a real place: the network has no projection")
 	}
-	field("source", "%s", provenance(m.Provenance))
+	field("source", "%s", words.Source(m.Provenance))
+	if m.Provenance.Parent != "" {
+		field("parent", "%s", m.Provenance.Parent)
+	}
 	field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
 	printTables(out, m)
-}
-
-func provenance(p schema.Provenance) string {
-	var parts []string
-	if len(p.Files) > 0 {
-		parts = append(parts, p.Files[0].Name)
-	}
-	if p.Source == "fcd" {
-		parts = append(parts, "recorded trajectories")
-	} else {
-		parts = append(parts, fmt.Sprintf("SUMO %s with seed %s", p.SUMOVersion, p.SUMOSeed))
-	}
-	return strings.Join(append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond)), ", ")
 }
 
 func printTables(out *console, m *schema.Manifest) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -15,8 +16,11 @@ import (
 // there is none, or where a program that reads our messages may want the keys.
 func (c *console) spaceBar(messagesToStdout bool) <-chan struct{} {
 	fd := int(os.Stdin.Fd())
-	foreground, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP)
-	if err != nil || int32(foreground) != int32(syscall.Getpgrp()) || messagesToStdout && !term.IsTerminal(int(os.Stdout.Fd())) {
+	inForeground := func() bool {
+		group, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP)
+		return err == nil && int32(group) == int32(syscall.Getpgrp())
+	}
+	if !inForeground() || messagesToStdout && !term.IsTerminal(int(os.Stdout.Fd())) {
 		return nil
 	}
 	saved, err := unix.IoctlGetTermios(fd, getTermios)
@@ -34,13 +38,21 @@ func (c *console) spaceBar(messagesToStdout bool) <-chan struct{} {
 	c.atExit(func() { _ = unix.IoctlSetTermios(fd, setTermios, saved) })
 	c.note("space pauses and resumes")
 
-	presses := make(chan struct{})
+	// After Ctrl-Z the shell has put its own mode back.
+	presses, continued := make(chan struct{}), make(chan os.Signal, 1)
+	signal.Notify(continued, syscall.SIGCONT)
+	go func() {
+		for range continued {
+			if inForeground() {
+				_ = unix.IoctlSetTermios(fd, setTermios, &keywise)
+			}
+		}
+	}()
 	go func() {
 		for key := make([]byte, 1); ; {
 			if _, err := os.Stdin.Read(key); err != nil {
-				return
-			}
-			if key[0] == ' ' {
+				time.Sleep(time.Second) // in the background, for now
+			} else if key[0] == ' ' {
 				presses <- struct{}{}
 			}
 		}

@@ -84,7 +84,8 @@ func newRoot(out *console) *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), infoCommand(out), replayCommand(out), brokerCommand(out))
+	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), replayCommand(out), brokerCommand(out),
+		infoCommand(out), verifyCommand(out), reportCommand(out), sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root
 }

@@ -7,13 +7,14 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 
 func replayCommand(out *console) *cobra.Command {
 	s := newSending(out)
 	o := &s.options
+	in := &input{out: out}
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "replay DATASET",
@@ -26,12 +27,13 @@ func replayCommand(out *console) *cobra.Command {
 			if err := s.resolve(); err != nil {
 				return err
 			}
-			dataset, err := datasets.Open(args[0])
+			dataset, err := in.open(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
+			defer dataset.Close()
 			if m := dataset.Manifest(); !m.Complete {
-				out.warn(fmt.Sprintf("%s is incomplete: its capture ended early, and it holds %s", dataset.Path(), span(m)))
+				out.warn(fmt.Sprintf("%s is incomplete: its capture ended early, and it holds %s", in.name, words.Span(m)))
 			}
 			sink, disconnect, err := s.connect(cmd.Context(), o.DryRun)
 			if err != nil {
@@ -53,7 +55,7 @@ func replayCommand(out *console) *cobra.Command {
 		flags.Var(timeFlag(&o.Begin), "begin", "start after this simulation time: 32400, 9h or 09:00")
 		flags.Var(parsed(&o.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
 		flags.Var(parsed(&o.Laps, parseLaps, "N", "1"), "loop", "play N laps, or forever, with new vehicle ids on each")
-	}, s.selectionFlags)
+	}, s.selectionFlags, in.flags)
 	groupFlags(cmd, "When", s.paceFlags, func(flags *pflag.FlagSet) {
 		flags.Var(parsed(&o.Duration, positiveTime, "TIME", ""), "duration", "stop after this much wall-clock time")
 	})

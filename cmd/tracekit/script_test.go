@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -29,7 +30,7 @@ func TestScripts(t *testing.T) {
 			_, err := fixture.Write(filepath.Join(env.WorkDir, "road"), fixture.Manifest(), 120)
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "broker": startBroker, "freeport": freePort},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "broker": startBroker, "freeport": freePort, "flip": flip},
 	})
 }
 
@@ -60,4 +61,11 @@ func freePort(ts *testscript.TestScript, _ bool, _ []string) {
 	ts.Check(err)
 	ts.Setenv("FREE", fmt.Sprint(listener.Addr()))
 	ts.Check(listener.Close())
+}
+
+// flip FILE changes one bit in the middle of a file.
+func flip(ts *testscript.TestScript, _ bool, args []string) {
+	data := []byte(ts.ReadFile(args[0]))
+	data[len(data)/2] ^= 1
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), data, 0o666))
 }

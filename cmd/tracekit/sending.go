@@ -26,10 +26,14 @@ func newSending(out *console) *sending {
 	return &sending{options: replay.Options{Seed: defaultReplaySeed, Warn: out.warn}, destination: newDestination(out)}
 }
 
+func choiceFlags(flags *pflag.FlagSet, only *[]string, box **schema.Bounds) {
+	flags.StringArrayVar(only, "only", nil, "only these `NAMES`: tables or sensor ids, with commas or repeated")
+	flags.Var(parsed(box, parseBox, "W,S,E,N", ""), "bbox", "only what lies within these longitudes and latitudes")
+}
+
 func (s *sending) selectionFlags(flags *pflag.FlagSet) {
 	o := &s.options
-	flags.StringArrayVar(&o.Only, "only", nil, "send only these `NAMES`: tables or sensor ids, with commas or repeated")
-	flags.Var(parsed(&o.Box, parseBox, "W,S,E,N", ""), "bbox", "send only what lies within these longitudes and latitudes")
+	choiceFlags(flags, &o.Only, &o.Box)
 	flags.Var(parsed(&o.Every, positiveTime, "TIME", ""), "every", "thin each sensor to its first report in each such interval")
 	flags.Var(parsed(&o.Multiply, parseCount, "N", ""), "multiply", "have N of each sensor and vehicle, under distinct ids")
 	flags.Func("shard", "send part `I/N` of the replay, with I from 0", func(text string) (err error) {

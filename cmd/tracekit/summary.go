@@ -70,7 +70,7 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	}
 	amount := fmt.Sprintf("%s (%s)", words.Count(sum.Sent, "message"), words.Bytes(sum.Bytes))
 	switch {
-	case sum.Sent == 0 && sum.Earlier > 0:
+	case sum.Sent == 0 && sum.Earlier > 0 && sum.Finished:
 		out.print("Nothing is left to send: earlier runs of %q committed %s.", o.Resume, words.Count(sum.Earlier, "message"))
 		return nil
 	case !o.DryRun:
@@ -97,7 +97,7 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 		line(true, "Messages left late by: p50 %s, p99 %s, max %s.", brief(l.P50), brief(l.P99), brief(l.Max))
 	}
 	line(o.Drop+o.Duplicate+o.Late > 0, "Faults: %s dropped, %s duplicated, %s late.", words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
-	line(o.DryRun && o.Laps == replay.Forever && o.Duration == 0, "That is one lap, of ever more.")
+	line(sum.OneLapOnly, "That is one lap, of ever more.")
 	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))
 	line(j.InDoubt > 0, "%s acknowledged, %s in doubt.", words.Number(j.Acknowledged), words.Number(j.InDoubt))
 	line(j.InDoubt > 0 && s.config.Acks == "0", "Under --acks 0 the broker acknowledges nothing.")

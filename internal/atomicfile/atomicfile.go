@@ -3,6 +3,8 @@ package atomicfile
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,6 +60,22 @@ func Write(path string, data []byte) error {
 	}
 	defer f.Discard()
 	if _, err := f.Write(data); err != nil {
+		return err
+	}
+	return f.Publish()
+}
+
+// WriteNew publishes what a function writes, at a path where nothing is yet.
+func WriteNew(path string, write func(io.Writer) error) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s already exists: choose another name, or remove it", path)
+	}
+	f, err := Create(path)
+	if err != nil {
+		return fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to", path, errors.Unwrap(err))
+	}
+	defer f.Discard()
+	if err := write(f); err != nil {
 		return err
 	}
 	return f.Publish()

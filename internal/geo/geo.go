@@ -17,6 +17,9 @@ const (
 // east and west lose their meaning within a camera's range.
 const MaxLatitude = 85
 
+// MaxRange is the farthest that a camera sees, in metres. Up to there, Offset is exact.
+const MaxRange = 2000
+
 // Point is a position in degrees.
 type Point struct{ Lat, Lon float64 }
 

@@ -22,7 +22,7 @@ const (
 	maxValues    = 1 << 20 // counting an alias each time it is used
 	maxSensors   = 20000   // of one kind
 	maxIDBytes   = 1000
-	maxRange     = 2000 // metres
+	maxRange     = geo.MaxRange
 	maxSources   = 10000
 	maxPeriod    = 24 * time.Hour
 )

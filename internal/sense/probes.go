@@ -3,6 +3,7 @@ package sense
 import (
 	"math"
 
+	"github.com/tracekit/tracekit/internal/choice"
 	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
@@ -57,7 +58,7 @@ func (p *probes) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
 		b.Column(column.ProbeSpeed).AddInt(column.Scale(fix.SpeedKMH, column.MeasureDecimals))
 		b.Column(column.ProbeType).AddText(types.Text(row))
 	}
-	return b
+	return choice.CutFixes(b, &p.fleet)
 }
 
 func (p *probes) idle() (types []string) {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -57,6 +59,18 @@ func Printable(text string) string {
 	}, text)
 }
 
+// Some lists the first few of some ids, in quotes, and counts the rest.
+func Some(ids []string, most int) string {
+	var quoted []string
+	for _, id := range ids[:min(len(ids), most)] {
+		quoted = append(quoted, strconv.Quote(id))
+	}
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(ids)-most)
+	}
+	return strings.Join(quoted, ", ")
+}
+
 // Nearest returns the candidate that word most likely meant, or "" if there are none.
 func Nearest(word string, candidates []string) string {
 	const compared = 64 // bytes; the distance costs the product of the lengths
@@ -86,6 +100,9 @@ func Sensors(m *schema.Manifest, table schema.Table) string {
 	case schema.Tolls:
 		return Count(len(m.Sensors.Tolls), "toll camera")
 	case schema.Probes:
+		if ids := m.Sensors.Probes.IDs; len(ids) > 0 {
+			return Count(len(ids), "probe")
+		}
 		return Percent(m.Sensors.Probes.Share) + " of vehicles, " + Count(m.Sensors.Probes.Sources, "source")
 	case schema.Vehicles:
 		return "every vehicle"
@@ -110,4 +127,23 @@ func Noise(n schema.Noise, table schema.Table) string {
 		camera = n.Tolls
 	}
 	return Percent(camera.Miss) + " missed, speed ±" + Percent(camera.Speed) + ", distance ±" + Percent(camera.Distance)
+}
+
+// Span writes a dataset's simulation times. One from trajectories may begin just before zero.
+func Span(m *schema.Manifest) string {
+	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
+}
+
+// Source says in a line where the traffic came from.
+func Source(p schema.Provenance) string {
+	var parts []string
+	if len(p.Files) > 0 {
+		parts = append(parts, p.Files[0].Name)
+	}
+	if p.Source == "fcd" {
+		parts = append(parts, "recorded trajectories")
+	} else {
+		parts = append(parts, fmt.Sprintf("SUMO %s with seed %s", p.SUMOVersion, p.SUMOSeed))
+	}
+	return strings.Join(append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond)), ", ")
 }

@@ -159,11 +159,18 @@ func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	}
 }
 
+// Flush implements replay.Flusher.
+func (s *Sink) Flush(ctx context.Context) {
+	if s.config.Linger > 0 {
+		_ = s.producer.Flush(ctx) // each message's own promise has its error
+	}
+}
+
 func (s *Sink) explainProduce(r *kgo.Record, err error) error {
 	what := fmt.Sprintf("a message for %s, partition %d, was refused", r.Topic, r.Partition)
 	switch {
 	case errors.Is(err, kerr.MessageTooLarge), errors.Is(err, kerr.RecordListTooLarge):
-		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes, or --batch-bytes", what, err)
+		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes and --batch-bytes, or lower --pad", what, err)
 	case errors.Is(err, kerr.InvalidTimestamp):
 		return fmt.Errorf("%s for its timestamp: use --record-time send, or raise the topic's message.timestamp.after.max.ms or message.timestamp.before.max.ms", what)
 	case errors.Is(err, kerr.TopicAuthorizationFailed):

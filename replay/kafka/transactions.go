@@ -74,6 +74,9 @@ func (s *Sink) Resume(ctx context.Context, settings []byte) ([]byte, error) {
 	if topics != 0 && topics != len(s.names) {
 		return nil, fmt.Errorf("some of the topics of %q have been deleted since it began: delete them all, or choose another name for --resume", s.plan.Resume)
 	}
+	if checkpoint != nil {
+		return checkpoint, nil // which holds the settings that count
+	}
 	var offsets kadm.Offsets
 	for _, name := range s.names {
 		offsets.Add(kadm.Offset{Topic: name, LeaderEpoch: -1, Metadata: string(settings)})

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/choice"
+	"github.com/tracekit/tracekit/internal/words"
+)
+
+func sliceCommand(out *console) *cobra.Command {
+	in := &input{out: out}
+	var options datasets.SliceOptions
+	var dir string
+	cmd := &cobra.Command{
+		Use:     "slice DATASET -o DIR",
+		Short:   "Cut a dataset by time, sensor or area into a new one",
+		Example: "  tracekit slice rush-hour --begin 09:15 --end 09:30 --only probes -o quarter",
+		Args:    oneArgument("a dataset"),
+		PreRunE: func(*cobra.Command, []string) error {
+			return usage(needOutput(dir, "DIR"), choice.CheckBox(options.Box))
+		},
+		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
+			slice, err := dataset.Slice(cmd.Context(), dir, options)
+			if err != nil {
+				return err
+			}
+			m := slice.Manifest()
+			out.print("Sliced %s of %s into %s.\n", words.Span(m), in.name, slice.Path())
+			printTables(out, m)
+			out.print("\ndigest %s\nparent %s", m.Digest, m.Provenance.Parent)
+			return nil
+		}),
+	}
+	flags := cmd.Flags()
+	folderFlags(flags, &dir, &options.Force)
+	flags.Var(timeFlag(&options.Begin), "begin", "keep what comes after this simulation time")
+	flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "and up to this one")
+	choiceFlags(flags, &options.Only, &options.Box)
+	flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the truth out; otherwise it is cut by time alone")
+	in.flags(flags)
+	return cmd
+}

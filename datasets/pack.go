@@ -1,0 +1,182 @@
+package datasets
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"iter"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/tracekit/tracekit/internal/atomicfile"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// A pack may unpack to maxExpansion times its size plus spareBytes. Parts are
+// compressed already, so a real one hardly expands at all.
+const (
+	maxExpansion = 20
+	spareBytes   = 16 << 20
+	maxEntries   = 1 << 20
+)
+
+// OpenPack opens a zipped dataset in place. name is what messages call it.
+func OpenPack(name string, pack io.ReaderAt, size int64) (*Dataset, error) {
+	archive, err := zip.NewReader(pack, size)
+	if errors.Is(err, zip.ErrFormat) {
+		return nil, fmt.Errorf("%s is neither a dataset's folder nor a whole zip file: name one, or if it was cut short get it again", name)
+	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	root, err := checkEntries(archive.File, size)
+	if err != nil {
+		return nil, fmt.Errorf("%s is refused, since %w: get a pack that tracekit pack made", name, err)
+	}
+	files, err := fs.Sub(archive, root)
+	if err != nil {
+		return nil, err
+	}
+	return openFiles(name, files)
+}
+
+// checkEntries returns the folder that holds the manifest. A desktop puts one around it, and its own litter beside that.
+func checkEntries(entries []*zip.File, size int64) (root string, err error) {
+	if len(entries) > maxEntries {
+		return "", fmt.Errorf("it has more than %d entries", maxEntries)
+	}
+	room, seen := uint64(size)*maxExpansion+spareBytes, map[string]bool{}
+	for _, entry := range entries {
+		name := strings.TrimPrefix(strings.TrimSuffix(strings.ReplaceAll(entry.Name, `\`, "/"), "/"), "./")
+		switch {
+		case !fs.ValidPath(strings.ToValidUTF8(name, "?")) || len(name) > 1 && name[1] == ':':
+			return "", fmt.Errorf("the path %q leads out of it", entry.Name)
+		case entry.Mode().Type()&^fs.ModeDir != 0:
+			return "", fmt.Errorf("%q is a link or a device", entry.Name)
+		case entry.UncompressedSize64 > room:
+			return "", fmt.Errorf("it would expand to more than %d times its size", maxExpansion)
+		case seen[name]:
+			return "", fmt.Errorf("it holds %q twice", entry.Name)
+		case path.Base(name) != manifestName || strings.HasPrefix(name, "__MACOSX/"):
+		case root != "":
+			return "", errors.New("it holds more than one dataset")
+		default:
+			root = path.Dir(name)
+		}
+		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/") // as Windows writes them
+		seen[name], room = true, room-entry.UncompressedSize64
+	}
+	return cmp.Or(root, "."), nil
+}
+
+// PackOptions are the settings of Pack. What is left empty stays as the dataset has it.
+type PackOptions struct {
+	About   schema.About
+	NoTruth bool
+}
+
+// File is one file of a dataset.
+type File struct {
+	Path string
+	Data []byte
+}
+
+// Files yields the parts, each checked against its hash, then the card, and last the manifest.
+func (d *Dataset) Files(ctx context.Context, options PackOptions) iter.Seq2[File, error] {
+	m := *d.manifest
+	m.About = schema.About{
+		Title: cmp.Or(options.About.Title, m.About.Title), Author: cmp.Or(options.About.Author, m.About.Author), License: cmp.Or(options.About.License, m.About.License),
+	}
+	if options.NoTruth {
+		m.Tables, m.TruthDigest = maps.Clone(m.Tables), ""
+		maps.DeleteFunc(m.Tables, func(table schema.Table, _ schema.Contents) bool { return table.IsTruth() })
+	}
+	return func(yield func(File, error) bool) {
+		for _, table := range schema.Tables() {
+			for _, part := range m.Tables[table].Parts {
+				data, err := d.loadPart(part)
+				if err != nil {
+					err = fmt.Errorf("%s: %w", d.path, err)
+				}
+				if err = cmp.Or(ctx.Err(), err); !yield(File{part.Path, data}, err) || err != nil {
+					return
+				}
+			}
+		}
+		if yield(File{cardName, card(&m)}, nil) {
+			encoded, err := encodeManifest(&m)
+			yield(File{manifestName, encoded}, err)
+		}
+	}
+}
+
+// Pack writes the dataset as one ordinary zip, the same bytes every time.
+func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) error {
+	const january1980 = 1<<5 | 1 // the first date that a zip can hold
+	archive := zip.NewWriter(w)
+	for file, err := range d.Files(ctx, options) {
+		if err != nil {
+			return err
+		}
+		// Stored, since a compressor's bytes may change with its version.
+		size := uint64(len(file.Data))
+		header := &zip.FileHeader{Name: file.Path, Method: zip.Store, ReaderVersion: 20, CRC32: crc32.ChecksumIEEE(file.Data), CompressedSize64: size, UncompressedSize64: size}
+		header.ModifiedDate = january1980 //nolint:staticcheck // CreateRaw does not look at Modified
+		header.SetMode(0o644)
+		entry, err := archive.CreateRaw(header)
+		if err == nil {
+			_, err = entry.Write(file.Data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return archive.Close()
+}
+
+// Unpack writes the dataset into dir, and leaves nothing if it fails. force is as in CreateOptions.
+func (d *Dataset) Unpack(ctx context.Context, dir string, force bool) error {
+	var tables []schema.Table
+	for table := range d.manifest.Tables {
+		tables = append(tables, table)
+	}
+	f, err := claimFolder(dir, force, tables)
+	if err != nil {
+		return err
+	}
+	for file, err := range d.Files(ctx, PackOptions{}) {
+		if err == nil {
+			target := filepath.Join(f.path, filepath.FromSlash(file.Path))
+			if err = atomicfile.Write(target, file.Data); err != nil {
+				err = explainWriteError(dir, err)
+			}
+			f.created = append(f.created, target)
+		}
+		if err != nil {
+			f.abandon()
+			return err
+		}
+	}
+	return f.replace()
+}
+
+func openPackFile(name string, size int64) (*Dataset, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	d, err := OpenPack(name, file, size)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	d.closer = file
+	return d, nil
+}

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"image"
+	"image/color"
+	"image/png"
+	"math"
+	"slices"
+
+	"github.com/tracekit/tracekit/internal/choice"
+	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/schema"
+)
+
+const (
+	mapSide   = 960.0 // the longer one, in the drawing's units
+	mapPixels = 2     // for each unit, so that it prints sharply
+	topSpeed  = 120.0 // km/h at the end of the colour scale
+)
+
+// speedColours run from a queue to free flow, and stay apart in grey and for the colour-blind.
+var speedColours = []color.NRGBA{{R: 165, B: 38}, {R: 236, G: 99, B: 56}, {R: 240, G: 185, B: 70}, {R: 110, G: 175, B: 210}, {R: 49, G: 84, B: 160}}
+
+// raster sums the speeds seen in each pixel of the map.
+type raster struct {
+	centre        geo.Point
+	scale         float64 // units a metre
+	width, height float64
+	sums, counts  []float32
+}
+
+func newRaster(m *schema.Manifest) *raster {
+	r := &raster{scale: 1, width: mapSide, height: mapSide / 3}
+	if b := m.Bounds; b != nil {
+		r.centre = geo.Point{Lat: (b.South + b.North) / 2, Lon: (b.West + b.East) / 2}
+		east, north := geo.MetresPerDegree(r.centre.Lat)
+		const margin = 500
+		across, along := math.Abs(east*(b.East-b.West))*1.06+margin, math.Abs(north*(b.North-b.South))*1.06+margin
+		r.scale = mapSide / max(across, along)
+		r.width, r.height = math.Ceil(min(max(across*r.scale, mapSide/2), mapSide)), math.Ceil(min(max(along*r.scale, mapSide/4), mapSide))
+	}
+	if !(r.width+r.height <= 2*mapSide) { // bounds that are no place on Earth
+		r.scale, r.width, r.height = 1, mapSide, mapSide/3
+	}
+	r.sums = make([]float32, int(r.width*r.height)*mapPixels*mapPixels)
+	r.counts = slices.Clone(r.sums)
+	return r
+}
+
+func (r *raster) project(p geo.Point) (x, y float64) {
+	east, north := r.centre.Offset(p)
+	return r.width/2 + east*r.scale, r.height/2 - north*r.scale
+}
+
+func (r *raster) add(p geo.Point, speed float64) {
+	if x, y := r.project(p); x >= 0 && x < r.width && y >= 0 && y < r.height {
+		at := int(y*mapPixels)*int(r.width)*mapPixels + int(x*mapPixels)
+		r.sums[at] += float32(speed)
+		r.counts[at]++
+	}
+}
+
+// image colours each pixel by the mean speed around it, which also gives a lane some width.
+func (r *raster) image() (template.URL, error) {
+	width, height := int(r.width)*mapPixels, int(r.height)*mapPixels
+	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
+	for y := 1; y < height-1; y++ {
+		for x := 1; x < width-1; x++ {
+			var sum, count float32
+			for i := range 9 {
+				at := (y+i/3-1)*width + x + i%3 - 1
+				sum, count = sum+r.sums[at], count+r.counts[at]
+			}
+			if count > 0 {
+				picture.SetNRGBA(x, y, speedColour(float64(sum/count)))
+			}
+		}
+	}
+	var encoded bytes.Buffer
+	err := png.Encode(&encoded, picture)
+	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(encoded.Bytes())), err
+}
+
+func speedColour(kmh float64) color.NRGBA {
+	step, part := math.Modf(min(max(kmh/topSpeed, 0), 0.999) * float64(len(speedColours)-1))
+	a, b := speedColours[int(step)], speedColours[int(step)+1]
+	mix := func(a, b uint8) uint8 { return uint8(float64(a) + part*(float64(b)-float64(a))) }
+	return color.NRGBA{R: mix(a.R, b.R), G: mix(a.G, b.G), B: mix(a.B, b.B), A: 255}
+}
+
+type mapView struct {
+	Width, Height float64
+	Tall          bool
+	Image         template.URL
+	Markers       []marker
+	ScaleBar      tick
+	Colours       []string
+	Labelled      bool
+}
+
+type marker struct {
+	Label, ID, Kind      string
+	X, Y, LabelX, LabelY float64
+	View                 string // the path of a field of view
+}
+
+func (m *marker) overlaps(other marker) bool {
+	return math.Abs(m.LabelX-other.LabelX) < 24 && math.Abs(m.LabelY-other.LabelY) < 14
+}
+
+func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
+	const mostLabels = 24
+	v = mapView{Width: r.width, Height: r.height, Tall: r.height > 1.2*r.width}
+	metres := niceStep(r.width / r.scale / 6)
+	v.ScaleBar = tick{metres * r.scale, fmt.Sprintf("%g m", metres)}
+	if metres >= 1000 {
+		v.ScaleBar.Label = fmt.Sprintf("%g km", metres/1000)
+	}
+	for _, c := range speedColours {
+		v.Colours = append(v.Colours, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
+	}
+	places := choice.Places(m)
+	for table, kind := range []string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"} {
+		cameras := [][]schema.Camera{nil, m.Sensors.Cameras, m.Sensors.Tolls}[table]
+		for i, id := range m.Sensors.IDs(schema.Table(table)) {
+			mark := marker{Label: fmt.Sprintf("%c%d", "LCT"[table], i+1), ID: id, Kind: kind}
+			mark.X, mark.Y = r.project(geo.Point(places[schema.Table(table)][id]))
+			if mark.LabelX = mark.X + 22; kind != "camera" { // they often share a place
+				mark.LabelX = mark.X - 22
+			}
+			for mark.LabelY = mark.Y; len(v.Markers) < mostLabels && slices.ContainsFunc(v.Markers, mark.overlaps); {
+				mark.LabelY += 4
+			}
+			if cameras != nil {
+				mark.View = wedge(mark.X, mark.Y, cameras[i].RangeM*r.scale, cameras[i].Bearing, cameras[i].FOV)
+			}
+			v.Markers = append(v.Markers, mark)
+		}
+	}
+	v.Labelled = len(v.Markers) <= mostLabels
+	v.Image, err = r.image()
+	return v, err
+}
+
+func wedge(x, y, radius, bearing, fov float64) string {
+	const pieces = 36
+	var points []point
+	if fov < 360 {
+		points = append(points, point{x, y})
+	}
+	for i := range pieces + 1 {
+		sin, cos := geo.SinCos(bearing + fov*(float64(i)/pieces-0.5))
+		points = append(points, point{x + radius*sin, y - radius*cos})
+	}
+	return path(points) + "Z"
+}

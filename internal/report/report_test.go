@@ -1,0 +1,71 @@
+package report
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tracekit/tracekit/internal/fixture"
+	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/schema"
+)
+
+func draw(t *testing.T, m schema.Manifest, seconds int) (page, card string) {
+	t.Helper()
+	d, err := fixture.Write(t.TempDir(), m, seconds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var buf bytes.Buffer
+	if err := Write(t.Context(), &buf, d, func(float64) {}); err != nil {
+		t.Fatal(err)
+	}
+	text, err := os.ReadFile(filepath.Join(d.Path(), "README.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return buf.String(), string(text)
+}
+
+func TestMarkupStaysText(t *testing.T) {
+	const markup = `</title><img src=x onerror=alert(1)> [link](http://x)`
+	m := fixture.Manifest()
+	m.Sensors.Cameras[0].ID, m.Sensors.Loops[0].ID, m.About = markup, markup, schema.About{Title: markup, Author: markup, License: markup}
+	m.Provenance.Files = []schema.File{{Name: markup}}
+	page, card := draw(t, m, 60)
+	for name, text := range map[string]string{"page": page, "card": card} {
+		if strings.Contains(text, "<img") || strings.Count(text, "&lt;img") < 6 {
+			t.Errorf("the %s shows the markup as text %d times", name, strings.Count(text, "&lt;img"))
+		}
+	}
+	if strings.Contains(card, "[link]") || regexp.MustCompile(`(href|src)="[^d]|<script|@import`).MatchString(page) {
+		t.Error("something would be loaded or linked")
+	}
+}
+
+func TestNoiseIsMeasured(t *testing.T) {
+	page, _ := draw(t, fixture.Manifest(), 900)
+	for _, row := range []string{
+		`Camera sightings missed</td><td>7%</td><td>(6\.[3-9]|7(\.[0-7])?)\d*%`,
+		`GPS position error</td><td>mean 6.67 m, at most 10 m</td><td>mean 6.[67]\d* m, at most 10(\.1)? m`,
+		`Camera speed error</td><td>mean 1%, at most 2%</td><td>mean (0\.9[89]\d?|1|1\.0[12])%, at most 2%`,
+	} {
+		if !regexp.MustCompile(row).MatchString(page) {
+			t.Errorf("no row matches %s", row)
+		}
+	}
+}
+
+func TestSparseDatasetsDrawWithoutGarbage(t *testing.T) {
+	bare := fixture.Manifest()
+	bare.Sensors, bare.Noise, bare.Bounds = schema.Sensors{PeriodMS: 1000, Probes: schema.Fleet{Sources: 1}}, noise.None(), nil
+	for _, m := range []schema.Manifest{bare, fixture.Manifest()} {
+		page, _ := draw(t, m, 1)
+		if garbage := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ`).FindString(regexp.MustCompile(`base64,[^"]*`).ReplaceAllString(page, "")); garbage != "" {
+			t.Errorf("the page holds %s", garbage)
+		}
+	}
+}
