@@ -3,6 +3,7 @@
 package datasets
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -177,6 +178,10 @@ func readLimited(files fs.FS, name string, limit int64) ([]byte, error) {
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, damaged(name, err)
+	}
+	// Only at the end does a zip compare its checksum.
+	if _, err := file.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		return nil, damaged(name, cmp.Or(err, errors.New("it has grown")))
 	}
 	return data, nil
 }

@@ -183,6 +183,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"newer format":   {"manifest.json", replace(`"format_version": 1`, `"format_version": 2`), []string{"version 2", "newer tracekit"}},
 		"edited header":  {"manifest.json", replace(`"sources": 4`, `"sources": 5`), []string{"digest"}},
 		"escaping path":  {"manifest.json", replace(part, "probes/../../x.parquet"), []string{"../x.parquet"}},
+		"no place":       {"manifest.json", replace(`"south": 53`, `"south": 5300`), []string{"no place on Earth"}},
 		"period of zero": {"manifest.json", replace(`"period_ms": 1000`, `"period_ms": 0`), []string{"period"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -110,6 +110,16 @@ func checkSensors(m *schema.Manifest) error {
 			return fmt.Errorf("the place, range or bearing of %q is impossible", c.ID)
 		}
 	}
+	var places []schema.Position
+	if b := m.Bounds; b != nil {
+		places = []schema.Position{{Lat: b.South, Lon: b.West}, {Lat: b.North, Lon: b.East}}
+	}
+	for _, d := range m.Detectors {
+		places = append(places, d.At)
+	}
+	if slices.ContainsFunc(places, func(at schema.Position) bool { return !geo.Point(at).Valid() }) {
+		return errors.New("its bounds or a detector are no place on Earth")
+	}
 	if !slices.IsSorted(m.Sensors.Probes.IDs) {
 		return errors.New("its probe ids are out of order")
 	}

@@ -59,6 +59,8 @@ func TestPackIsTheSameEveryTime(t *testing.T) {
 	if !bytes.Equal(first, pack(fixture.Dataset(t, 30), options)) || !bytes.Equal(first, pack(must(openBytes(first)), datasets.PackOptions{})) {
 		t.Error("the bytes differ")
 	}
+	_, err := openBytes(bytes.ReplaceAll(first, []byte("CC0-1.0"), []byte("CC0-2.0")))
+	wantError(t, err, "manifest.json is damaged", "checksum")
 	lean := must(openBytes(pack(d, datasets.PackOptions{NoTruth: true})))
 	if sound(t, lean); lean.Manifest().Digest != d.Manifest().Digest || len(lean.Manifest().Tables) != 4 {
 		t.Error("--no-truth should drop the truth and keep the digest")

@@ -72,9 +72,12 @@ func (d *Dataset) verify(ctx context.Context, tables []schema.Table, progress fu
 		if sound {
 			problems = append(problems, checker.windowProblems(contents)...)
 		}
-		// A killed capture may leave one part more. Anywhere else, other tools would read rows that the digest does not cover.
+		// Other tools would read such a file's rows. Only a killed capture may leave one: its next part.
+		if !d.manifest.Complete {
+			delete(unlisted, partPath(table, len(contents.Parts)))
+		}
 		for _, file := range files {
-			if unlisted[file] && d.manifest.Complete {
+			if unlisted[file] {
 				problems = append(problems, Problem{file, "the manifest does not list it"})
 			}
 		}
@@ -118,7 +121,8 @@ func (c *rowChecker) add(b *column.Batch) error {
 	c.hasher.add(b)
 	m := c.manifest
 	for row, millis := range b.Times() {
-		order, what := -1, ""
+		var what string
+		order := -1
 		if c.last != nil {
 			order = column.Compare(c.last, c.lastRow, b, row)
 		}

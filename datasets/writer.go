@@ -87,7 +87,11 @@ func (w *Writer) openPart(table schema.Table) error {
 	if t.file != nil {
 		return nil
 	}
-	return t.open(w.folder.path, fmt.Sprintf("%s/part-%05d.parquet", table, len(t.contents.Parts)))
+	return t.open(w.folder.path, partPath(table, len(t.contents.Parts)))
+}
+
+func partPath(table schema.Table, index int) string {
+	return fmt.Sprintf("%s/part-%05d.parquet", table, index)
 }
 
 // Advance declares the instant t written in full. It closes the parts when

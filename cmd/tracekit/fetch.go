@@ -7,7 +7,7 @@ import (
 )
 
 func fetchCommand(out *console) *cobra.Command {
-	in := &input{out: out}
+	in := &input{out: out, vouches: true}
 	var dir string
 	var force bool
 	cmd := &cobra.Command{

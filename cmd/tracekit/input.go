@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -19,7 +20,9 @@ type input struct {
 	remote.Options
 	out    *console
 	digest string
-	name   string // for messages; set by open
+	// vouches is for commands that pass the digest on, and so must know that it is true.
+	vouches bool
+	name    string // for messages; set by open
 }
 
 var digestForm = regexp.MustCompile(`^(?i)\s*(tk1:)?[0-9a-f]{64}\s*$`)
@@ -41,10 +44,10 @@ func (in *input) open(ctx context.Context, name string) (dataset *datasets.Datas
 	} else {
 		dataset, err = datasets.Open(name)
 	}
-	if err != nil || in.digest == "" {
+	if err != nil || in.digest == "" && !in.vouches {
 		return dataset, err
 	}
-	if err := dataset.Require(ctx, in.digest); err != nil {
+	if err := dataset.Require(ctx, cmp.Or(in.digest, dataset.Manifest().Digest)); err != nil {
 		return nil, errors.Join(err, dataset.Close())
 	}
 	return dataset, nil

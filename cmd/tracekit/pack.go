@@ -10,7 +10,7 @@ import (
 )
 
 func packCommand(out *console) *cobra.Command {
-	in := &input{out: out}
+	in := &input{out: out, vouches: true}
 	var options datasets.PackOptions
 	var path string
 	cmd := &cobra.Command{

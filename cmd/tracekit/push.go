@@ -11,7 +11,7 @@ import (
 )
 
 func pushCommand(out *console) *cobra.Command {
-	in := &input{out: out}
+	in := &input{out: out, vouches: true}
 	cmd := &cobra.Command{
 		Use:   "push DATASET s3://BUCKET/KEY",
 		Short: "Upload a dataset to S3",

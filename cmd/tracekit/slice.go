@@ -9,7 +9,7 @@ import (
 )
 
 func sliceCommand(out *console) *cobra.Command {
-	in := &input{out: out}
+	in := &input{out: out, vouches: true}
 	var options datasets.SliceOptions
 	var dir string
 	cmd := &cobra.Command{

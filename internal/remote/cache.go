@@ -2,15 +2,19 @@ package remote
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
@@ -19,6 +23,7 @@ import (
 )
 
 const (
+	copyPrefix       = "copy-"
 	manifestName     = "manifest.json"
 	maxManifestBytes = 256 << 20
 	maxPackBytes     = 1 << 40
@@ -28,7 +33,8 @@ const (
 type Options struct {
 	// ManifestOnly spares the download where the server allows it. The rows can then not be relied on.
 	ManifestOnly bool
-	// Unverified keeps a damaged download, for a caller that will list its problems.
+	// Unverified gets afresh what the server has now, and keeps it even if it is
+	// damaged, for a caller that will list its problems.
 	Unverified bool
 	Progress   func(done, total int64)
 	Warn       func(string)
@@ -60,34 +66,71 @@ func Open(ctx context.Context, address string, options Options) (d *datasets.Dat
 	if e.store, err = storeFor(ctx, e.url); err != nil {
 		return nil, err
 	}
-	unlock, err := e.lock()
-	if err != nil {
+	unlock, err := e.lock(ctx)
+	if errors.Is(err, context.Canceled) {
+		return nil, err
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot use the cache (%w): set TRACEKIT_CACHE to a folder that you may write to", err)
 	}
 	defer unlock()
 
-	verified, _ := os.ReadFile(e.file("verified"))
+	// Each download has a name of its own, so that none disturbs a command that reads an earlier one.
+	record, _ := os.ReadFile(e.file("verified"))
+	name, version, _ := strings.Cut(string(record), "\n")
+	usable := name != "" && !e.Unverified && e.intact(name)
 	current, err := e.probe(ctx)
 	switch {
 	case err == nil && e.ManifestOnly && e.pack && e.first.ranged && e.first.size > 0:
 		return datasets.OpenPack(shown(e.url), &rangeReader{ctx: ctx, store: e.store, url: e.url, size: e.first.size}, e.first.size)
 	case err == nil && e.ManifestOnly && !e.pack:
-		return datasets.Open(e.file("probe"))
-	case err == nil && current != "" && string(verified) == current:
-		return datasets.Open(e.file("dataset"))
+		return e.open("probe")
+	case err == nil && usable && current != "" && version == current:
+		return e.open(name)
 	case err == nil:
 		return e.refresh(ctx, current)
-	case verified != nil && transient(err) && ctx.Err() == nil:
+	case usable && transient(err) && ctx.Err() == nil:
 		e.Warn(shown(e.url) + " cannot be reached, so the copy in the cache is used")
-		return datasets.Open(e.file("dataset"))
+		return e.open(name)
 	}
 	return nil, err
+}
+
+// open puts the URL in place of a path in the cache, which means nothing to the user.
+func (e *entry) open(name string) (*datasets.Dataset, error) {
+	d, err := datasets.Open(e.file(name))
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), e.file(name), shown(e.url)))
+	}
+	return d, nil
+}
+
+// intact reports whether a cache cleaner has left a copy alone.
+func (e *entry) intact(name string) bool {
+	d, err := e.open(name)
+	if err != nil {
+		return false
+	}
+	defer d.Close()
+	if info, err := os.Stat(d.Path()); err != nil || !info.IsDir() {
+		return err == nil
+	}
+	return !slices.ContainsFunc(partsOf(d), func(part schema.Part) bool {
+		info, err := os.Stat(e.file(name, part.Path))
+		return err != nil || info.Size() != part.Bytes
+	})
+}
+
+func partsOf(d *datasets.Dataset) (parts []schema.Part) {
+	for _, table := range schema.Tables() {
+		parts = append(parts, d.Manifest().Tables[table].Parts...)
+	}
+	return parts
 }
 
 func (e *entry) file(names ...string) string { return filepath.Join(e.dir, filepath.Join(names...)) }
 
 // lock makes shards on one host take turns, so that only the first downloads.
-func (e *entry) lock() (unlock func(), err error) {
+func (e *entry) lock(ctx context.Context) (unlock func(), err error) {
 	root := os.Getenv("TRACEKIT_CACHE")
 	if root == "" {
 		if root, err = os.UserCacheDir(); err != nil {
@@ -99,7 +142,31 @@ func (e *entry) lock() (unlock func(), err error) {
 	if err := os.MkdirAll(e.dir, 0o700); err != nil {
 		return nil, err
 	}
-	return lockedfile.MutexAt(e.file("lock")).Lock()
+	type result struct {
+		unlock func()
+		err    error
+	}
+	locked := make(chan result)
+	go func() {
+		unlock, err := lockedfile.MutexAt(e.file("lock")).Lock()
+		select {
+		case locked <- result{unlock, err}:
+		case <-ctx.Done():
+			if err == nil {
+				unlock()
+			}
+		}
+	}()
+	for patience := time.After(2 * time.Second); ; {
+		select {
+		case r := <-locked:
+			return r.unlock, r.err
+		case <-patience:
+			e.Warn("waiting for another command that is getting " + shown(e.url))
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 // probe finds out whether the URL is a pack's or a folder's, and names what is there now, if the server lets it.
@@ -129,68 +196,69 @@ func (e *entry) probe(ctx context.Context) (current string, err error) {
 	return fmt.Sprintf("%x", sha256.Sum256(manifest)), err
 }
 
-func (e *entry) refresh(ctx context.Context, current string) (*datasets.Dataset, error) {
-	_ = os.Remove(e.file("verified"))
-	err := os.RemoveAll(e.file("dataset"))
-	if err == nil && e.pack {
-		err = download(ctx, e.store, e.url, e.file("dataset"), maxPackBytes, e.Progress)
-	} else if err == nil {
-		err = e.downloadFolder(ctx, current)
+func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Dataset, err error) {
+	e.sweep()
+	name, got := copyPrefix+rand.Text(), e.file("pack")
+	if e.pack {
+		err = download(ctx, e.store, e.url, got, maxPackBytes, e.Progress)
+	} else {
+		got, err = e.file(current), e.downloadFolder(ctx, current)
+	}
+	if err == nil {
+		err = os.Rename(got, e.file(name))
 	}
 	if err != nil {
 		return nil, err
 	}
-	d, err := datasets.Open(e.file("dataset"))
-	if err != nil {
-		return nil, e.named(err, "dataset")
-	} else if e.Unverified {
-		return d, nil
+	d, err := e.open(name)
+	if err != nil || e.Unverified {
+		return d, err
 	}
 	problems, err := d.Verify(ctx, nil)
 	if err == nil && len(problems) > 0 {
 		err = fmt.Errorf("%s: %w", shown(e.url), problems[0])
 	}
 	if err == nil {
-		err = os.WriteFile(e.file("verified"), []byte(current), 0o666)
+		err = os.WriteFile(e.file("verified"), []byte(name+"\n"+current), 0o666)
 	}
 	if err != nil {
-		return nil, errors.Join(err, d.Close())
+		return nil, errors.Join(err, d.Close(), os.RemoveAll(e.file(name)))
 	}
 	return d, nil
 }
 
-// named puts the URL in place of a path in the cache, which means nothing to the user.
-func (e *entry) named(err error, name string) error {
-	return errors.New(strings.ReplaceAll(err.Error(), e.file(name), shown(e.url)))
+// sweep removes the copies that are superseded, and so old that nobody is likely to read them still.
+func (e *entry) sweep() {
+	record, _ := os.ReadFile(e.file("verified"))
+	entries, _ := os.ReadDir(e.dir)
+	for _, old := range entries {
+		info, err := old.Info()
+		if err == nil && strings.HasPrefix(old.Name(), copyPrefix) && !strings.HasPrefix(string(record), old.Name()) && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(e.file(old.Name()))
+		}
+	}
 }
 
 // downloadFolder gathers the parts in a folder named for their manifest, so that what is there is of this very dataset.
 func (e *entry) downloadFolder(ctx context.Context, current string) error {
-	listing, err := datasets.Open(e.file("probe")) // which refuses paths that lead elsewhere
+	listing, err := e.open("probe") // which refuses paths that lead elsewhere
 	if err != nil {
-		return e.named(err, "probe")
-	}
-	if err := listing.Close(); err != nil {
 		return err
 	}
-	var parts []schema.Part
+	defer listing.Close()
 	var done, total int64
-	for _, table := range schema.Tables() {
-		for _, part := range listing.Manifest().Tables[table].Parts {
-			parts, total = append(parts, part), total+part.Bytes
-		}
+	for _, part := range partsOf(listing) {
+		total += part.Bytes
 	}
-	for _, part := range parts {
+	for _, part := range partsOf(listing) {
 		target := e.file(current, filepath.FromSlash(part.Path))
 		if _, err := os.Stat(target); err != nil {
-			if err := download(ctx, e.store, below(e.url, part.Path), target, part.Bytes, func(n, _ int64) { e.Progress(done+n, total) }); err != nil {
+			err := download(ctx, e.store, below(e.url, part.Path), target, part.Bytes, func(n, _ int64) { e.Progress(done+n, total) })
+			if err != nil && !errors.Is(err, statusError(http.StatusNotFound)) { // verifying names every part that is missing
 				return err
 			}
 		}
 		done += part.Bytes
 	}
-	if err := os.Rename(e.file("probe", manifestName), e.file(current, manifestName)); err != nil {
-		return err
-	}
-	return os.Rename(e.file(current), e.file("dataset"))
+	return os.Rename(e.file("probe", manifestName), e.file(current, manifestName))
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -141,6 +143,40 @@ func TestDamageAndRefusalsAreNamedWithoutSecrets(t *testing.T) {
 	}
 	s.refusing.Store(true)
 	if got := digestAt(t, strings.Replace(s.URL, "://", "://me:hunter2@", 1)+"/road.zip?signature=hunter2", Options{}); !strings.Contains(got, "403") || strings.Contains(got, "hunter2") {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestCleanedCacheHealsAndVerifyAsksTheServer(t *testing.T) {
+	s, digest, size := serve(t)
+	digestAt(t, s.URL+"/folder/", Options{})
+	parts, _ := filepath.Glob(filepath.Join(os.Getenv("TRACEKIT_CACHE"), "*", copyPrefix+"*", "tolls", "*.parquet"))
+	if err := os.Remove(parts[0]); err != nil {
+		t.Fatal(err)
+	}
+	for _, options := range []Options{{}, {Unverified: true}} {
+		s.served.Store(0)
+		if got := digestAt(t, s.URL+"/folder/", options); got != digest || s.served.Load() < size/2 {
+			t.Errorf("%+v: got %s for %d bytes", options, got, s.served.Load())
+		}
+	}
+}
+
+func TestRedirectCarriesNoSecret(t *testing.T) {
+	s, digest, _ := serve(t)
+	var hop *httptest.Server
+	hop = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		target := hop.URL + "/next"
+		if r.URL.Path == "/next" {
+			target = s.URL + "/road.zip"
+		}
+		if r.Referer() != "" {
+			t.Errorf("the next server was told of %s", r.Referer())
+		}
+		http.Redirect(w, r, target, http.StatusFound)
+	}))
+	defer hop.Close()
+	if got := digestAt(t, hop.URL+"/road.zip?signature=hunter2", Options{}); got != digest {
 		t.Errorf("got %s", got)
 	}
 }

@@ -159,6 +159,13 @@ func newReply(body io.ReadCloser, contentRange string, length int64, version str
 
 type httpStore struct{}
 
+var client = &http.Client{CheckRedirect: func(request *http.Request, via []*http.Request) error {
+	if request.Header.Del("Referer"); len(via) >= 10 { // it would carry a signed URL to the next server
+		return errors.New("too many redirects")
+	}
+	return nil
+}}
+
 func (httpStore) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
@@ -169,7 +176,7 @@ func (httpStore) get(ctx context.Context, u *url.URL, ranges string) (*reply, er
 	if ranges != "" {
 		request.Header.Set("Range", ranges)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return nil, wrapped.Err // the wrapper quotes the whole URL
 	} else if err != nil {

@@ -118,7 +118,7 @@ func (ms *measurements) timeChart(title, unit string, width float64, names []str
 // errorChart draws a histogram, and over it the shares that the model expects.
 func errorChart(title, unit string, h *histogram, bound float64) chart {
 	c := chart{Title: title, Unit: "% of readings; error in " + unit, Width: 250, Height: 110}
-	model := func(at float64) float64 { return 100.0 / errorBins } // uniform
+	model := func(float64) float64 { return 100.0 / errorBins } // uniform
 	if h.least == 0 {
 		model = func(at float64) float64 { return 200.0 / errorBins * at } // a disc has more area further out
 	}

@@ -43,9 +43,6 @@ func newRaster(m *schema.Manifest) *raster {
 		r.scale = mapSide / max(across, along)
 		r.width, r.height = math.Ceil(min(max(across*r.scale, mapSide/2), mapSide)), math.Ceil(min(max(along*r.scale, mapSide/4), mapSide))
 	}
-	if !(r.width+r.height <= 2*mapSide) { // bounds that are no place on Earth
-		r.scale, r.width, r.height = 1, mapSide, mapSide/3
-	}
 	r.sums = make([]float32, int(r.width*r.height)*mapPixels*mapPixels)
 	r.counts = slices.Clone(r.sums)
 	return r
