@@ -3,7 +3,6 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,9 +22,6 @@ const (
 	maxLateBy     = time.Hour // all that is late is held in memory
 )
 
-// validName is Kafka's rule for topics, the strictest among brokers.
-var validName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-
 // Check returns what is wrong with the options, whatever the dataset. Run checks them too.
 func (o Options) Check() error {
 	o = o.withDefaults()
@@ -42,10 +38,11 @@ func (o Options) Check() error {
 		refuse(o.Shard < 0 || o.Shard >= max(o.Shards, 1), "there is no shard %d/%d: shards are numbered from 0 to %d", o.Shard, o.Shards, o.Shards-1),
 		refuse(o.Laps < Forever, "--loop takes a number of laps, or forever"),
 		refuse(min(o.Begin, o.End, o.Every, o.Duration, o.MaxSkew, o.Timeout) < 0, "a time cannot be negative"),
+		refuse(o.Messages < 0, "--messages cannot be negative"),
 		refuse(o.End != 0 && o.End <= o.Begin, "--end must come after --begin"),
 		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late), "a fault's share must be from 0%% to 100%%"),
 		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy), "--late needs a bound of up to 1h, as in 1%%:30s"),
-		refuse(o.Resume != "" && !validName.MatchString(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
+		refuse(o.Resume != "" && !wire.ValidName(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
 		choice.CheckBox(o.Box), o.checkRegistry(), o.checkTopics(),
 	)
 }
@@ -87,8 +84,8 @@ func (o Options) checkTopics() error {
 	tables := map[string]schema.Table{}
 	for _, table := range schema.SensorTables() {
 		name := o.topicName(table)
-		if !validName.MatchString(name) || name == "." || name == ".." {
-			return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores", name)
+		if err := wire.CheckTopic(name); err != nil {
+			return err
 		}
 		if other, taken := tables[name]; taken && o.SchemaRegistry != "" {
 			return fmt.Errorf("%s and %s would share the topic %s, whose subject takes one schema: give each its own", other, table, name)

@@ -104,6 +104,14 @@ func (c *clock) rest(ctx context.Context, since time.Time) {
 	c.origin = c.origin.Add(time.Since(since))
 }
 
+// dueTime returns when an entry should leave, on the wall clock.
+func (c *clock) dueTime(e *entry, now time.Time) time.Time {
+	if c.Rate.kind == unlimited || c.hurrying {
+		return now
+	}
+	return c.origin.Add(c.offset(e))
+}
+
 // wallTime returns when an entry's reading was taken, on the wall clock.
 func (c *clock) wallTime(e *entry, now time.Time) int64 {
 	switch c.Rate.kind {

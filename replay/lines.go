@@ -10,7 +10,8 @@ import (
 )
 
 // Lines returns a sink that writes each message as a line of JSON with the
-// keys topic, partition, key and value. A binary value is a string in base64.
+// keys topic, partition, key and value, and headers where there are any. A
+// binary value is a string in base64.
 func Lines(w io.Writer) Sink { return &lineSink{w: w} }
 
 type lineSink struct {
@@ -40,9 +41,20 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 		} else {
 			b = append(b, m.Value...)
 		}
-		b = append(b, "}\n"...)
+		b = append(appendHeaders(b, m.Headers), "}\n"...)
 	}
 	s.buf = b
 	_, err := s.w.Write(b)
 	settle(len(messages), err)
+}
+
+func appendHeaders(b []byte, headers []Header) []byte {
+	if len(headers) == 0 {
+		return b
+	}
+	b = append(b, `,"headers":{`...)
+	for _, h := range headers {
+		b = append(wire.AppendString(append(wire.AppendString(b, h.Key), ':'), h.Value), ',')
+	}
+	return append(b[:len(b)-1], '}')
 }

@@ -48,7 +48,7 @@ func (f *feed) Batches(ctx context.Context, table schema.Table, _, _ time.Time) 
 // that the messages still match the dataset.
 func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, options Options) (*Live, error) {
 	o := options.withDefaults()
-	if o.Laps != 1 || o.Begin != 0 || o.End != 0 || o.Duration != 0 || o.Resume != "" || o.DryRun {
+	if o.Laps != 1 || o.Begin != 0 || o.End != 0 || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun {
 		return nil, errors.New("a live replay has no laps, span, duration, resume or dry run of its own: replay the dataset for those")
 	}
 	l := &Live{feed: &feed{manifest, map[schema.Table]chan *schema.Batch{}}, done: make(chan struct{})}

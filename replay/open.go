@@ -42,7 +42,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 		return nil, err
 	}
 	s := newSender(j, sink, encoders, progress)
-	if j.DryRun && j.Laps == Forever && (j.Duration == 0 || j.Rate.kind == unlimited) {
+	if j.DryRun && j.Laps == Forever && j.Messages == 0 && (j.Duration == 0 || j.Rate.kind == unlimited) {
 		j.Laps, s.summary.OneLapOnly = 1, true
 	}
 	return s, nil

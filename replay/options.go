@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -81,6 +82,8 @@ type Options struct {
 	StartAt time.Time
 	// Duration ends the replay after that much wall-clock time, pauses aside.
 	Duration time.Duration
+	// Messages ends the replay after that many, counted over all shards.
+	Messages int64
 	// Pause toggles between paused and running at each value. StartAt turns it off.
 	Pause <-chan struct{}
 
@@ -148,8 +151,6 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-var topicNames = [...]string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
-
 func (o Options) topicName(table schema.Table) string {
-	return o.TopicPrefix + cmp.Or(o.Topics[table], topicNames[table])
+	return o.TopicPrefix + cmp.Or(o.Topics[table], wire.Topics[table])
 }

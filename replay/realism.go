@@ -25,6 +25,7 @@ const (
 	doubled       // a repeat follows it
 	repeat
 	late
+	standIn // holds a late one's number, and is never sent
 )
 
 // longestHold is the most by which a message can be due after its row's time.
@@ -56,7 +57,8 @@ func newRealism(j *job) *realism {
 	return &realism{j, draw.New(j.Seed, "replay")}
 }
 
-func (r *realism) apply(e *entry) {
+// apply returns when the entry would be due if it were not late.
+func (r *realism) apply(e *entry) (onTime time.Duration) {
 	b, row := e.block, int(e.row)
 	table := schema.Table(b.Table())
 	part := func(d time.Duration, share float64) time.Duration { return time.Duration(float64(d) * share) }
@@ -74,9 +76,9 @@ func (r *realism) apply(e *entry) {
 	if table == schema.Cameras || table == schema.Tolls {
 		key = key.Text(b.Column(column.SightingVehicle).Text(row))
 	}
-	if key.Uniform(0) < r.Drop {
+	if onTime = e.due; key.Uniform(0) < r.Drop {
 		e.faults = dropped
-		return
+		return onTime
 	}
 	if key.Uniform(1) < r.Duplicate {
 		e.faults |= doubled
@@ -85,4 +87,5 @@ func (r *realism) apply(e *entry) {
 		e.faults |= late
 		e.due += part(r.LateBy, 1-key.Uniform(3))
 	}
+	return onTime
 }

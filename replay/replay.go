@@ -56,8 +56,10 @@ type TopicSummary struct {
 	Table schema.Table
 	// Partitions has the number of messages for each partition.
 	Partitions []int64
-	Sent       int64
-	Bytes      int64
+	// Distinct has the same as if there were no faults.
+	Distinct []int64
+	Sent     int64
+	Bytes    int64
 }
 
 // Run replays a source into a sink. A nil error means that the sink

@@ -24,6 +24,7 @@ type entry struct {
 	// due is in simulated time since the begin. measured is the same before any delay.
 	due, measured time.Duration
 	slot          int64 // how many messages come before it, in all shards
+	number        int64
 	row           int32
 	partition     int32
 	faults        fault
@@ -32,9 +33,9 @@ type entry struct {
 // position is a place in the sequence of messages, from which the schedule can start again.
 type position struct {
 	// Due is the start of a period, and Slot and Turns are the counters as they stood there.
-	Due   time.Duration          `json:"due_ns"`
-	Slot  int64                  `json:"slot"`
-	Turns [len(topicNames)]int64 `json:"turns"`
+	Due   time.Duration           `json:"due_ns"`
+	Slot  int64                   `json:"slot"`
+	Turns [len(wire.Topics)]int64 `json:"turns"`
 	// Next is the first slot still to be sent.
 	Next int64 `json:"next"`
 }
@@ -87,6 +88,9 @@ type scheduler struct {
 	released time.Duration
 	arrivals int64
 
+	numbers  [][]int64       // the next of each topic and partition
+	reserved map[int64]int64 // those of late entries, by arrival
+
 	out   chan<- chunk
 	chunk chunk
 }
@@ -96,7 +100,10 @@ func (j *job) schedule(ctx context.Context, cursors []*cursor, start position, o
 	defer close(out)
 	s := &scheduler{router: router{job: j, turns: start.Turns}, realism: newRealism(j), start: start, slot: start.Slot, out: out}
 	if j.longestHold() > 0 {
-		s.held = map[time.Duration][]entry{}
+		s.held, s.reserved = map[time.Duration][]entry{}, map[int64]int64{}
+	}
+	for _, count := range j.partitions {
+		s.numbers = append(s.numbers, make([]int64, count))
 	}
 	err := s.merge(ctx, cursors)
 	s.flush(ctx)
@@ -155,8 +162,9 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 		var stragglers []entry
 		for times := c.block.Times(); c.row < len(times) && times[c.row] <= instant; c.row++ {
 			e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
+			onTime := due
 			if s.realism != nil {
-				s.realism.apply(&e)
+				onTime = s.realism.apply(&e)
 			}
 			switch {
 			case e.due < s.start.Due:
@@ -166,6 +174,7 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 				e.slot, s.arrivals = s.arrivals, s.arrivals+1 // until it gets its own, to break ties
 				if e.faults&late != 0 {
 					stragglers = append(stragglers, e)
+					s.holdPlace(e, onTime)
 				} else {
 					s.hold(e)
 				}
@@ -179,6 +188,15 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 func (s *scheduler) hold(e entry) {
 	period := e.due.Truncate(s.manifest.Period())
 	s.held[period] = append(s.held[period], e)
+}
+
+// holdPlace has a late entry's number drawn when it should have left. Under
+// RoundRobin its partition is not known by then.
+func (s *scheduler) holdPlace(e entry, onTime time.Duration) {
+	if s.Partitioner != RoundRobin && s.start.Due <= onTime && onTime < e.due {
+		e.due, e.faults = onTime, standIn
+		s.hold(e)
+	}
 }
 
 // holdApart gives entries of one block a small block of their own, so that a
@@ -220,8 +238,18 @@ func (s *scheduler) release(ctx context.Context, now time.Duration) {
 // emit gives an entry its partition and slot. Every shard does so for every
 // entry, and then keeps its own.
 func (s *scheduler) emit(ctx context.Context, e entry) {
-	e.partition, e.slot = s.partition(e.block, int(e.row)), s.slot
+	e.partition = s.partition(e.block, int(e.row))
 	ours := s.owns(e.block, int(e.row), e.partition)
+	if ours {
+		e.number = s.drawNumber(&e)
+	}
+	if e.faults == standIn {
+		if ours {
+			s.reserved[e.slot] = e.number
+		}
+		return
+	}
+	e.slot = s.slot
 	if e.faults&dropped == 0 { // a dropped one goes on only to be counted
 		s.slot++
 	}
@@ -234,6 +262,19 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 			s.add(ctx, e)
 		}
 	}
+}
+
+// drawNumber is for an entry whose slot is still its arrival.
+func (s *scheduler) drawNumber(e *entry) int64 {
+	if e.faults&late != 0 {
+		if number, ok := s.reserved[e.slot]; ok {
+			delete(s.reserved, e.slot)
+			return number
+		}
+	}
+	next := &s.numbers[e.block.topic][e.partition]
+	*next++
+	return *next - 1
 }
 
 func (s *scheduler) add(ctx context.Context, e entry) {

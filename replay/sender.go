@@ -34,7 +34,9 @@ type sender struct {
 func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender {
 	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(j), progress: p}
 	for i, topic := range j.topics {
-		s.summary.Topics = append(s.summary.Topics, TopicSummary{Name: topic.Name, Table: topic.Table, Partitions: make([]int64, j.partitions[i])})
+		s.summary.Topics = append(s.summary.Topics, TopicSummary{
+			Name: topic.Name, Table: topic.Table, Partitions: make([]int64, j.partitions[i]), Distinct: make([]int64, j.partitions[i]),
+		})
 	}
 	return s
 }
@@ -81,6 +83,9 @@ func (s *sender) done() float64 {
 	if s.Duration != 0 {
 		done = max(done, float64(s.elapsed.Load())/float64(s.Duration))
 	}
+	if s.Messages != 0 {
+		done = max(done, float64(s.sent.Load())*float64(s.Shards)/float64(s.Messages))
+	}
 	return min(done, 1)
 }
 
@@ -122,7 +127,7 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 			}
 		}
 		for len(c.entries) > 0 {
-			if s.clock.over(&c.entries[0]) {
+			if s.clock.over(&c.entries[0]) || s.pastLast(&c.entries[0]) {
 				return nil
 			}
 			if err := s.await(ctx, &c.entries[0]); err != nil {
@@ -136,6 +141,8 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 		}
 	}
 }
+
+func (s *sender) pastLast(e *entry) bool { return s.Messages != 0 && e.slot >= s.Messages }
 
 // await returns when an entry is due. No transaction stays open over a long wait or a pause.
 func (s *sender) await(ctx context.Context, e *entry) error {
@@ -166,7 +173,10 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 		return 0, err
 	}
 	horizon := s.clock.horizon()
-	ready := sort.Search(len(c.entries), func(i int) bool { return c.entries[i].due > latest || s.clock.offset(&c.entries[i]) > horizon })
+	ready := sort.Search(len(c.entries), func(i int) bool {
+		e := &c.entries[i]
+		return e.due > latest || s.clock.offset(e) > horizon || s.pastLast(e)
+	})
 	p := s.flight.newParcel()
 	taken := c.entries[:s.pack(p, c.entries[:max(ready, 1)])]
 
@@ -201,6 +211,10 @@ func (s *sender) pack(p *parcel, entries []entry) int {
 			return i
 		}
 		e := &entries[i]
+		topic := &s.summary.Topics[e.block.topic]
+		if e.faults&repeat == 0 {
+			topic.Distinct[e.partition]++
+		}
 		if e.faults != 0 {
 			if s.countFaults(e.faults); e.faults&dropped != 0 {
 				continue
@@ -217,9 +231,9 @@ func (s *sender) pack(p *parcel, entries []entry) int {
 		p.data = s.encoders[b.topic].Append(p.data, b.Rows, row, s.lastEvent)
 		end := len(p.data)
 		p.messages = append(p.messages, Message{
-			Topic: b.topic, Partition: e.partition, Key: p.data[start:middle:middle], Value: p.data[middle:end:end], Timestamp: timestamp,
+			Topic: b.topic, Partition: e.partition, Place: b.places[row], Key: p.data[start:middle:middle], Value: p.data[middle:end:end],
+			Timestamp: timestamp, Due: s.clock.dueTime(e, now), Number: e.number,
 		})
-		topic := &s.summary.Topics[b.topic]
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
 	}

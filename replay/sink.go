@@ -43,10 +43,25 @@ type Checkpointer interface {
 
 // Message is one sensor row, encoded.
 type Message struct {
-	Topic      int // a place in Plan.Topics
-	Partition  int32
+	Topic     int // a place in Plan.Topics
+	Partition int32
+	// Place is the partition that BySensor gives it, where there are enough.
+	Place      int32
 	Key, Value []byte
 	Timestamp  time.Time
+	// Headers travel beside the value. Run sets none; a sink in front of another may.
+	Headers []Header
+	// Due is when it should leave. At the maximum rate, that is when it was encoded.
+	Due time.Time
+	// Number counts this run's messages for the partition, from 0, as if there were
+	// no faults: a dropped one leaves a gap, a duplicate repeats, and a late one is out of turn.
+	Number int64
+}
+
+// Header is a name and a value, both UTF-8 where the broker is not Kafka.
+type Header struct {
+	Key   string
+	Value []byte
 }
 
 // Plan tells a sink what is coming.

@@ -88,7 +88,7 @@ func captureCommand(out *console) *cobra.Command {
 		flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the true trajectories out")
 		flags.BoolVar(&asJSON, "json", false, "print the result as JSON, as info does")
 	})
-	liveFlags = groupFlags(cmd, "Publishing while recording, as replay would", s.kafkaFlags, s.paceFlags, s.selectionFlags,
+	liveFlags = groupFlags(cmd, "Publishing while recording, as replay would", s.brokerFlags, s.paceFlags, s.selectionFlags,
 		func(flags *pflag.FlagSet) { s.realismFlags(flags, "replay-seed") }, s.messageFlags, s.topicFlags)
 	return cmd
 }

@@ -27,6 +27,7 @@ const (
 type console struct {
 	results  io.Writer
 	terminal bool // standard error is one
+	said     sync.Map
 
 	mu           sync.Mutex
 	bar          *progressbar.ProgressBar
@@ -72,8 +73,15 @@ func (c *console) say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "tracekit: "+printableLines(fmt.Sprintf(format, args...)))
 }
 
-func (c *console) note(text string) { c.say("note: %s", text) }
-func (c *console) warn(text string) { c.say("warning: %s", text) }
+func (c *console) note(text string) { c.sayOnce("note: " + text) }
+func (c *console) warn(text string) { c.sayOnce("warning: " + text) }
+
+// sayOnce keeps many runs or connections from each telling the same.
+func (c *console) sayOnce(text string) {
+	if _, said := c.said.LoadOrStore(text, true); !said {
+		c.say("%s", text)
+	}
+}
 
 // progress shows how much is done, from 0 to 1, or negative if that is unknown.
 // status is called only when there is something to draw.
@@ -176,6 +184,9 @@ func (c *console) printTable(align string, rows [][]string) {
 		var line strings.Builder
 		for i, cell := range row {
 			width := widths[i]
+			if width == 0 {
+				continue
+			}
 			if align[i] == 'l' {
 				width = -width
 			}

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,6 +50,22 @@ func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)
 	}
 	cmd.Annotations["flags"] += "\n" + title + ":\n" + group.FlagUsages()
 	return group
+}
+
+// except adds the flags of some adders, but for the named ones.
+func except(names []string, adders ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
+	return func(flags *pflag.FlagSet) {
+		all := pflag.NewFlagSet("", pflag.ContinueOnError)
+		all.SortFlags = false
+		for _, add := range adders {
+			add(all)
+		}
+		all.VisitAll(func(f *pflag.Flag) {
+			if !slices.Contains(names, f.Name) {
+				flags.AddFlag(f)
+			}
+		})
+	}
 }
 
 func suggestFlag(cmd *cobra.Command, err error) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -15,7 +16,8 @@ func replayCommand(out *console) *cobra.Command {
 	s := newSending(out)
 	o := &s.options
 	in := &input{out: out}
-	var asJSON bool
+	var asJSON, stamped bool
+	stamping := bench.Stamping{Warmup: bench.AutomaticWarmup, Note: out.note}
 	cmd := &cobra.Command{
 		Use:   "replay DATASET",
 		Short: "Send a dataset's messages to Kafka or to standard output",
@@ -26,6 +28,13 @@ func replayCommand(out *console) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := s.resolve(); err != nil {
 				return err
+			}
+			if stamped {
+				if err := usage(bench.CheckStamping(*o)); err != nil {
+					return err
+				}
+			} else if cmd.Flags().Changed("warmup") {
+				return usage(errors.New("--warmup goes with --stamp"))
 			}
 			dataset, err := in.open(cmd.Context(), args[0])
 			if err != nil {
@@ -44,29 +53,35 @@ func replayCommand(out *console) *cobra.Command {
 			if o.StartAt.IsZero() && !o.DryRun {
 				o.Pause = out.spaceBar(s.toStdout())
 			}
-			summary, err := replay.Run(cmd.Context(), dataset, sink, *o)
+			var summary replay.Summary
+			if stamped {
+				stamping.Broker, stamping.Setup.Dataset, stamping.Setup.Digest = s.broker, in.name, dataset.Manifest().Digest
+				if o.Pseudonymize { // which makes it a secret
+					delete(stamping.Setup.Settings, "seed")
+				}
+				summary, err = bench.Replay(cmd.Context(), dataset, sink, *o, stamping)
+			} else {
+				summary, err = replay.Run(cmd.Context(), dataset, sink, *o)
+			}
 			if err != nil && summary.Sent == 0 {
 				return err
 			}
 			return errors.Join(err, s.printSummary(summary, asJSON))
 		},
 	}
-	groupFlags(cmd, "What to send", func(flags *pflag.FlagSet) {
-		flags.Var(timeFlag(&o.Begin), "begin", "start after this simulation time: 32400, 9h or 09:00")
-		flags.Var(parsed(&o.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
-		flags.Var(parsed(&o.Laps, parseLaps, "N", "1"), "loop", "play N laps, or forever, with new vehicle ids on each")
-	}, s.selectionFlags, in.flags)
-	groupFlags(cmd, "When", s.paceFlags, func(flags *pflag.FlagSet) {
-		flags.Var(parsed(&o.Duration, positiveTime, "TIME", ""), "duration", "stop after this much wall-clock time")
-	})
+	groupFlags(cmd, "What to send", s.spanFlags, s.selectionFlags, in.flags)
+	groupFlags(cmd, "When", s.paceFlags, s.limitFlags)
 	groupFlags(cmd, "Realism and faults", func(flags *pflag.FlagSet) { s.realismFlags(flags, "seed") })
 	groupFlags(cmd, "Messages", s.messageFlags)
 	groupFlags(cmd, "Topics", s.topicFlags)
-	groupFlags(cmd, "Kafka", s.kafkaFlags)
+	groupFlags(cmd, "Broker", s.brokerFlags)
 	groupFlags(cmd, "Running", func(flags *pflag.FlagSet) {
 		flags.StringVar(&o.Resume, "resume", "", "commit progress under `NAME`; the same command then carries on, exactly once")
+		flags.BoolVar(&stamped, "stamp", false, "put a number and the time into a header of each message, for tracekit measure")
+		warmupFlag(flags, &stamping.Warmup)
 		flags.BoolVar(&o.DryRun, "dry-run", false, "print the plan and check the topics, but send and create nothing")
 		flags.BoolVar(&asJSON, "json", false, "print the summary as JSON")
 	})
+	stamping.Setup.Settings = recordSettings(cmd.Flags())
 	return cmd
 }

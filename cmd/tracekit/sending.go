@@ -31,6 +31,18 @@ func choiceFlags(flags *pflag.FlagSet, only *[]string, box **schema.Bounds) {
 	flags.Var(parsed(box, parseBox, "W,S,E,N", ""), "bbox", "only what lies within these longitudes and latitudes")
 }
 
+func (s *sending) spanFlags(flags *pflag.FlagSet) {
+	o := &s.options
+	flags.Var(timeFlag(&o.Begin), "begin", "start after this simulation time: 32400, 9h or 09:00")
+	flags.Var(parsed(&o.End, positiveTime, "TIME", ""), "end", "stop at this simulation time")
+	flags.Var(parsed(&o.Laps, parseLaps, "N", "1"), "loop", "play N laps, or forever, with new vehicle ids on each")
+}
+
+func (s *sending) limitFlags(flags *pflag.FlagSet) {
+	flags.Var(parsed(&s.options.Duration, positiveTime, "TIME", ""), "duration", "stop after this much wall-clock time")
+	flags.Var(parsed(&s.options.Messages, parseMessages, "N", ""), "messages", "stop after N messages")
+}
+
 func (s *sending) selectionFlags(flags *pflag.FlagSet) {
 	o := &s.options
 	choiceFlags(flags, &o.Only, &o.Box)
@@ -72,7 +84,7 @@ func (s *sending) realismFlags(flags *pflag.FlagSet, seedName string) {
 func (s *sending) messageFlags(flags *pflag.FlagSet) {
 	o := &s.options
 	flags.StringVar((*string)(&o.Format), "format", string(replay.JSON), "`NAME`: json, m50-json, avro or protobuf")
-	flags.Func("schema-registry", "register the schemas at `URL`, and use Confluent's framing", s.setter("schema.registry.url"))
+	flags.Func("schema-registry", "register the schemas at `URL`, and use Confluent's framing", setter(s.tuning, "schema.registry.url"))
 	flags.Var(parsed(&o.Pad, parseBytes, "BYTES", ""), "pad", "grow smaller values to this size with random filler")
 	flags.StringVar((*string)(&o.EventTime), "event-time", string(replay.Original), "the time in a message, `NAME`: original, shifted or wall")
 	flags.StringVar((*string)(&o.RecordTime), "record-time", string(replay.AtSend), "Kafka's timestamp, `NAME`: send or event")

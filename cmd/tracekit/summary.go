@@ -47,7 +47,7 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 		DryRun: s.options.DryRun, Sent: sum.Sent, Earlier: sum.Earlier, Dropped: sum.Dropped, Duplicated: sum.Duplicated, Late: sum.Late,
 		Bytes: sum.Bytes, Seconds: sum.Elapsed.Seconds(), MessagesPerSecond: perSecond(sum.Sent, sum.Elapsed), KeptUp: sum.Lateness.KeptUp(),
 	}
-	if s.config.Acks != "0" || s.toStdout() {
+	if s.acknowledges() {
 		j.Acknowledged = sum.Acknowledged
 	}
 	if !j.DryRun {
@@ -100,7 +100,7 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	line(sum.OneLapOnly, "That is one lap, of ever more.")
 	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))
 	line(j.InDoubt > 0, "%s acknowledged, %s in doubt.", words.Number(j.Acknowledged), words.Number(j.InDoubt))
-	line(j.InDoubt > 0 && s.config.Acks == "0", "Under --acks 0 the broker acknowledges nothing.")
+	line(j.InDoubt > 0 && !s.acknowledges(), "Under --acks 0 the broker acknowledges nothing.")
 	return nil
 }
 

@@ -31,6 +31,17 @@ func parseCount(text string) (int, error) {
 	return n, nil
 }
 
+// parseMessages also takes 1,000,000 and 1_000_000.
+func parseMessages(text string) (int64, error) {
+	if grouped.MatchString(text) {
+		text = strings.NewReplacer(",", "", "_", "").Replace(text)
+	}
+	n, err := parseCount(text)
+	return int64(n), err
+}
+
+var grouped = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
+
 func parseSeed(text string) (uint64, error) {
 	seed, err := strconv.ParseUint(text, 10, 64)
 	if err != nil {

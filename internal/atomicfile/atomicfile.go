@@ -65,14 +65,31 @@ func Write(path string, data []byte) error {
 	return f.Publish()
 }
 
-// WriteNew publishes what a function writes, at a path where nothing is yet.
-func WriteNew(path string, write func(io.Writer) error) error {
+func createNew(path string) (*File, error) {
 	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s already exists: choose another name, or remove it", path)
+		return nil, fmt.Errorf("%s already exists: choose another name, or remove it", path)
 	}
 	f, err := Create(path)
 	if err != nil {
-		return fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to", path, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to", path, errors.Unwrap(err))
+	}
+	return f, nil
+}
+
+// CheckNew returns why WriteNew would fail at its start.
+func CheckNew(path string) error {
+	f, err := createNew(path)
+	if err == nil {
+		f.Discard()
+	}
+	return err
+}
+
+// WriteNew publishes what a function writes, at a path where nothing is yet.
+func WriteNew(path string, write func(io.Writer) error) error {
+	f, err := createNew(path)
+	if err != nil {
+		return err
 	}
 	defer f.Discard()
 	if err := write(f); err != nil {

@@ -51,18 +51,8 @@ func readFile(path, what string) ([]byte, error) {
 
 // readText is readFile for text, without a byte-order mark and with plain line ends.
 func readText(path, what string) (string, error) {
-	data, err := readFile(path, what)
-	if err != nil {
-		return "", err
-	}
-	text, err := textfile.New(strings.NewReader(string(data)))
-	if err == nil {
-		data, err = io.ReadAll(text)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cannot read %s: %w", path, err)
-	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+	data, err := textfile.Read(path, what, maxFileBytes)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err
 }
 
 // ReadPassword reads a file that holds a password and perhaps a line end.

@@ -1,19 +1,14 @@
 package layout
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math"
-	"regexp"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/textfile"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
@@ -23,9 +18,11 @@ func parse(name string, data []byte) (*File, error) {
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a sensors file: check that it is the right file", name, maxFileBytes>>20)
 	}
-	root, err := decodeYAML(data)
+	root, err := textfile.YAML(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	} else if root == nil {
+		return nil, fmt.Errorf("%s: it is empty: describe some sensors in it, or leave --sensors out", name)
 	}
 	f, p := newFile(name), &parser{problems: problems{file: name}}
 	p.mapping(root, "the file", fields{
@@ -37,44 +34,6 @@ func parse(name string, data []byte) (*File, error) {
 		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise); f.SetsNoise = true },
 	})
 	return f, p.err()
-}
-
-// escape matches every JSON escape, taking a surrogate pair as one.
-var escape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\.`)
-
-// asYAML rewrites the two JSON escapes that the YAML parser lacks. Lines stay where they are.
-func asYAML(data []byte) []byte {
-	if data = bytes.TrimPrefix(data, []byte("\ufeff")); !json.Valid(data) {
-		return data
-	}
-	return escape.ReplaceAllFunc(data, func(match []byte) []byte {
-		var text string
-		if len(match) == 2 && match[1] != '/' || json.Unmarshal(fmt.Appendf(nil, `"%s"`, match), &text) != nil {
-			return match
-		}
-		return []byte(text)
-	})
-}
-
-func decodeYAML(data []byte) (*yaml.Node, error) {
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(asYAML(data))); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, errors.New("it is empty: describe some sensors in it, or leave --sensors out")
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, fmt.Errorf("it is not valid YAML or JSON (%s): indent with spaces, quote ids that hold : or #, and save it as UTF-8",
-				strings.TrimPrefix(err.Error(), "yaml: "))
-		case len(document.Content) == 0 || isEmpty(document.Content[0]):
-		case root != nil:
-			return nil, fmt.Errorf("a second document starts on line %d: remove the --- there", document.Line)
-		default:
-			root = document.Content[0]
-		}
-	}
 }
 
 func (p *parser) period(n *yaml.Node, f *File) {

@@ -1,10 +1,10 @@
-// Package report draws a dataset on one page, with no script and nothing from the network.
+// Package report draws a dataset, or benchmark results, on one page, with no script and nothing from the network.
 package report
 
 import (
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
@@ -15,13 +15,14 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-//go:embed page.html
-var pageSource string
+//go:embed *.html
+var pages embed.FS
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"round": func(x float64) string { return fmt.Sprintf("%.1f", x) },
-	"plus":  func(a, b float64) float64 { return a + b },
-}).Parse(pageSource))
+	"round":  func(x float64) string { return fmt.Sprintf("%.1f", x) },
+	"plus":   func(a, b float64) float64 { return a + b },
+	"number": words.Number[int64],
+}).ParseFS(pages, "*.html"))
 
 type page struct {
 	*schema.Manifest
@@ -57,7 +58,7 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 	}
 	p.Timelines = ms.timelines(width)
 	p.Errors, p.NoiseRows = ms.noise()
-	return pageTemplate.Execute(w, p)
+	return pageTemplate.ExecuteTemplate(w, "dataset", p)
 }
 
 func (ms *measurements) timelines(width float64) []chart {

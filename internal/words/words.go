@@ -3,6 +3,7 @@ package words
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,19 @@ func Bytes(n int64) string {
 func Percent(share float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*share, 'g', 3, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64) + "%"
+}
+
+// Share is Percent that rounds down, so that only all is 100%.
+func Share(share float64) string {
+	return strconv.FormatFloat(math.Floor(share*1e4+1e-9)/100, 'f', -1, 64) + "%"
+}
+
+// Rate writes a number of things a second, with decimals only where it is small.
+func Rate(rate float64) string {
+	if rate < 99.95 {
+		return strconv.FormatFloat(math.Round(rate*10)/10, 'f', -1, 64)
+	}
+	return Number(int64(math.Round(rate)))
 }
 
 // Printable replaces the characters that would move a terminal's cursor or break a line.

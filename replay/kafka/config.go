@@ -1,19 +1,16 @@
 package kafka
 
 import (
-	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"math"
-	"net"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
+
+	"github.com/tracekit/tracekit/internal/kafkaconn"
 )
 
 // DefaultBatchBytes just fits Kafka's default max.message.bytes.
@@ -53,60 +50,13 @@ type Config struct {
 
 // Check returns what is wrong with the settings, without touching the network. Dial checks them too.
 func (c Config) Check() error {
-	_, connection := c.connectionOptions()
+	_, connection := c.connection().Options()
 	_, producer := c.producerOptions()
 	return errors.Join(connection, producer)
 }
 
-func (c Config) seeds() ([]string, error) {
-	var seeds []string
-	for address := range strings.SplitSeq(c.Brokers, ",") {
-		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "kafka://"), "/")
-		if strings.Contains(c.Brokers, "@") {
-			return nil, errors.New("a broker's address takes no user or password: write HOST:PORT, and see --sasl")
-		}
-		host, port, err := net.SplitHostPort(address)
-		if number, _ := strconv.Atoi(port); err != nil || host == "" || number < 1 || number > math.MaxUint16 {
-			return nil, fmt.Errorf("%q is not a Kafka broker's address: write HOST:PORT, such as localhost:9092", address)
-		}
-		seeds = append(seeds, address)
-	}
-	return seeds, nil
-}
-
-func (c Config) connectionOptions() ([]kgo.Opt, error) {
-	seeds, err := c.seeds()
-	if err != nil {
-		return nil, err
-	}
-	options := []kgo.Opt{
-		kgo.SeedBrokers(seeds...),
-		kgo.ClientID(cmp.Or(c.ClientID, "tracekit")),
-		kgo.DisableClientMetrics(),
-		// A new topic or leader should be found in well under a second.
-		kgo.MetadataMinAge(50 * time.Millisecond),
-	}
-	if c.TLS != nil {
-		options = append(options, kgo.DialTLSConfig(c.TLS))
-	}
-	switch mechanism := strings.ToUpper(c.Mechanism); {
-	case mechanism == "" && c.User != "":
-		return nil, errors.New("a user needs a SASL mechanism: add --sasl plain, scram-sha-256 or scram-sha-512")
-	case mechanism == "":
-		return options, nil
-	case mechanism == "PLAIN":
-		options = append(options, kgo.SASL(plain.Auth{User: c.User, Pass: c.Password}.AsMechanism()))
-	case mechanism == "SCRAM-SHA-256":
-		options = append(options, kgo.SASL(scram.Auth{User: c.User, Pass: c.Password}.AsSha256Mechanism()))
-	case mechanism == "SCRAM-SHA-512":
-		options = append(options, kgo.SASL(scram.Auth{User: c.User, Pass: c.Password}.AsSha512Mechanism()))
-	default:
-		return nil, fmt.Errorf("the SASL mechanism %q is not supported: use PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512", c.Mechanism)
-	}
-	if c.User == "" || c.Password == "" {
-		return nil, errors.New("SASL needs a user and a password: give --user, and --password-file or $TRACEKIT_PASSWORD")
-	}
-	return options, nil
+func (c Config) connection() kafkaconn.Settings {
+	return kafkaconn.Settings{Brokers: c.Brokers, ClientID: c.ClientID, TLS: c.TLS, Mechanism: c.Mechanism, User: c.User, Password: c.Password}
 }
 
 func (c Config) acksAll() bool {

@@ -36,6 +36,23 @@ type Sink struct {
 
 var _ replay.Checkpointer = (*Sink)(nil)
 
+// Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
+func Dial(ctx context.Context, config Config) (*Sink, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	for _, tell := range []*func(string){&config.Note, &config.Warn} {
+		if *tell == nil {
+			*tell = func(string) {}
+		}
+	}
+	client, err := config.connection().Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Sink{config: config, control: client, admin: kadm.NewClient(client)}, nil
+}
+
 // Open checks the topics against the plan, creates those that are missing, and
 // waits until every partition has a leader. It never alters a topic that exists.
 func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
@@ -77,7 +94,7 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	if err := s.awaitLeaders(ctx, topics); err != nil {
 		return err
 	}
-	connection, _ := s.config.connectionOptions()
+	connection, _ := s.config.connection().Options()
 	producer, _ := s.config.producerOptions()
 	options := slices.Concat(connection, producer, s.transactionOptions())
 	var err error
@@ -121,6 +138,7 @@ func (s *Sink) Close() {
 // shipment is the client's records for one Send, allocated together and reused.
 type shipment struct {
 	records   []kgo.Record
+	headers   []kgo.RecordHeader
 	unsettled int // the client runs promises one at a time
 	settle    func(int, error)
 	promise   func(*kgo.Record, error)
@@ -151,10 +169,16 @@ func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	}
 	sh := s.newShipment()
 	records := slices.Grow(sh.records[:0], len(messages))[:len(messages)]
-	sh.records, sh.unsettled, sh.settle = records, len(messages), settle
+	sh.records, sh.headers, sh.unsettled, sh.settle = records, sh.headers[:0], len(messages), settle
 	for i := range messages {
 		m := &messages[i]
-		records[i] = kgo.Record{Topic: s.plan.Topics[m.Topic].Name, Partition: m.Partition, Key: m.Key, Value: m.Value, Timestamp: m.Timestamp}
+		first := len(sh.headers)
+		for _, h := range m.Headers {
+			sh.headers = append(sh.headers, kgo.RecordHeader(h))
+		}
+		records[i] = kgo.Record{
+			Topic: s.plan.Topics[m.Topic].Name, Partition: m.Partition, Key: m.Key, Value: m.Value, Headers: sh.headers[first:], Timestamp: m.Timestamp,
+		}
 		s.producer.Produce(context.Background(), &records[i], sh.promise)
 	}
 }

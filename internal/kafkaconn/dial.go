@@ -1,4 +1,4 @@
-package kafka
+package kafkaconn
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -20,16 +19,11 @@ import (
 const dialTimeout = 5 * time.Second
 
 // Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
-func Dial(ctx context.Context, config Config) (*Sink, error) {
-	if err := config.Check(); err != nil {
+func (c Settings) Dial(ctx context.Context) (*kgo.Client, error) {
+	options, err := c.Options()
+	if err != nil {
 		return nil, err
 	}
-	for _, tell := range []*func(string){&config.Note, &config.Warn} {
-		if *tell == nil {
-			*tell = func(string) {}
-		}
-	}
-	options, _ := config.connectionOptions()
 	client, err := kgo.NewClient(options...)
 	if err != nil {
 		return nil, err
@@ -39,9 +33,9 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, explainDial(config, err)
+		return nil, c.explain(err)
 	}
-	return &Sink{config: config, control: client, admin: kadm.NewClient(client)}, nil
+	return client, nil
 }
 
 // ping asks all the seed brokers at once, so that a dead one costs no time.
@@ -81,7 +75,7 @@ func unreachable(err error) bool {
 	return ok && op.Op == "dial" || errors.Is(err, context.DeadlineExceeded)
 }
 
-func explainDial(c Config, err error) error {
+func (c Settings) explain(err error) error {
 	op, _ := errors.AsType[*net.OpError](err)
 	certificate, _ := errors.AsType[*tls.CertificateVerificationError](err)
 	_, wrongHost := errors.AsType[x509.HostnameError](err)

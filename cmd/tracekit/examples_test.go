@@ -1,0 +1,30 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/fixture"
+)
+
+func TestEveryExampleIsASoundPlan(t *testing.T) {
+	paths, _ := filepath.Glob("../../examples/*.yaml")
+	if len(paths) == 0 {
+		t.Fatal("there are no examples")
+	}
+	dataset := fixture.Dataset(t, 5)
+	for _, path := range paths {
+		out := newConsole()
+		b := &benching{results: &results{out: out}, in: &input{out: out}, access: newAccess(), planFile: path, dataset: dataset, given: bench.Settings{}}
+		plan, err := b.plan()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, trial := range plan.Trials {
+			if _, err := b.configure(t.Context(), trial, "localhost:9092"); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+}

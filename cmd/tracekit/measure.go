@@ -1,0 +1,124 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay"
+)
+
+type measuring struct {
+	*results
+	config               bench.Measuring
+	from                 destination
+	sender, senderConfig string
+}
+
+func measureCommand(out *console) *cobra.Command {
+	m := &measuring{results: &results{out: out}, from: newDestination(out), config: bench.Measuring{Note: out.note, Warn: out.warn}}
+	c := &m.config
+	var merge bool
+	cmd := &cobra.Command{
+		Use:   "measure --from HOST:PORT",
+		Short: "Read a stamped replay, or a stream job's output, and measure it",
+		Long:  "Read the messages of replay --stamp until it has ended. Start this first.",
+		Example: "  tracekit measure --from kafka:9092 -o result.json\n" +
+			"  tracekit measure --from kafka:9092 --topic my_job_output\n" +
+			"  tracekit measure --merge reader-1.json reader-2.json -o whole.json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if merge != (len(args) > 0) {
+				return usage(errors.New("name a broker with --from, or result files with --merge"))
+			}
+			if err := m.checkOutput(); err != nil {
+				return err
+			}
+			if merge {
+				return m.merge(args)
+			}
+			if !cmd.Flags().Changed("sender-prefix") {
+				c.SenderPrefix = c.Prefix
+			}
+			return m.run(cmd.Context())
+		},
+	}
+	groupFlags(cmd, "What to read", func(flags *pflag.FlagSet) {
+		flags.Var(addressFlag(&m.from.address), "from", "the broker, as for replay's --to")
+		flags.StringSliceVar(&c.Topics, "topic", nil, "read these `NAMES` (default: replay's four)")
+		flags.StringVar(&c.Prefix, "topic-prefix", "", "put `TEXT` before each topic's name")
+		flags.StringVar(&c.Group, "group", "", "share the messages with the other readers of this `NAME`")
+		flags.Int32Var(&c.Run, "run", 0, "follow the run with this `ID` (default: the first to be seen)")
+		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest run that the topics already hold")
+		flags.Var(parsed(&c.Duration, positiveTime, "TIME", ""), "duration", "stop after this long")
+		drainFlag(flags, &c.Drain)
+	}, m.from.accessFlags)
+	groupFlags(cmd, "Where the replay writes, if not there", func(flags *pflag.FlagSet) {
+		flags.Var(addressFlag(&m.sender), "sender", "its broker")
+		flags.StringVar(&m.senderConfig, "sender-config", "", "read that broker's client properties from `FILE`")
+		flags.StringVar(&c.SenderPrefix, "sender-prefix", "", "its --topic-prefix, a `TEXT`")
+	})
+	groupFlags(cmd, "Results", m.flags, func(flags *pflag.FlagSet) {
+		flags.BoolVar(&merge, "merge", false, "read nothing, and make one result of the files that follow")
+	})
+	return cmd
+}
+
+func (m *measuring) run(ctx context.Context) (err error) {
+	c := m.config
+	if err := m.from.resolveBroker("from", &replay.Options{}); err != nil {
+		return err
+	}
+	if c.From, c.Sender = m.from.broker, m.from.broker; cmp.Or(m.sender, m.senderConfig) != "" {
+		if c.Sender, err = m.from.second("sender", m.sender, m.senderConfig); err != nil {
+			return err
+		}
+	}
+	if c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics))); len(c.Topics) == 0 {
+		c.Topics = wire.Topics[:]
+	}
+	for _, topic := range c.Topics {
+		if err := cmp.Or(wire.CheckTopic(c.Prefix+topic), wire.CheckTopic(c.SenderPrefix+topic)); err != nil {
+			return usage(err)
+		}
+	}
+	c.Progress = func(received int64) {
+		if received > 0 {
+			m.out.progress(-1, false, func(elapsed time.Duration) string {
+				return fmt.Sprintf("%s, %s/s", words.Count(received, "message"), words.Number(perSecond(received, elapsed)))
+			})
+		}
+	}
+	result, err := bench.Measure(ctx, c)
+	if result == nil {
+		return err
+	}
+	return errors.Join(err, m.report(bench.NewRecord(result)))
+}
+
+func (m *measuring) merge(paths []string) error {
+	var parts []*bench.Result
+	for _, path := range paths {
+		record, err := bench.ReadRecord(path)
+		if err != nil {
+			return err
+		}
+		if record.Result == nil {
+			return fmt.Errorf("%s holds several runs, and only the parts of one can be merged: to compare runs, use tracekit report", path)
+		}
+		parts = append(parts, record.Result)
+	}
+	whole, err := bench.Merge(parts)
+	if err != nil {
+		return err
+	}
+	return m.report(bench.NewRecord(whole))
+}

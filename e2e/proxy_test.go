@@ -1,0 +1,95 @@
+//go:build unix
+
+package e2e
+
+import (
+	"bytes"
+	framing "encoding/binary"
+	"io"
+	"net"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+// slowProxy stands before a Kafka cluster, at 127.0.0.2, and holds produce requests back.
+type slowProxy struct {
+	brokers string
+	delay   atomic.Int64
+	// stallUntil, in Unix nanoseconds, holds them until then.
+	stallUntil atomic.Int64
+	produced   atomic.Int64
+}
+
+func newSlowProxy(t *testing.T, c cluster) *slowProxy {
+	p := &slowProxy{brokers: strings.ReplaceAll(c.brokers, "127.0.0.1", "127.0.0.2")}
+	for broker := range strings.SplitSeq(c.brokers, ",") {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", strings.Replace(broker, "127.0.0.1", "127.0.0.2", 1))
+		if err != nil {
+			t.Skipf("needs a second loopback address: %v", err)
+		}
+		t.Cleanup(func() { _ = listener.Close() })
+		go func() {
+			for {
+				client, err := listener.Accept()
+				if err != nil {
+					return
+				}
+				server, err := new(net.Dialer).DialContext(t.Context(), "tcp", broker)
+				if err != nil {
+					_ = client.Close()
+					continue
+				}
+				go p.requests(client, server)
+				go responses(server, client)
+			}
+		}()
+	}
+	return p
+}
+
+func readFrame(conn net.Conn) []byte {
+	frame := make([]byte, 4)
+	if _, err := io.ReadFull(conn, frame); err != nil {
+		return nil
+	}
+	frame = append(frame, make([]byte, framing.BigEndian.Uint32(frame))...)
+	if _, err := io.ReadFull(conn, frame[4:]); err != nil {
+		return nil
+	}
+	return frame
+}
+
+// requests reads on while one waits, as a long cable would.
+func (p *slowProxy) requests(client, server net.Conn) {
+	type delayed struct {
+		frame []byte
+		due   time.Time
+	}
+	line := make(chan delayed, 1000)
+	defer close(line)
+	go func() {
+		defer server.Close()
+		for d := range line {
+			time.Sleep(time.Until(d.due))
+			_, _ = server.Write(d.frame)
+		}
+	}()
+	for frame := readFrame(client); frame != nil; frame = readFrame(client) {
+		due := time.Now()
+		if isProduce := frame[4] == 0 && frame[5] == 0; isProduce {
+			p.produced.Add(1)
+			due = time.Unix(0, max(due.UnixNano()+p.delay.Load(), p.stallUntil.Load()))
+		}
+		line <- delayed{frame, due}
+	}
+}
+
+// responses makes the brokers seem to be at the proxy.
+func responses(server, client net.Conn) {
+	defer client.Close()
+	for frame := readFrame(server); frame != nil; frame = readFrame(server) {
+		_, _ = client.Write(bytes.ReplaceAll(frame, []byte("127.0.0.1"), []byte("127.0.0.2")))
+	}
+}

@@ -1,0 +1,134 @@
+package bench
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// Case is the repeats of one set of settings on one broker.
+type Case struct {
+	Name string `json:"name"`
+	// Broker is its kind, or its address where two are of one kind.
+	Broker  string `json:"broker"`
+	Repeats int    `json:"repeats"`
+	Invalid int    `json:"invalid"`
+	// The counts are sums.
+	Sent       int64 `json:"sent"`
+	Received   int64 `json:"received"`
+	Lost       int64 `json:"lost"`
+	Duplicated int64 `json:"duplicated"`
+	Reordered  int64 `json:"reordered"`
+
+	MessagesPerSecond Spread `json:"messages_per_second"`
+	// The latencies are end to end, from the due time.
+	P25         Spread `json:"p25_us"`
+	P50         Spread `json:"p50_us"`
+	P75         Spread `json:"p75_us"`
+	P99         Spread `json:"p99_us"`
+	Within100ms Spread `json:"within_100ms"`
+	Within2s    Spread `json:"within_2s"`
+
+	Runs []*Result `json:"-"`
+}
+
+// Spread is a figure over the repeats.
+type Spread struct {
+	Median float64 `json:"median"`
+	Min    float64 `json:"min"`
+	Max    float64 `json:"max"`
+}
+
+// String gives half the range as a share of the median, or nothing where there is none.
+func (s Spread) String() string {
+	if s.Max == s.Min || s.Median == 0 {
+		return ""
+	}
+	return fmt.Sprintf("±%.0f%%", 50*(s.Max-s.Min)/s.Median)
+}
+
+// Labels names each case, with its broker if they are not all on one.
+func Labels(cases []*Case) (labels []string) {
+	several := slices.ContainsFunc(cases, func(c *Case) bool { return c.Broker != cases[0].Broker })
+	for _, c := range cases {
+		if several && c.Name != "" {
+			labels = append(labels, c.Name+" on "+c.Broker)
+		} else {
+			labels = append(labels, cmp.Or(c.Name, c.Broker))
+		}
+	}
+	return labels
+}
+
+// Compare groups runs by name and broker, in the order in which they first appear.
+func Compare(runs []*Result) (cases []*Case) {
+	addresses := map[string]map[string]bool{}
+	for _, r := range runs {
+		if addresses[r.Broker.Kind] == nil {
+			addresses[r.Broker.Kind] = map[string]bool{}
+		}
+		addresses[r.Broker.Kind][r.Broker.Address] = true
+	}
+	known := map[[2]string]*Case{}
+	for _, r := range runs {
+		key := [2]string{r.Name, r.Broker.Kind}
+		if len(addresses[r.Broker.Kind]) > 1 {
+			key[1] = r.Broker.Address
+		}
+		if known[key] == nil {
+			known[key] = &Case{Name: key[0], Broker: key[1]}
+			cases = append(cases, known[key])
+		}
+		known[key].Runs = append(known[key].Runs, r)
+	}
+	for _, c := range cases {
+		c.summarise()
+	}
+	return cases
+}
+
+func (c *Case) summarise() {
+	for _, r := range c.Runs {
+		c.Repeats, c.Sent, c.Received, c.Lost = c.Repeats+1, c.Sent+r.Sent, c.Received+r.Received, c.Lost+r.Lost
+		if c.Duplicated, c.Reordered = c.Duplicated+r.Duplicated, c.Reordered+r.Reordered; !r.Valid {
+			c.Invalid++
+		}
+	}
+	spread := func(figure func(*Result, *Latency) float64) Spread {
+		var values []float64
+		for _, r := range c.Runs {
+			if l := r.Latency.EndToEndFromDue; l != nil {
+				values = append(values, figure(r, l))
+			}
+		}
+		if slices.Sort(values); len(values) == 0 {
+			return Spread{}
+		}
+		return Spread{(values[(len(values)-1)/2] + values[len(values)/2]) / 2, values[0], values[len(values)-1]}
+	}
+	c.MessagesPerSecond = spread(func(r *Result, _ *Latency) float64 { return r.MessagesPerSecond })
+	c.P25 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P25) })
+	c.P50 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P50) })
+	c.P75 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P75) })
+	c.P99 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P99) })
+	c.Within100ms = spread(func(r *Result, _ *Latency) float64 { return r.Within100ms })
+	c.Within2s = spread(func(r *Result, _ *Latency) float64 { return r.Within2s })
+}
+
+// Typical returns the repeat with the median p50.
+func (c *Case) Typical() *Result {
+	p50 := func(r *Result) int64 { return cmp.Or(r.Latency.EndToEndFromDue, &Latency{}).P50 }
+	return slices.SortedFunc(slices.Values(c.Runs), func(a, b *Result) int { return cmp.Compare(p50(a), p50(b)) })[len(c.Runs)/2]
+}
+
+// Percentiles returns a function for those of the latency from the due time, over all of some runs, and the number of samples.
+func Percentiles(runs ...*Result) (at func(percentile float64) (micros int64), samples int64) {
+	var histograms []Histogram
+	for _, r := range runs {
+		for _, s := range r.Evidence.Samples {
+			histograms = append(histograms, s.FromDue)
+		}
+	}
+	all := sum(fineDigits, histograms...)
+	return all.ValueAtPercentile, all.TotalCount()
+}

@@ -1,0 +1,58 @@
+package bench
+
+import (
+	"context"
+	"testing"
+
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/replay"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func rate(text string) replay.Rate { return must(replay.ParseRate(text)) }
+
+func embedded(t *testing.T) transport.Broker {
+	b := must(broker.Start("127.0.0.1:0", broker.DefaultMemory))
+	t.Cleanup(b.Close)
+	return transport.Kafka{Brokers: b.Address()}
+}
+
+// meddled is a broker whose publishers pass each Send through a function.
+type meddled struct {
+	transport.Broker
+	send func(sink replay.Sink, messages []replay.Message, settle func(int, error))
+}
+
+type meddledPublisher struct {
+	transport.Publisher
+	meddled
+}
+
+func (m meddled) Publisher(ctx context.Context) (transport.Publisher, error) {
+	p, err := m.Broker.Publisher(ctx)
+	return meddledPublisher{p, m}, err
+}
+
+func (p meddledPublisher) Send(messages []replay.Message, settle func(int, error)) {
+	p.send(p.Publisher, messages, settle)
+}
+
+type counts struct{ sent, received, lost, duplicated, reordered int64 }
+
+func wantCounts(t *testing.T, f Figures, want counts) {
+	t.Helper()
+	if got := (counts{f.Sent, f.Received, f.Lost, f.Duplicated, f.Reordered}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func synthetic(count int, o *replay.Options) replay.Source {
+	return must(Synthetic{Count: count, Hertz: 1, Bytes: 100}.Prepare(o))
+}

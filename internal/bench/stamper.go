@@ -1,0 +1,218 @@
+package bench
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/stamp"
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
+)
+
+func newRunID() int32 { return 1 + rand.Int32N(math.MaxInt32) }
+
+// outlet is one stamped topic, and the way to it.
+type outlet struct {
+	name       string        // without its prefix
+	publishers []replay.Sink // each sensor keeps to one
+	topic      int           // its place in their plan
+	// funnel sends all to partition 0, as on the way to a relay.
+	funnel bool
+	// byKey is for probes, whose places are few.
+	byKey bool
+
+	handed                  int64
+	acknowledged            int64 // this and the rest under the stamper's lock
+	ackFromDue, ackFromSend recorder
+}
+
+func newOutlet(name string, table schema.Table, publishers []replay.Sink, topic int) *outlet {
+	return &outlet{
+		name: name, publishers: publishers, topic: topic, byKey: table == schema.Probes,
+		ackFromDue: newRecorder(fineDigits), ackFromSend: newRecorder(fineDigits),
+	}
+}
+
+// stamper is the sink that stamps messages, deals them out to the real sinks, and times their acknowledgements.
+type stamper struct {
+	run, shard int32
+	clock      wallClock
+	// split is how many outlets share each of the replay's topics, partition by partition.
+	split int
+	// connect opens the real sinks.
+	connect      func(context.Context, replay.Plan) (outlets []*outlet, partitions []int, err error)
+	acknowledges bool
+	warmup       *warmup
+	pace         *pace
+
+	outlets []*outlet
+	sinks   map[replay.Flusher]bool
+	open    map[bundleKey]*bundle
+	bundles []*bundle
+	spare   sync.Pool
+	mu      sync.Mutex
+}
+
+// bundleKey names messages that are acknowledged in order, so that a count says which.
+type bundleKey struct{ outlet, partition, publisher int32 }
+
+// bundle is the messages of one call to a real sink.
+type bundle struct {
+	bundleKey
+	messages []replay.Message
+	headers  []replay.Header
+	text     []byte
+	sent     time.Time
+	warmup   int // how many of the first belong to it
+	settled  int
+	parent   func(int, error)
+	settle   func(int, error)
+}
+
+// Open implements replay.Sink.
+func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int, err error) {
+	plan.Topics = append([]replay.Topic(nil), plan.Topics...)
+	for i := range plan.Topics {
+		plan.Topics[i].Largest += stamp.MaxBytes
+	}
+	s.outlets, partitions, err = s.connect(ctx, plan)
+	s.open, s.sinks = map[bundleKey]*bundle{}, map[replay.Flusher]bool{}
+	for _, o := range s.outlets {
+		for _, sink := range o.publishers {
+			if flusher, ok := sink.(replay.Flusher); ok {
+				s.sinks[flusher] = true
+			}
+		}
+	}
+	s.warmup.plan(plan)
+	return partitions, err
+}
+
+// Send implements replay.Sink.
+func (s *stamper) Send(messages []replay.Message, settle func(int, error)) {
+	now := time.Now()
+	s.pace.resume(now, messages[0].Due)
+	mark := stamp.Stamp{Stream: stamp.Stream{Run: s.run, Shard: s.shard}, Sent: s.clock.micros(now)}
+	var b *bundle
+	for len(messages) > 0 {
+		due, together := messages[0].Due, 1
+		for together < len(messages) && messages[together].Due.Equal(due) {
+			together++
+		}
+		late := max(0, now.Sub(due))
+		if mark.Late, mark.Warmup = late.Microseconds(), s.warmup.covers(due, together); !mark.Warmup {
+			s.pace.note(late, together)
+		}
+		for i := range messages[:together] {
+			if key := s.route(&messages[i]); b == nil || key != b.bundleKey {
+				b = s.bundle(key)
+			}
+			b.add(&messages[i], &mark, s.outlets[b.outlet])
+		}
+		messages = messages[together:]
+	}
+	for _, b := range s.bundles {
+		o := s.outlets[b.outlet]
+		b.sent, b.parent, o.handed = now, settle, o.handed+int64(len(b.messages))
+		o.publishers[b.publisher].Send(b.messages, b.settle)
+	}
+	clear(s.open)
+	s.bundles = s.bundles[:0]
+}
+
+func (s *stamper) route(m *replay.Message) bundleKey {
+	key := bundleKey{outlet: int32(m.Topic), partition: m.Partition}
+	if split := int32(s.split); split > 1 {
+		key = bundleKey{outlet: key.outlet*split + m.Partition%split, partition: m.Partition / split}
+	}
+	switch o := s.outlets[key.outlet]; {
+	case len(o.publishers) == 1:
+	case o.byKey:
+		key.publisher = int32(wire.Murmur2(m.Key) % uint32(len(o.publishers)))
+	default:
+		key.publisher = m.Place % int32(len(o.publishers))
+	}
+	return key
+}
+
+func (s *stamper) bundle(key bundleKey) *bundle {
+	if b := s.open[key]; b != nil {
+		return b
+	}
+	b, ok := s.spare.Get().(*bundle)
+	if !ok {
+		b = new(bundle)
+		b.settle = func(count int, err error) { s.settle(b, count, err) }
+	}
+	*b = bundle{bundleKey: key, messages: b.messages[:0], headers: b.headers[:0], text: b.text[:0], settle: b.settle}
+	s.open[key], s.bundles = b, append(s.bundles, b)
+	return b
+}
+
+// add may move the stamps to more memory. The earlier messages keep the old, which stays valid.
+func (b *bundle) add(m *replay.Message, mark *stamp.Stamp, o *outlet) {
+	mark.Topic, mark.Partition, mark.Publisher, mark.Place, mark.Number = b.outlet, b.partition, b.publisher, m.Place, m.Number
+	start := len(b.text)
+	b.text = mark.Append(b.text)
+	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.text[start:]})
+	b.messages = append(b.messages, *m)
+	added := &b.messages[len(b.messages)-1]
+	if added.Topic, added.Partition, added.Headers = o.topic, b.partition, b.headers[len(b.headers)-1:]; o.funnel {
+		added.Partition = 0
+	}
+	if mark.Warmup {
+		b.warmup++
+	}
+}
+
+func (s *stamper) settle(b *bundle, count int, err error) {
+	now := time.Now()
+	s.mu.Lock()
+	from, to, parent := b.settled, b.settled+count, b.parent
+	if o := s.outlets[b.outlet]; err == nil && s.acknowledges {
+		o.acknowledged += int64(count)
+		measured := b.messages[min(max(from, b.warmup), to):to]
+		o.ackFromSend.add(now.Sub(b.sent).Microseconds(), int64(len(measured)))
+		for i := range measured {
+			o.ackFromDue.add(now.Sub(measured[i].Due).Microseconds(), 1)
+		}
+	}
+	if b.settled = to; to == len(b.messages) {
+		s.spare.Put(b)
+	}
+	s.mu.Unlock()
+	parent(count, err)
+}
+
+// Flush implements replay.Flusher. It is called for just as long as the replay waits for the broker.
+func (s *stamper) Flush(ctx context.Context) {
+	s.pace.wait(ctx)
+	for sink := range s.sinks {
+		sink.Flush(ctx)
+	}
+}
+
+// account returns what was sent, given how the replay ended.
+func (s *stamper) account(summary replay.Summary, err error) *Sender {
+	sender := &Sender{
+		Run: s.run, Shard: s.shard, Injected: Faults{summary.Dropped, summary.Duplicated, summary.Late},
+		Lateness: s.pace.lateness.save(), Invalid: s.pace.verdict(err),
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range s.outlets {
+		sender.Topics = append(sender.Topics, Sent{
+			Topic: o.name, Handed: o.handed, Acknowledged: o.acknowledged, AckFromDue: o.ackFromDue.save(), AckFromSend: o.ackFromSend.save(),
+		})
+	}
+	for i, topic := range summary.Topics {
+		for partition, count := range topic.Distinct {
+			sender.Topics[i*s.split+partition%s.split].Messages += count
+		}
+	}
+	return sender
+}

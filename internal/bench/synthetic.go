@@ -1,0 +1,97 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
+)
+
+const (
+	maxSynthetic = 1_000_000
+	// syntheticSpan is longer than any run: each millisecond of it is one report from every sensor.
+	syntheticSpan = 60 * 365 * 24 * time.Hour
+)
+
+// Synthetic is made-up sensors that stand in for a dataset. They report in
+// turn, evenly spaced, as loop counts that random filler brings to their size.
+type Synthetic struct {
+	Count int
+	Hertz float64
+	Bytes int
+}
+
+// Prepare returns the source, and changes the options to suit it. A rate such as 10x scales the sensors' own.
+func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
+	id := func(i int) string { return fmt.Sprintf("s%0*d", len(fmt.Sprint(s.Count-1)), i) }
+	least := leastBytes(wire.Format(cmp.Or(o.Format, replay.JSON)), id(0))
+	switch {
+	case s.Count > maxSynthetic:
+		return nil, fmt.Errorf("--synthetic can be up to %s", words.Number(maxSynthetic))
+	case s.Bytes < least:
+		return nil, fmt.Errorf("in this format a message takes at least %d bytes: raise --sensor-bytes, or use --format avro, which takes the fewest", least)
+	}
+	if multiple, unit := splitRate(o.Rate); unit == "x" {
+		var err error
+		if o.Rate, err = replay.ParseRate(fmt.Sprintf("%g/s", multiple*s.Hertz*float64(s.Count))); err != nil {
+			return nil, fmt.Errorf("--synthetic times --sensor-rate is too much or too little: %w", err)
+		}
+	}
+	o.Pad, o.EventTime, o.MaxSkew, o.Laps, o.Topics = s.Bytes, replay.Wall, syntheticSpan, 1, map[schema.Table]string{schema.Loops: "sensors"}
+
+	date := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	source := &syntheticSource{manifest: schema.Manifest{Date: date, Begin: date, End: date.Add(syntheticSpan), Sensors: schema.Sensors{PeriodMS: 1}}}
+	for i := range s.Count {
+		source.ids = append(source.ids, id(i))
+		source.manifest.Sensors.Loops = append(source.manifest.Sensors.Loops, schema.LoopSet{ID: id(i)})
+	}
+	return source, nil
+}
+
+// leastBytes is the size of a message with no filler, but room for its field.
+func leastBytes(format wire.Format, id string) int {
+	b := column.New(int(schema.Loops), 1)
+	b.AddRow(0)
+	b.Column(column.Sensor).AddText(id)
+	b.Column(column.LoopCounts).AddList([]int64{9})
+	lateEvening := time.Date(2040, 1, 1, 23, 0, 0, 999e6, time.UTC).UnixMilli()
+	bare := len(wire.NewEncoder(wire.Settings{Format: format, Table: schema.Loops}).Append(nil, wire.Prepare(b), 0, lateEvening))
+	if format.Binary() {
+		return bare + 2
+	}
+	return bare + len(`, "pad": ""`)
+}
+
+type syntheticSource struct {
+	manifest schema.Manifest
+	ids      []string
+}
+
+func (s *syntheticSource) Manifest() *schema.Manifest { return &s.manifest }
+
+func (s *syntheticSource) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+	const batchRows = 8192
+	return func(yield func(*schema.Batch, error) bool) {
+		for millis := after.UnixMilli() + 1; table == schema.Loops && millis <= through.UnixMilli() && ctx.Err() == nil; {
+			b := column.New(int(schema.Loops), batchRows+len(s.ids))
+			ids := b.Column(column.Sensor)
+			for ids.Words = s.ids; b.Len() < batchRows; millis++ {
+				for i := range s.ids {
+					b.AddRow(millis)
+					ids.Codes = append(ids.Codes, int32(i))
+					b.Column(column.LoopCounts).AddList([]int64{millis % 10})
+				}
+			}
+			if b.SetNext(millis); !yield((*schema.Batch)(b), nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,260 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/tracekit/tracekit/replay"
+)
+
+const (
+	// fetchWait is how long a partition that is new to a reader may have to wait for the fetch in progress.
+	fetchWait           = 250 * time.Millisecond
+	fetchBytes          = 8 << 20
+	partitionFetchBytes = 1 << 20
+	heartbeat           = 200 * time.Millisecond
+	sessionTimeout      = 10 * time.Second
+	// discoveryInterval is how often a reader looks for topics that do not exist yet.
+	discoveryInterval = 100 * time.Millisecond
+	batchHeaderBytes  = 61
+	handledAtOnce     = 1024
+)
+
+func kafkaConsumerSettings() map[string]string {
+	return map[string]string{
+		"fetch.min.bytes": "1", "fetch.max.wait.ms": fmt.Sprint(fetchWait.Milliseconds()), "fetch.max.bytes": strconv.Itoa(fetchBytes),
+		"max.partition.fetch.bytes": strconv.Itoa(partitionFetchBytes), "isolation.level": "read_committed", "check.crcs": "true",
+		"partition.assignment.strategy": "roundrobin", "heartbeat.interval.ms": fmt.Sprint(heartbeat.Milliseconds()),
+		"session.timeout.ms": fmt.Sprint(sessionTimeout.Milliseconds()),
+	}
+}
+
+// kafkaReader is one member of a subscription.
+type kafkaReader struct {
+	Subscription
+	client   *kgo.Client
+	assigned atomic.Int64 // partitions, in a group
+	fetching atomic.Bool
+	messages []replay.Message
+	headers  []replay.Header
+}
+
+// Subscribe implements Broker. A topic that appears later is read from its start.
+func (k Kafka) Subscribe(ctx context.Context, s Subscription) (func(), error) {
+	control, err := k.connection().Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reading, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	stop := func() { cancel(); running.Wait(); control.Close() }
+	ctx, done := context.WithTimeout(ctx, readyTimeout)
+	defer done()
+
+	admin := kadm.NewClient(control)
+	ends, err := listEnds(ctx, admin, s.Topics)
+	var readers []*kafkaReader
+	for err == nil && len(readers) < max(s.Members, 1) {
+		r := &kafkaReader{Subscription: s}
+		connection, _ := k.connection().Options()
+		if r.client, err = kgo.NewClient(append(connection, r.options(ends)...)...); err == nil {
+			readers = append(readers, r)
+			running.Go(func() { r.read(reading) })
+		}
+	}
+	if err == nil {
+		err = until(ctx, 10*time.Millisecond, func() bool { return ready(ctx, admin, readers, ends) })
+	}
+	if err != nil {
+		stop()
+		return nil, explainRead(s, err)
+	}
+	running.Go(func() { discover(reading, admin, readers, len(ends)) })
+	return stop, nil
+}
+
+// listEnds leaves out the topics that do not exist.
+func listEnds(ctx context.Context, admin *kadm.Client, topics []string) (ends kadm.ListedOffsets, err error) {
+	timeout := until(ctx, discoveryInterval, func() bool {
+		var existing []string
+		if existing, err = listExisting(ctx, admin, topics); err == nil && len(existing) > 0 {
+			if ends, err = admin.ListEndOffsets(ctx, existing...); err == nil {
+				err = ends.Error()
+			}
+		}
+		return err == nil || fatal(err)
+	})
+	return ends, errors.Join(err, timeout)
+}
+
+func listExisting(ctx context.Context, admin *kadm.Client, topics []string) ([]string, error) {
+	known, err := admin.ListTopics(ctx, topics...)
+	return slices.DeleteFunc(known.Names(), func(name string) bool { return len(known[name].Partitions) == 0 }), err
+}
+
+func fatal(err error) bool {
+	code, ok := errors.AsType[*kerr.Error](err)
+	return ok && slices.Contains([]error{
+		kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.SaslAuthenticationFailed, kerr.InvalidTopicException,
+		kerr.InconsistentGroupProtocol, kerr.InvalidGroupID, kerr.InvalidSessionTimeout, kerr.GroupMaxSizeReached,
+	}, error(code))
+}
+
+func explainRead(s Subscription, err error) error {
+	remedy := "check that the brokers are up, and that this host can reach their advertised.listeners"
+	switch {
+	case errors.Is(err, context.Canceled):
+		return context.Canceled
+	case errors.Is(err, kerr.TopicAuthorizationFailed):
+		remedy = "grant this user Read on them"
+	case errors.Is(err, kerr.GroupAuthorizationFailed):
+		remedy = "grant this user Read on the group " + s.Group
+	case errors.Is(err, kerr.InconsistentGroupProtocol):
+		remedy = "other programs use the group " + s.Group + ", so choose another"
+	}
+	return fmt.Errorf("cannot read %s (%w): %s", strings.Join(s.Topics, ", "), err, remedy)
+}
+
+func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
+	options := []kgo.Opt{
+		kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(partitionFetchBytes),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.WithHooks(r),
+	}
+	if r.FromStart {
+		ends = nil
+	}
+	if r.Group == "" {
+		later := slices.DeleteFunc(slices.Clone(r.Topics), func(name string) bool { return ends[name] != nil })
+		return append(options, kgo.ConsumePartitions(ends.KOffsets()), kgo.ConsumeTopics(later...))
+	}
+	count := func(sign int64) func(context.Context, *kgo.Client, map[string][]int32) {
+		return func(ctx context.Context, client *kgo.Client, topics map[string][]int32) {
+			for _, partitions := range topics {
+				r.assigned.Add(sign * int64(len(partitions)))
+			}
+			if r.fetching.Store(false); sign < 0 {
+				_ = client.CommitMarkedOffsets(ctx) // without it, the next owner reads some messages again
+			}
+		}
+	}
+	return append(options,
+		kgo.ConsumeTopics(r.Topics...), kgo.ConsumerGroup(r.Group), kgo.Balancers(kgo.RoundRobinBalancer()),
+		kgo.HeartbeatInterval(heartbeat), kgo.SessionTimeout(sessionTimeout), kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second),
+		kgo.BlockRebalanceOnPoll(), kgo.OnPartitionsAssigned(count(1)), kgo.OnPartitionsRevoked(count(-1)),
+		kgo.AdjustFetchOffsetsFn(func(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
+			ends.Each(func(end kadm.ListedOffset) {
+				if offset, ours := offsets[end.Topic][end.Partition]; ours && offset.EpochOffset().Offset < end.Offset {
+					offsets[end.Topic][end.Partition] = kgo.NewOffset().At(end.Offset)
+				}
+			})
+			return offsets, nil
+		}))
+}
+
+// ready reports whether the readers are fetching, so that their start adds to no message's latency.
+func ready(ctx context.Context, admin *kadm.Client, readers []*kafkaReader, ends kadm.ListedOffsets) bool {
+	group := readers[0].Group
+	switch {
+	case len(ends) == 0, group != "" && len(readers) == 1: // its partitions may be others'
+		return true
+	case group == "":
+		return readers[0].fetching.Load()
+	}
+	described, _ := admin.DescribeGroups(ctx, group)
+	if described[group].State != "Stable" || len(described[group].Members) != len(readers) {
+		return false
+	}
+	var unassigned int64
+	ends.Each(func(kadm.ListedOffset) { unassigned++ })
+	for _, r := range readers {
+		if r.fetching.Load() {
+			unassigned -= r.assigned.Load()
+		}
+	}
+	return unassigned <= 0
+}
+
+// discover tells the readers of new topics, which they would find only minutes later.
+func discover(ctx context.Context, admin *kadm.Client, readers []*kafkaReader, known int) {
+	topics := readers[0].Topics
+	_ = until(ctx, discoveryInterval, func() bool {
+		if known == len(topics) {
+			return true
+		}
+		if existing, _ := listExisting(ctx, admin, topics); len(existing) > known {
+			known = len(existing)
+			for _, r := range readers {
+				r.client.ForceMetadataRefresh()
+			}
+		}
+		return false
+	})
+}
+
+// OnBrokerWrite implements kgo.HookBrokerWrite.
+func (r *kafkaReader) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, _ error) {
+	if key == kmsg.Fetch.Int16() {
+		r.fetching.Store(true)
+	}
+}
+
+// OnFetchBatchRead implements kgo.HookFetchBatchRead.
+func (r *kafkaReader) OnFetchBatchRead(_ kgo.BrokerMetadata, topic string, _ int32, batch kgo.FetchBatchMetrics) {
+	if r.Wire != nil {
+		r.Wire(slices.Index(r.Topics, topic), batch.NumRecords, batchHeaderBytes+batch.CompressedBytes)
+	}
+}
+
+func (r *kafkaReader) read(ctx context.Context) {
+	defer r.client.CloseAllowingRebalance()
+	for ctx.Err() == nil {
+		var err error
+		r.client.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
+			switch {
+			case err != nil:
+			case fatal(p.Err): // the client gets over all else by itself
+				err = explainRead(r.Subscription, p.Err)
+			case len(p.Records) > 0:
+				err = r.handle(p)
+			}
+		})
+		if err != nil {
+			r.Fail(err)
+			return
+		}
+		r.client.AllowRebalance()
+	}
+}
+
+func (r *kafkaReader) handle(p kgo.FetchTopicPartition) error {
+	topic := slices.Index(r.Topics, p.Topic)
+	for records := range slices.Chunk(p.Records, handledAtOnce) {
+		r.messages, r.headers = r.messages[:0], r.headers[:0]
+		for _, record := range records {
+			first := len(r.headers)
+			for _, h := range record.Headers {
+				r.headers = append(r.headers, replay.Header(h))
+			}
+			r.messages = append(r.messages, replay.Message{
+				Topic: topic, Partition: p.Partition, Key: record.Key, Value: record.Value, Headers: r.headers[first:], Timestamp: record.Timestamp,
+			})
+		}
+		if err := r.Handle(r.messages); err != nil {
+			return err
+		}
+	}
+	r.client.MarkCommitRecords(p.Records[len(p.Records)-1])
+	return nil
+}

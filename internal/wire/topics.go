@@ -1,0 +1,38 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+	"regexp"
+)
+
+// Topics has the usual topic of each sensor table.
+var Topics = [...]string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
+
+// ValidName is Kafka's rule for topics, the strictest among brokers.
+var ValidName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`).MatchString
+
+// CheckTopic refuses a name that some broker would refuse, or take for a pattern.
+func CheckTopic(name string) error {
+	if !ValidName(name) || name == "." || name == ".." {
+		return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores", name)
+	}
+	return nil
+}
+
+// Murmur2 is 32-bit MurmurHash2 with the seed that Kafka uses.
+func Murmur2(key []byte) uint32 {
+	const seed, multiplier = 0x9747b28c, 0x5bd1e995
+	h := seed ^ uint32(len(key))
+	for ; len(key) >= 4; key = key[4:] {
+		word := binary.LittleEndian.Uint32(key) * multiplier
+		h = h*multiplier ^ (word^word>>24)*multiplier
+	}
+	if len(key) > 0 {
+		var tail [4]byte
+		copy(tail[:], key)
+		h = (h ^ binary.LittleEndian.Uint32(tail[:])) * multiplier
+	}
+	h = (h ^ h>>13) * multiplier
+	return h ^ h>>15
+}
