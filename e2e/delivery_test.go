@@ -37,9 +37,17 @@ func (c cluster) heal(t *testing.T, topic string) {
 	})
 }
 
-func TestLeaderKilledMidReplay(t *testing.T) {
+func eachPath(t *testing.T, test func(t *testing.T, path string)) {
+	for _, path := range []string{"batches", "records"} {
+		t.Run(path, func(t *testing.T) { test(t, path) })
+	}
+}
+
+func TestLeaderKilledMidReplay(t *testing.T) { eachPath(t, leaderKilledMidReplay) }
+
+func leaderKilledMidReplay(t *testing.T, path string) {
 	dataset, c, prefix := wheel.noisy(t), threeBrokers(t), newPrefix()
-	load := []string{"--multiply", "2", "--compression", "lz4"}
+	load := []string{"--multiply", "2", "--compression", "lz4", "--path", path}
 	want := expected(t, dataset, load...)
 	p := tracekit(t).start(t, c.replayArgs(dataset, prefix, append(load, "--replication", "3", "--rate", fmt.Sprintf("%d/s", want.count()/10), "--timeout", "90s")...)...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 1000 })
@@ -52,14 +60,16 @@ func TestLeaderKilledMidReplay(t *testing.T) {
 	}
 	<-p.done
 	c.heal(t, prefix+"probe_vehicles")
-	t.Log(p.exits(t, 0).stdout.String())
+	matches(t, p.exits(t, 0).stdout.String(), map[string]string{"batches": "Path: whole record batches", "records": "Path: record by record"}[path])
 	c.read(t, prefix).equals(t, want)
 	between(t, "replicas", float64(len(first.Replicas)), 3, 3)
 }
 
-func TestAllBrokersGone(t *testing.T) {
+func TestAllBrokersGone(t *testing.T) { eachPath(t, allBrokersGone) }
+
+func allBrokersGone(t *testing.T, path string) {
 	c, prefix := threeBrokers(t), newPrefix()
-	p := tracekit(t).start(t, c.replayArgs(bundled, prefix, "--rate", "2000/s", "--loop", "forever", "--timeout", "3s", "--json")...)
+	p := tracekit(t).start(t, c.replayArgs(bundled, prefix, "--rate", "2000/s", "--loop", "forever", "--timeout", "3s", "--json", "--path", path)...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 200 })
 	for _, node := range []string{"1", "2", "3"} {
 		c.script.ok(t, "kill", node)

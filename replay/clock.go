@@ -10,12 +10,22 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
+const (
+	// timerError is how late Go's timers may fire. The last of a wait is slept by the system's.
+	timerError = 2 * time.Millisecond
+	// shortestSleep keeps a high rate from costing a wake-up for each message.
+	shortestSleep = 250 * time.Microsecond
+)
+
 // clock ties the schedule to the wall clock. All follows from one origin, which only a pause moves.
 type clock struct {
 	*job
 	origin time.Time     // zero until the first message is ready
 	base   time.Duration // the offset at the origin; not 0 after a resume
-	paused atomic.Bool
+	woke   time.Duration // the offset at the end of the last sleep
+	// realTime is false under testing/synctest, whose clock only timers move.
+	realTime bool
+	paused   atomic.Bool
 	// hurry, once closed, makes every message due at once.
 	hurry    <-chan struct{}
 	hurrying bool
@@ -23,7 +33,9 @@ type clock struct {
 }
 
 func newClock(j *job) *clock {
-	return &clock{job: j, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
+	before := time.Now()
+	sleepBriefly(time.Microsecond)
+	return &clock{job: j, realTime: time.Since(before) > 0, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
 }
 
 // start is called with the first entry, so that no loading or connecting counts as lateness.
@@ -77,17 +89,31 @@ func (c *clock) await(ctx context.Context, offset time.Duration) (reached bool, 
 	select {
 	case <-c.Pause:
 		return false, nil
+	case <-c.hurry:
+		c.hurrying = true
 	default:
 	}
-	if wait := offset - c.horizon(); wait > 0 {
+	if offset <= c.horizon() {
+		return true, context.Cause(ctx)
+	}
+	var margin time.Duration
+	if c.realTime {
+		offset, margin = max(offset, c.woke+shortestSleep), timerError
+	}
+	if wait := offset - c.elapsed() - margin; wait > 0 {
 		select {
 		case <-time.After(wait):
 		case <-c.hurry:
 			c.hurrying = true
+			return true, context.Cause(ctx)
 		case <-c.Pause:
 			return false, nil
 		case <-ctx.Done():
+			return true, context.Cause(ctx)
 		}
+	}
+	for c.woke = c.elapsed(); c.woke < offset; c.woke = c.elapsed() {
+		sleepBriefly(offset - c.woke)
 	}
 	return true, context.Cause(ctx)
 }

@@ -8,17 +8,12 @@ import (
 	"time"
 )
 
-const (
-	// parcelBytes is where a parcel stops growing.
-	parcelBytes = 512 << 10
-	// flightBytes bounds the messages that are sent and not yet settled.
-	flightBytes = 16 << 20
-)
+// flightBytes bounds the messages that are sent and not yet settled.
+const flightBytes = 16 << 20
 
-// parcel is the messages of one call to Send, and the memory behind them.
+// parcel stands for the messages of one call to Send.
 type parcel struct {
-	messages  []Message
-	data      []byte
+	bytes     int
 	due       time.Duration // of the first message
 	unsettled atomic.Int64
 	settle    func(int, error)
@@ -44,7 +39,7 @@ func newFlight(fail context.CancelCauseFunc) *flight {
 func (f *flight) newParcel() *parcel {
 	if n := len(f.spare); n > 0 {
 		p := f.spare[n-1]
-		f.spare, p.messages, p.data = f.spare[:n-1], p.messages[:0], p.data[:0]
+		f.spare = f.spare[:n-1]
 		return p
 	}
 	p := new(parcel)
@@ -64,17 +59,16 @@ func (f *flight) newParcel() *parcel {
 	return p
 }
 
-// recycle takes back a parcel that was not sent.
-func (f *flight) recycle(p *parcel) { f.spare = append(f.spare, p) }
-
-// send hands a parcel to the sink. The watchdog learns of it only afterwards,
+// send hands messages to the sink. The watchdog learns of them only afterwards,
 // so a sink that blocks by design, as a pipe to a pager does, is no stall.
-func (f *flight) send(sink Sink, p *parcel) {
-	p.unsettled.Store(int64(len(p.messages)))
-	sink.Send(p.messages, p.settle)
+func (f *flight) send(sink Sink, messages []Message, bytes int, due time.Duration) {
+	p := f.newParcel()
+	p.bytes, p.due = bytes, due
+	p.unsettled.Store(int64(len(messages)))
+	sink.Send(messages, p.settle)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.parcels, f.bytes = append(f.parcels, p), f.bytes+cap(p.data)
+	f.parcels, f.bytes = append(f.parcels, p), f.bytes+p.bytes
 }
 
 // oldest recycles the settled parcels at the front, and returns the first of the rest, or nil.
@@ -86,7 +80,7 @@ func (f *flight) oldest() *parcel {
 		if p.unsettled.Load() > 0 {
 			return p
 		}
-		f.parcels, f.bytes, f.spare = f.parcels[1:], f.bytes-cap(p.data), append(f.spare, p)
+		f.parcels, f.bytes, f.spare = f.parcels[1:], f.bytes-p.bytes, append(f.spare, p)
 	}
 	return nil
 }

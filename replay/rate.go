@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tracekit/tracekit/internal/words"
 )
 
 // Rate says when messages are due. The zero value is real time, "1x".
@@ -27,7 +29,7 @@ var rateSuffixes = [...]string{multiple: "x", perSecond: "/s"}
 
 // ParseRate reads a multiple of real time ("1x", "0.5x"), messages a second ("5000/s"), or "max".
 func ParseRate(text string) (Rate, error) {
-	plain := strings.Replace(strings.ToLower(strings.TrimSpace(text)), "×", "x", 1)
+	plain := strings.Replace(strings.ToLower(words.Ungroup(strings.TrimSpace(text))), "×", "x", 1)
 	if plain == "max" {
 		return Rate{kind: unlimited}, nil
 	}

@@ -11,7 +11,11 @@ import (
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
-const tick = 100 * time.Millisecond
+const (
+	tick = 100 * time.Millisecond
+	// parcelBytes ends one call to Send while its messages are still in the processor's cache.
+	parcelBytes = 96 << 10
+)
 
 // sender waits for each entry's time, encodes it and hands it to the sink.
 type sender struct {
@@ -26,6 +30,9 @@ type sender struct {
 	// Ctrl-C, since a cancelled replay still waits for what is in flight.
 	healthy   context.Context
 	lastEvent int64 // the time shown by the last message
+	// The messages of the next Send, and the memory behind them.
+	messages []Message
+	data     []byte
 
 	// For the progress reports.
 	sent, reached, elapsed atomic.Int64
@@ -177,37 +184,35 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 		e := &c.entries[i]
 		return e.due > latest || s.clock.offset(e) > horizon || s.pastLast(e)
 	})
-	p := s.flight.newParcel()
-	taken := c.entries[:s.pack(p, c.entries[:max(ready, 1)])]
+	taken := c.entries[:s.pack(c.entries[:max(ready, 1)])]
 
 	last := &taken[len(taken)-1]
-	s.sent.Add(int64(len(p.messages)))
+	s.sent.Add(int64(len(s.messages)))
 	s.reached.Store(int64(last.due))
 	s.elapsed.Store(int64(s.clock.elapsed()))
 	if s.DryRun {
 		s.summary.Elapsed = s.clock.offset(last)
 	}
-	if s.DryRun || len(p.messages) == 0 {
-		s.flight.recycle(p)
+	if s.DryRun || len(s.messages) == 0 {
 		return len(taken), nil
 	}
 	next := last.slot + 1
 	if last.faults&dropped != 0 { // it has no slot of its own
 		next--
 	}
-	s.progress.advance(c.from, next, len(p.messages))
+	s.progress.advance(c.from, next, len(s.messages))
 	s.clock.noteLateness(taken)
 	defer s.timeWait(time.Now())
-	s.flight.send(s.sink, p)
+	s.flight.send(s.sink, s.messages, len(s.data), taken[0].due)
 	return len(taken), nil
 }
 
 // pack encodes entries until the parcel is full, and returns how many it took.
-func (s *sender) pack(p *parcel, entries []entry) int {
+func (s *sender) pack(entries []entry) int {
 	now := time.Now()
-	p.due = entries[0].due
+	s.messages, s.data = s.messages[:0], s.data[:0]
 	for i := range entries {
-		if len(p.data) >= parcelBytes {
+		if len(s.data) >= parcelBytes {
 			return i
 		}
 		e := &entries[i]
@@ -225,13 +230,13 @@ func (s *sender) pack(p *parcel, entries []entry) int {
 			timestamp = time.UnixMilli(s.lastEvent)
 		}
 		// If data has to grow, the earlier messages keep its old memory, which stays valid.
-		start := len(p.data)
-		p.data = b.appendKey(p.data, row)
-		middle := len(p.data)
-		p.data = s.encoders[b.topic].Append(p.data, b.Rows, row, s.lastEvent)
-		end := len(p.data)
-		p.messages = append(p.messages, Message{
-			Topic: b.topic, Partition: e.partition, Place: b.places[row], Key: p.data[start:middle:middle], Value: p.data[middle:end:end],
+		start := len(s.data)
+		s.data = b.appendKey(s.data, row)
+		middle := len(s.data)
+		s.data = s.encoders[b.topic].Append(s.data, b.Rows, row, s.lastEvent)
+		end := len(s.data)
+		s.messages = append(s.messages, Message{
+			Topic: b.topic, Partition: e.partition, Place: b.places[row], Key: s.data[start:middle:middle], Value: s.data[middle:end:end],
 			Timestamp: timestamp, Due: s.clock.dueTime(e, now), Number: e.number,
 		})
 		topic.Partitions[e.partition]++

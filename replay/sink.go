@@ -15,7 +15,7 @@ type Sink interface {
 	// Send delivers messages, keeping their order within each partition. It
 	// need not wait: Run bounds what is in flight. From any goroutine, it must
 	// settle every message exactly once, alone or with others, with a nil error
-	// for those acknowledged. The messages are its own until the last is settled.
+	// for those acknowledged. Their memory is reused once it returns.
 	Send(messages []Message, settle func(count int, err error))
 }
 

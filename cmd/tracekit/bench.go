@@ -110,14 +110,19 @@ func (b *benching) run(ctx context.Context) error {
 		return b.search(ctx, plan)
 	}
 	var trials []trial
-	for _, t := range plan.Trials {
+	for i, t := range plan.Trials {
 		for _, address := range b.addresses {
 			config, err := b.configure(ctx, t, address)
 			if err != nil {
 				return err
 			}
-			trials = append(trials, trial{t.Name, config})
+			if trials = append(trials, trial{t.Name, config}); len(b.addresses) == 1 {
+				plan.Trials[i].Settings = config.Setup.Settings // with the defaults
+			}
 		}
+	}
+	if b.datasetName != "" && b.dataset == nil {
+		b.out.note("every case has synthetic sensors, so " + b.datasetName + " is not used")
 	}
 	if len(trials)*plan.Repeats == 1 && b.planFile == "" {
 		result, err := b.runOne(ctx, trials[0])
@@ -126,7 +131,7 @@ func (b *benching) run(ctx context.Context) error {
 		}
 		return errors.Join(err, b.report(bench.NewRecord(result)), vanished(result))
 	}
-	return b.runSeries(ctx, plan.Title, bench.Interleave(trials, plan.Repeats))
+	return b.runSeries(ctx, plan, bench.Interleave(trials, plan.Repeats))
 }
 
 // plan gives every kind of call the form of a plan, with the command line's settings in it.
@@ -160,6 +165,8 @@ func (b *benching) plan() (plan *bench.Plan, err error) {
 		return nil, usage(fmt.Errorf("that is more than the limit of %s runs: use fewer cases or repeats", words.Number(bench.MaxRuns)))
 	case b.findMax && runs > 1:
 		return nil, usage(errors.New("--find-max searches once, with one set of settings, on one broker"))
+	case b.findMax && plan.Trials[0].Settings["messages"] != "":
+		return nil, usage(errors.New("each step of --find-max lasts for --duration: leave out --messages"))
 	case !b.findMax && b.bound != bench.Bound{}:
 		return nil, usage(errors.New("--bound goes with --find-max"))
 	}

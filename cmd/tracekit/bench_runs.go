@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,42 +24,50 @@ func (b *benching) runOne(ctx context.Context, t trial) (*bench.Result, error) {
 	return result, err
 }
 
-// runSeries goes on past a run that fails, unless none has worked yet. What is done is reported in any case.
-func (b *benching) runSeries(ctx context.Context, title string, trials []trial) (err error) {
+// runSeries goes on past a case that fails, and reports what is done in any case.
+func (b *benching) runSeries(ctx context.Context, plan *bench.Plan, trials []trial) (err error) {
 	var runs []*bench.Result
+	failed := map[string]string{}
 	for i, t := range trials {
-		result, failure := b.runOne(ctx, t)
-		label := strings.TrimSpace(fmt.Sprintf("run %d of %d  %s", i+1, len(trials), t.name))
+		name := t.name
 		if len(b.addresses) > 1 {
-			label += " on " + t.config.To.String()
+			name += " on " + t.config.To.String()
 		}
+		if failed[name] != "" {
+			continue
+		}
+		result, failure := b.runOne(ctx, t)
+		label := strings.TrimSpace(fmt.Sprintf("run %d of %d  %s", i+1, len(trials), name))
 		if ctx.Err() != nil { // a run cut short would skew its case
 			err = errors.Join(err, ctx.Err())
 			break
 		}
-		if result != nil {
+		switch {
+		case result != nil:
 			runs, failure = append(runs, result), cmp.Or(failure, vanished(result))
 			b.out.say("%s: %s", label, gist(result))
+		case len(runs) == 0 && slices.Contains(slices.Collect(maps.Values(failed)), failure.Error()):
+			return failure // it is not the case's own
+		default:
+			failed[name] = failure.Error()
 		}
-		if failure == nil {
-			continue
+		if failure != nil {
+			b.out.warn(fmt.Sprintf("%s: %v", label, failure))
+			err = errors.New("not every run went well: see the warnings above")
 		}
-		if len(runs) == 0 {
-			return failure
-		}
-		b.out.warn(fmt.Sprintf("%s: %v", label, failure))
-		err = errors.New("not every run went well: see the warnings above")
 	}
 	if len(runs) == 0 {
 		return err
 	}
-	return errors.Join(err, b.report(bench.NewSeries(title, runs)))
+	record := bench.NewSeries(plan.Title, runs)
+	record.Planned, record.Failed = plan, slices.Sorted(maps.Keys(failed))
+	return errors.Join(err, b.report(record))
 }
 
 func (b *benching) search(ctx context.Context, plan *bench.Plan) error {
 	settings, start := plan.Trials[0].Settings, float64(searchStart)
 	if rate := settings["rate"]; rate != "" {
-		digits, found := strings.CutSuffix(rate, "/s")
+		digits, found := strings.CutSuffix(words.Ungroup(rate), "/s")
 		if start, _ = strconv.ParseFloat(digits, 64); !found || start < 1 {
 			return usage(errors.New("with --find-max, --rate is where the search starts, such as 1000/s"))
 		}
@@ -81,7 +90,7 @@ func (b *benching) search(ctx context.Context, plan *bench.Plan) error {
 		result, err := b.runOne(ctx, trial{words.Number(rate) + "/s", config})
 		if err == nil {
 			runs = append(runs, result)
-			b.out.say("%s %s %s: %s", result.Name, map[bool]string{true: "keeps to", false: "fails"}[bound.HeldBy(result)], bound, gist(result))
+			b.out.say("%s %s %s: %s", result.Name, map[bool]string{true: "keeps to", false: "fails"}[bound.HeldBy(result, rate)], bound, gist(result))
 		}
 		return result, err
 	})

@@ -24,8 +24,10 @@ type destination struct {
 	address     string
 	tuning      clientconfig.Settings
 	replication int
+	path        kafka.Path
 
 	broker transport.Broker // set by resolve; nil for standard output
+	sink   replay.Sink      // set by connect
 }
 
 func newDestination(out *console) destination {
@@ -59,6 +61,7 @@ func (d *destination) tuningFlags(flags *pflag.FlagSet) {
 		d.tuning["batch.size"] = strconv.Itoa(size)
 		return err
 	})
+	flags.StringVar((*string)(&d.path), "path", "", "produce by `NAME`: batches (default, where it applies) or records")
 }
 
 func (d *destination) toStdout() bool { return d.broker == nil }
@@ -83,7 +86,7 @@ func (d *destination) resolve(options *replay.Options) error {
 	if ignored := settings.Ignored(); len(ignored) > 0 {
 		d.out.note(d.configFile + ": ignoring " + strings.Join(ignored, ", "))
 	}
-	config.Replication, config.Note, config.Warn = d.replication, d.out.note, d.out.warn
+	config.Path, config.Replication, config.Note, config.Warn = d.path, d.replication, d.out.note, d.out.warn
 	switch {
 	case config.Brokers == "" && (d.configFile != "" || config.TLS != nil || config.Mechanism != ""):
 		return usage(errors.New("there are Kafka settings, but no bootstrap.servers: give the broker's HOST:PORT"))
@@ -130,6 +133,7 @@ func (d *destination) connect(ctx context.Context, dryRun bool) (sink replay.Sin
 	if err != nil {
 		return nil, nil, err
 	}
+	d.sink = publisher
 	return publisher, publisher.Close, nil
 }
 

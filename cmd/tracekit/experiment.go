@@ -101,7 +101,7 @@ func parseHertz(text string) (float64, error) {
 func (e *experiment) set(name, value string) error {
 	flag := e.flags.Lookup(name)
 	if flag == nil {
-		if slices.Contains([]string{"to", "via", "dataset", "config", "user", "topic-prefix", "output", "find-max", "bound", "repeats"}, name) {
+		if slices.Contains(bench.CommandLineOnly, name) {
 			return fmt.Errorf("%s is no setting of a case: give it on the command line", name)
 		}
 		var names []string

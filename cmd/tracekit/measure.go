@@ -120,5 +120,8 @@ func (m *measuring) merge(paths []string) error {
 	if err != nil {
 		return err
 	}
+	if whole.Lost > whole.Injected.Dropped {
+		m.out.note("what a group's member got counts as lost unless its result is among these")
+	}
 	return m.report(bench.NewRecord(whole))
 }

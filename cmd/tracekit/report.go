@@ -32,6 +32,8 @@ func reportCommand(out *console) *cobra.Command {
 				return err
 			}
 			switch {
+			case hasExtension(path, ".png", ".jpg", ".svg", ".pdf", ".json"):
+				return usage(errors.New("a report is an .html page, which a browser can print; results can also go to a .csv"))
 			case len(args) > 1 || isResult(args[0]):
 				err = reportResults(args, path)
 			case isCSV(path):

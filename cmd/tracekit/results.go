@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -32,10 +33,17 @@ func (r *results) checkOutput() error {
 	if r.path == "" {
 		return nil
 	}
+	if hasExtension(r.path, ".html", ".htm", ".png", ".svg", ".pdf") {
+		return usage(errors.New("a result is .json or .csv: tracekit report draws the first"))
+	}
 	return atomicfile.CheckNew(r.path)
 }
 
-func isCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
+func hasExtension(path string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
+}
+
+func isCSV(path string) bool { return hasExtension(path, ".csv") }
 
 func (r *results) report(record *bench.Record) (err error) {
 	if r.path != "" {
@@ -161,8 +169,13 @@ func (r *results) printCases(record *bench.Record) {
 			words.Number(int64(math.Round(c.P50.Median))), c.P50.String(), words.Number(int64(math.Round(c.P99.Median))), c.P99.String(),
 			words.Share(c.Within100ms.Median), words.Number(c.Lost), words.Number(c.Duplicated), words.Number(c.Reordered), mark,
 		})
+		if c.MessagesPerSecond.Max == 0 {
+			copy(rows[len(rows)-1][2:], []string{"-", "", "-", "", "-", "", "-"})
+		}
 	}
-	r.out.printTable("lrrlrlrlrrrrl", rows)
+	if r.out.printTable("lrrlrlrlrrrrl", rows); len(record.Failed) > 0 {
+		r.out.print("\nCould not be run: %s.", strings.Join(record.Failed, ", "))
+	}
 	switch s := record.Search; {
 	case s == nil:
 		r.out.print("\nLatency is from due to received. Figures are medians of the runs, ± half their range.")

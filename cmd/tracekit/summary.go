@@ -6,6 +6,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/replay/kafka"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -24,6 +25,7 @@ type summaryJSON struct {
 	MessagesPerSecond int64         `json:"messages_per_second"`
 	Lateness          *latenessJSON `json:"lateness_us,omitempty"`
 	KeptUp            bool          `json:"kept_up"`
+	Path              kafka.Path    `json:"path,omitempty"`
 	Topics            []topicJSON   `json:"topics"`
 }
 
@@ -49,6 +51,9 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 	}
 	if s.acknowledges() {
 		j.Acknowledged = sum.Acknowledged
+	}
+	if cluster, ok := s.sink.(*kafka.Sink); ok {
+		j.Path = cluster.Path()
 	}
 	if !j.DryRun {
 		j.InDoubt = j.Sent - j.Acknowledged
@@ -96,6 +101,8 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	if l := sum.Lateness; l != nil {
 		line(true, "Messages left late by: p50 %s, p99 %s, max %s.", brief(l.P50), brief(l.P99), brief(l.Max))
 	}
+	line(j.Path == kafka.Batches, "Path: whole record batches, idempotent.")
+	line(j.Path == kafka.Records, "Path: record by record, through franz-go's producer.")
 	line(o.Drop+o.Duplicate+o.Late > 0, "Faults: %s dropped, %s duplicated, %s late.", words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
 	line(sum.OneLapOnly, "That is one lap, of ever more.")
 	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -24,23 +25,17 @@ func positiveTime(text string) (time.Duration, error) {
 }
 
 func parseCount(text string) (int, error) {
-	n, err := strconv.Atoi(text)
+	n, err := strconv.Atoi(words.Ungroup(text))
 	if err != nil || n < 1 {
 		return 0, errors.New("it must be a whole number, 1 or more")
 	}
 	return n, nil
 }
 
-// parseMessages also takes 1,000,000 and 1_000_000.
 func parseMessages(text string) (int64, error) {
-	if grouped.MatchString(text) {
-		text = strings.NewReplacer(",", "", "_", "").Replace(text)
-	}
 	n, err := parseCount(text)
 	return int64(n), err
 }
-
-var grouped = regexp.MustCompile(`^\d{1,3}([,_]\d{3})+$`)
 
 func parseSeed(text string) (uint64, error) {
 	seed, err := strconv.ParseUint(text, 10, 64)
@@ -74,7 +69,7 @@ func parseBox(text string) (*schema.Bounds, error) {
 var size = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(?:([kmg])(i)?)?b?$`)
 
 func parseBytes(text string) (int, error) {
-	match := size.FindStringSubmatch(strings.ToLower(text))
+	match := size.FindStringSubmatch(strings.ToLower(words.Ungroup(text)))
 	if match == nil {
 		return 0, errors.New("write a number of bytes, such as 500, 16KiB or 1MB")
 	}

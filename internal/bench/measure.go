@@ -16,6 +16,7 @@ import (
 
 const (
 	pingInterval = time.Second
+	stampRemedy  = "send with replay --stamp, and have a job in between copy the header tracekit"
 	watchTick    = 50 * time.Millisecond
 )
 
@@ -56,6 +57,7 @@ type meter struct {
 	shards    int
 	ended     map[int32]signal
 	lastHeard time.Time
+	warned    bool
 }
 
 // Measure reads one stamped run until its senders have ended and nothing more comes.
@@ -156,7 +158,9 @@ func (m *meter) take(s signal, at time.Time) {
 	case s.Kind == pong && s.Reader == m.name && m.tally.offsets.note(s.Shard, s.Asked, s.Answered, m.tally.clock.micros(at)):
 		m.ping(s.Run, s.Shard)
 	case s.Kind == end && s.Sender != nil && s.Setup != nil && s.Machine != nil:
-		m.ended[s.Shard] = s
+		if m.ended[s.Shard] = s; len(m.ended) == m.shards && m.Group != "" {
+			m.Note("the senders have ended; a member of a group cannot know its share, and so waits out --drain")
+		}
 	}
 }
 
@@ -180,6 +184,10 @@ func (m *meter) over(received int64, began time.Time) bool {
 	defer m.tally.mu.Unlock()
 	last := slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare)
 	if m.tally.active.IsZero() && m.lastHeard.IsZero() && !m.FromStart {
+		if m.tally.ignored > 0 && !m.warned {
+			m.warned = true
+			m.Warn("messages come with no stamp of the run: " + stampRemedy)
+		}
 		return false
 	}
 	var sent int64
@@ -208,7 +216,7 @@ func (m *meter) conclude(result *Result, err error) (*Result, error) {
 	switch {
 	case m.tally.deliveries > 0:
 	case m.tally.ignored > 0:
-		return nil, cmp.Or(err, fmt.Errorf("none of the %d messages has this run's stamp: send with replay --stamp, and have a job in between copy the header tracekit", m.tally.ignored))
+		return nil, cmp.Or(err, fmt.Errorf("none of the %d messages has this run's stamp: %s", m.tally.ignored, stampRemedy))
 	default:
 		return nil, cmp.Or(err, errors.New("no message came: check the topics, and start replay --stamp after this, or add --from-start"))
 	}

@@ -15,8 +15,9 @@ import (
 // startMeasure returns once the reader waits for messages.
 func startMeasure(t *testing.T, m Measuring) (result func() *Result) {
 	waiting, done := make(chan struct{}), make(chan *Result, 1)
+	ready := sync.OnceFunc(func() { close(waiting) })
 	m.Sender, m.Topics, m.Drain, m.Progress = m.From, wire.Topics[:], 1500*time.Millisecond, func(int64) {}
-	m.Note, m.Warn = func(string) { close(waiting) }, func(text string) { t.Log(text) }
+	m.Note, m.Warn = func(string) { ready() }, func(text string) { t.Log(text) }
 	go func() { done <- must(Measure(t.Context(), m)) }()
 	if !m.FromStart {
 		<-waiting

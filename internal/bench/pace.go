@@ -70,7 +70,7 @@ func (p *pace) verdict(err error) (reasons []string) {
 	p.resume(now, now)
 	elapsed, sent := now.Sub(p.began), float64(p.lateness.TotalCount())
 	waiting, behind := p.waited.Seconds()/elapsed.Seconds(), float64(p.late) > sent/100
-	const remedy = "lower the rate, or spread the work over hosts with --shard"
+	const remedy = "lower the rate, or send from several hosts with replay --stamp --shard"
 	switch cores, starved := readUsage().since(p.usage, elapsed); {
 	case float64(p.ownLate) > sent/100 && waiting < 0.5:
 		reasons = append(reasons, fmt.Sprintf("tracekit held the rate back: %s of the messages left over %s late, and not for want of acknowledgements; %s",

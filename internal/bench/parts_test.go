@@ -76,8 +76,8 @@ func TestFindMax(t *testing.T) {
 		s := must(FindMax(bound, 1000, func(rate int64) (*Result, error) {
 			steps++
 			h := newRecorder(fineDigits)
-			h.add(map[bool]int64{true: 9000, false: 11_000}[rate <= capacity], 1)
-			return &Result{Valid: true, Evidence: &Evidence{Samples: []*Samples{{FromDue: h.save()}}}}, nil
+			h.add(map[bool]int64{true: 9000, false: 11_000}[rate <= capacity || rate > 2*capacity], 1) // far past it, only the rate shows
+			return &Result{Valid: true, Figures: Figures{MessagesPerSecond: float64(min(rate, capacity))}, Evidence: &Evidence{Readers: []*Reader{{}}, Samples: []*Samples{{FromDue: h.save()}}}}, nil
 		}))
 		if steps > 12 || s.Held > capacity || s.Failed != 0 && (s.Failed <= capacity || float64(s.Failed) > max(1.1*float64(s.Held), float64(s.Held+1))) || s.Failed == 0 && capacity < 1e9 {
 			t.Errorf("capacity %d: %+v after %d steps", capacity, s, steps)
@@ -111,10 +111,15 @@ func TestPlan(t *testing.T) {
 	if got := strings.Join(Interleave([]string{"a", "b", "c"}, 3), ""); got != "abccbaabc" {
 		t.Error(got)
 	}
-	many := "[" + strings.Repeat("1,", 101) + "]"
+	many := "[0"
+	for i := range 101 {
+		many += fmt.Sprint(", ", i+1)
+	}
+	many += "]"
 	for text, want := range map[string]string{
 		"": "empty", "- a": "line 1: a plan takes", "matrx: {}": "did you mean matrix", "rate: 1x": "under settings", "repeats: 0": "repeats is",
 		"settings:\n  bad: 1": "line 2: no such", "settings: {rate: [1x, 2x]}": "under matrix", "settings: {rate: 1x, rate: 2x}": "already defined",
+		"matrix: {pad: [16,384, 32,768]}": "a comma parts", "settings: {rate: 1,000/s}": "a comma parts", "matrix: {pad: [1, 1]}": "twice", "to: a:1": "command line",
 		"cases: {name: a}": "dash", "cases: [{name: a}, {name: a}]": "its own", "matrix: {rate: []}": "from 1 to",
 		"cases: [{rate: 1x}]\nmatrix: {rate: [2x]}": "keep one", "matrix: {rate: " + many + ", pad: " + many + "}": "10,000",
 	} {

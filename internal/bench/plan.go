@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,19 +22,22 @@ const (
 	MaxRuns = 10_000
 )
 
+// CommandLineOnly names what people may look for among a plan's settings.
+var CommandLineOnly = []string{"dataset", "to", "via", "config", "user", "topic-prefix", "keep-topics", "output", "json", "find-max", "bound", "digest"}
+
 // Plan is settings to compare. docs/bench.md gives its file.
 type Plan struct {
-	Title   string
-	Repeats int
-	Trials  []Trial
+	Title   string  `json:"-"`
+	Repeats int     `json:"repeats"`
+	Trials  []Trial `json:"cases"`
 	// Varied names the settings that differ between trials.
-	Varied []string
+	Varied []string `json:"varied,omitempty"`
 }
 
 // Trial is the settings of one case.
 type Trial struct {
-	Name     string
-	Settings Settings
+	Name     string   `json:"name"`
+	Settings Settings `json:"settings"`
 }
 
 // Interleave orders the repeats so that a machine's drift favours no item: forwards, then backwards, and so on.
@@ -89,9 +93,15 @@ func parsePlan(data []byte, check func(name, value string) error) (*Plan, error)
 		"cases":    p.readCases,
 	}
 	top, err := entries(root, "a plan")
+	if slices.ContainsFunc(top, func(e entry) bool { return e.node.Value == recordKind }) {
+		return nil, errors.New("it is a result: repeat it with --rerun")
+	}
+	err = cmp.Or(err, checkCommas(root))
 	for _, e := range top {
 		if read := sections[e.key]; read != nil {
 			err = errors.Join(err, read(e.node))
+		} else if slices.Contains(CommandLineOnly, e.key) {
+			err = errors.Join(err, at(e.node, "%s is no part of a plan: give it on the command line", e.key))
 		} else if check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && check(e.key, e.node.Value) == nil {
 			err = errors.Join(err, at(e.node, "%s is a flag: indent it under settings", e.key))
 		} else {
@@ -107,6 +117,31 @@ func parsePlan(data []byte, check func(name, value string) error) (*Plan, error)
 func at(n *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: "+format, append([]any{n.Line}, args...)...)
 }
+
+// checkCommas refuses 16,384 between brackets, where YAML reads two numbers. [100,200] is taken as it stands.
+func checkCommas(n *yaml.Node) error {
+	spaced, suspect := n.Kind == yaml.MappingNode, (*yaml.Node)(nil)
+	for i, item := range n.Content {
+		if err := checkCommas(item); err != nil {
+			return err
+		}
+		if i == 0 || n.Style&yaml.FlowStyle == 0 {
+			continue
+		}
+		before := n.Content[i-1]
+		if item.Line != before.Line || item.Column != before.Column+len(before.Value)+1 {
+			spaced = true
+		} else if thousands.MatchString(before.Value + "," + item.Value) {
+			spaced, suspect = spaced || item.Value[0] == '0', item
+		}
+	}
+	if spaced && suspect != nil {
+		return at(suspect, "between brackets a comma parts values: write numbers without one, and put a space after those that part")
+	}
+	return nil
+}
+
+var thousands = regexp.MustCompile(`^\d{1,3},\d{3}(\D|$)`)
 
 func resolved(n *yaml.Node) *yaml.Node { return cmp.Or(n.Alias, n) }
 
@@ -128,7 +163,16 @@ func entries(n *yaml.Node, what string) (list []entry, err error) {
 }
 
 func scalar(n *yaml.Node, what string) (string, error) {
-	if n = resolved(n); n.Kind != yaml.ScalarNode || n.Tag == "!!null" {
+	switch n = resolved(n); {
+	case n.Tag == "!!null":
+		return "", at(n, "%s has no value: give it one, or leave it out", what)
+	case n.Kind == yaml.SequenceNode && what == "only":
+		var names []string
+		for _, item := range n.Content {
+			names = append(names, item.Value)
+		}
+		return strings.Join(names, ","), nil
+	case n.Kind != yaml.ScalarNode:
 		return "", at(n, "%s takes one value; several go under matrix", what)
 	}
 	return n.Value, nil
@@ -204,13 +248,19 @@ func (p *planParser) expand() error {
 		if len(values) == 0 || len(values)*len(p.Trials) > MaxRuns {
 			return at(axis.node, "the matrix must give from 1 to %s cases", words.Number(MaxRuns))
 		}
+		var texts []string
+		for _, n := range values {
+			value, err := p.value(axis.key, n)
+			if err != nil {
+				return err
+			} else if slices.Contains(texts, value) {
+				return at(n, "%s has %s twice: keep one, and see repeats", axis.key, value)
+			}
+			texts = append(texts, value)
+		}
 		var crossed []Trial
 		for _, t := range p.Trials {
-			for _, n := range values {
-				value, err := p.value(axis.key, n)
-				if err != nil {
-					return err
-				}
+			for _, value := range texts {
 				settings := maps.Clone(t.Settings)
 				settings[axis.key] = value
 				crossed = append(crossed, Trial{strings.TrimSpace(t.Name + " " + axis.key + "=" + value), settings})

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,9 +27,12 @@ type Record struct {
 	FormatVersion int    `json:"format_version"`
 	Title         string `json:"title,omitempty"`
 	*Result
-	Search *Search   `json:"search,omitempty"`
-	Cases  []*Case   `json:"cases,omitempty"`
-	Runs   []*Result `json:"runs,omitempty"`
+	// Planned is what was asked for, and Failed the cases of it that could not be run.
+	Planned *Plan     `json:"plan,omitempty"`
+	Failed  []string  `json:"failed,omitempty"`
+	Search  *Search   `json:"search,omitempty"`
+	Cases   []*Case   `json:"cases,omitempty"`
+	Runs    []*Result `json:"runs,omitempty"`
 }
 
 // NewRecord returns the record of one run.
@@ -113,26 +118,10 @@ func ReadRuns(paths []string) (title string, runs []*Result, err error) {
 
 // Plan returns the plan that repeats the record. That of a search is its first step.
 func (r *Record) Plan() (*Plan, error) {
-	plan, runs := &Plan{Title: r.Title}, r.All()
-	if r.Search != nil {
-		runs = runs[:1]
-	}
-	for _, c := range Compare(runs) {
-		settings := c.Runs[0].Settings
-		if settings == nil {
-			return nil, errors.New("it has no settings, since its reader never heard the sender's end")
-		}
-		plan.Repeats = max(plan.Repeats, c.Repeats)
-		if !slices.ContainsFunc(plan.Trials, func(t Trial) bool { return t.Name == c.Name }) {
-			plan.Trials = append(plan.Trials, Trial{c.Name, settings})
-		}
-	}
-	for _, t := range plan.Trials {
-		for name, value := range t.Settings {
-			if slices.ContainsFunc(plan.Trials, func(other Trial) bool { return other.Settings[name] != value }) {
-				plan.Varied = append(plan.Varied, name)
-			}
-		}
+	first := r.All()[0]
+	plan := cmp.Or(r.Planned, &Plan{Repeats: 1, Trials: []Trial{{first.Name, first.Settings}}})
+	if plan.Title = r.Title; plan.Repeats < 1 || len(plan.Trials) == 0 || slices.ContainsFunc(plan.Trials, func(t Trial) bool { return t.Settings == nil }) {
+		return nil, errors.New("it has no settings, as when a reader never heard the sender's end")
 	}
 	return plan, nil
 }
@@ -144,6 +133,8 @@ func parseRecord(data []byte) (*Record, error) {
 	}
 	err := json.Unmarshal(data, &header)
 	switch _, broken := errors.AsType[*json.SyntaxError](err); {
+	case bytes.HasPrefix(data, []byte("name,run,")):
+		return nil, errors.New("a CSV has only the figures: give the .json from bench -o or measure -o")
 	case broken:
 		return nil, fmt.Errorf("it is not whole JSON (%w): give a file from bench -o or measure -o, as it was written", err)
 	case header.Kind != recordKind || header.Version < 1:

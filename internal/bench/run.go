@@ -81,7 +81,7 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 
 	summary, err := replay.Run(running, c.Source, s, c.Options)
 	if err = cmp.Or(failure(running), err); summary.Sent+summary.Dropped == 0 {
-		return nil, cmp.Or(err, errors.New("there was no message to send: check the filters, or allow a longer --duration"))
+		return nil, cmp.Or(ctx.Err(), err, errors.New("there was no message to send: check the filters, or allow a longer --duration"))
 	}
 	sender := s.account(summary, err)
 	r.drain(cleanUp, running, sender)
@@ -92,6 +92,9 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	if late := failure(running); err == nil && late != nil {
 		err = late
 		result.invalidate("the run broke off: " + err.Error())
+	}
+	if ctx.Err() != nil && !summary.Finished {
+		result.invalidate("it was interrupted, so its settings stand for a longer one")
 	}
 	result.conclude()
 	return result, cmp.Or(err, ctx.Err())
@@ -109,7 +112,7 @@ func newStamper(run int32, source replay.Source, o replay.Options, warmup time.D
 	_, unit := splitRate(o.Rate)
 	return &stamper{
 		run: run, shard: int32(o.Shard), clock: newWallClock(0), split: 1, acknowledges: to == nil || to.Acknowledges(),
-		warmup: newWarmup(warmup, source.Manifest(), o), pace: &pace{unlimited: unit == "max", lateness: newRecorder(fineDigits)},
+		warmup: newWarmup(warmup, source.Manifest(), o, unit == "max"), pace: &pace{unlimited: unit == "max", lateness: newRecorder(fineDigits)},
 	}
 }
 

@@ -133,8 +133,15 @@ func TestAnInterruptedRunLosesNothing(t *testing.T) {
 		}
 	}}
 	r, err := Run(ctx, Config{Source: synthetic(10, &o), Options: o, To: embedded(t)})
-	if wantCounts(t, r.Figures, counts{sent: r.Sent, received: r.Sent}); err == nil || r.Sent < 500 {
+	if wantCounts(t, r.Figures, counts{sent: r.Sent, received: r.Sent}); err == nil || r.Sent < 500 || r.Valid {
 		t.Errorf("%d sent: %v", r.Sent, err)
+	}
+}
+
+func TestAShortRunAtMaxIsMeasured(t *testing.T) {
+	o := replay.Options{Rate: rate("max"), Messages: 100}
+	if r := must(Run(t.Context(), Config{Source: synthetic(1, &o), Options: o, To: embedded(t), Warmup: AutomaticWarmup})); r.Measured != 90 {
+		t.Errorf("%d of 100 were measured", r.Measured)
 	}
 }
 

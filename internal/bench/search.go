@@ -38,10 +38,12 @@ func (b Bound) String() string {
 	return "p" + strconv.FormatFloat(b.Percentile, 'f', -1, 64) + ":" + (time.Duration(b.Micros) * time.Microsecond).String()
 }
 
-// HeldBy reports whether a run kept to the bound, and lost nothing that it did not mean to.
-func (b Bound) HeldBy(r *Result) bool {
+// HeldBy reports whether a run reached a rate, kept to the bound, and lost nothing that it did not mean to.
+// Under a generous bound, a short run could otherwise pass on a backlog.
+func (b Bound) HeldBy(r *Result, rate int64) bool {
 	at, samples := Percentiles(r)
-	return r.Valid && samples > 0 && r.Lost <= r.Injected.Dropped*int64(len(r.Evidence.Readers)) && at(b.Percentile) <= b.Micros
+	readers := int64(len(r.Evidence.Readers))
+	return r.Valid && samples > 0 && r.MessagesPerSecond >= 0.95*float64(rate*readers) && r.Lost <= r.Injected.Dropped*readers && at(b.Percentile) <= b.Micros
 }
 
 // Search is the outcome of FindMax.
@@ -63,7 +65,7 @@ func FindMax(bound Bound, rate int64, try func(rate int64) (*Result, error)) (*S
 		switch {
 		case err != nil:
 			return s, err
-		case bound.HeldBy(r):
+		case bound.HeldBy(r, rate):
 			s.Held = rate
 		default:
 			s.Failed, s.OwnLimit = rate, !r.Valid

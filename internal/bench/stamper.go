@@ -51,9 +51,9 @@ type stamper struct {
 
 	outlets []*outlet
 	sinks   map[replay.Flusher]bool
-	open    map[bundleKey]*bundle
-	bundles []*bundle
-	spare   sync.Pool
+	// bundles keeps its entries, and their memory, from one Send to the next. open lists those in use.
+	bundles map[bundleKey]*bundle
+	open    []*bundle
 	mu      sync.Mutex
 }
 
@@ -66,11 +66,22 @@ type bundle struct {
 	messages []replay.Message
 	headers  []replay.Header
 	text     []byte
-	sent     time.Time
-	warmup   int // how many of the first belong to it
-	settled  int
-	parent   func(int, error)
-	settle   func(int, error)
+	receipt  *receipt
+}
+
+// receipt is what is kept of a bundle until it is settled.
+type receipt struct {
+	outlet *outlet
+	sent   time.Time
+	parent func(int, error)
+	bursts []burst
+}
+
+// burst is messages that were due together.
+type burst struct {
+	due      time.Time
+	messages int
+	warmup   bool
 }
 
 // Open implements replay.Sink.
@@ -80,7 +91,7 @@ func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int,
 		plan.Topics[i].Largest += stamp.MaxBytes
 	}
 	s.outlets, partitions, err = s.connect(ctx, plan)
-	s.open, s.sinks = map[bundleKey]*bundle{}, map[replay.Flusher]bool{}
+	s.bundles, s.sinks = map[bundleKey]*bundle{}, map[replay.Flusher]bool{}
 	for _, o := range s.outlets {
 		for _, sink := range o.publishers {
 			if flusher, ok := sink.(replay.Flusher); ok {
@@ -104,24 +115,24 @@ func (s *stamper) Send(messages []replay.Message, settle func(int, error)) {
 			together++
 		}
 		late := max(0, now.Sub(due))
-		if mark.Late, mark.Warmup = late.Microseconds(), s.warmup.covers(due, together); !mark.Warmup {
+		mark.Late = late.Microseconds()
+		if together, mark.Warmup = s.warmup.take(due, together); !mark.Warmup {
 			s.pace.note(late, together)
 		}
 		for i := range messages[:together] {
 			if key := s.route(&messages[i]); b == nil || key != b.bundleKey {
 				b = s.bundle(key)
 			}
-			b.add(&messages[i], &mark, s.outlets[b.outlet])
+			b.add(&messages[i], &mark)
 		}
 		messages = messages[together:]
 	}
-	for _, b := range s.bundles {
-		o := s.outlets[b.outlet]
-		b.sent, b.parent, o.handed = now, settle, o.handed+int64(len(b.messages))
-		o.publishers[b.publisher].Send(b.messages, b.settle)
+	for _, b := range s.open {
+		r := b.receipt
+		r.sent, r.parent, r.outlet.handed, b.receipt = now, settle, r.outlet.handed+int64(len(b.messages)), nil
+		r.outlet.publishers[b.publisher].Send(b.messages, func(count int, err error) { s.settle(r, count, err) })
 	}
-	clear(s.open)
-	s.bundles = s.bundles[:0]
+	s.open = s.open[:0]
 }
 
 func (s *stamper) route(m *replay.Message) bundleKey {
@@ -140,52 +151,53 @@ func (s *stamper) route(m *replay.Message) bundleKey {
 }
 
 func (s *stamper) bundle(key bundleKey) *bundle {
-	if b := s.open[key]; b != nil {
-		return b
+	b := s.bundles[key]
+	if b == nil {
+		b = &bundle{bundleKey: key}
+		s.bundles[key] = b
 	}
-	b, ok := s.spare.Get().(*bundle)
-	if !ok {
-		b = new(bundle)
-		b.settle = func(count int, err error) { s.settle(b, count, err) }
+	if b.receipt == nil {
+		b.messages, b.headers, b.text, b.receipt = b.messages[:0], b.headers[:0], b.text[:0], &receipt{outlet: s.outlets[key.outlet]}
+		s.open = append(s.open, b)
 	}
-	*b = bundle{bundleKey: key, messages: b.messages[:0], headers: b.headers[:0], text: b.text[:0], settle: b.settle}
-	s.open[key], s.bundles = b, append(s.bundles, b)
 	return b
 }
 
 // add may move the stamps to more memory. The earlier messages keep the old, which stays valid.
-func (b *bundle) add(m *replay.Message, mark *stamp.Stamp, o *outlet) {
+func (b *bundle) add(m *replay.Message, mark *stamp.Stamp) {
 	mark.Topic, mark.Partition, mark.Publisher, mark.Place, mark.Number = b.outlet, b.partition, b.publisher, m.Place, m.Number
-	start := len(b.text)
+	r, start := b.receipt, len(b.text)
 	b.text = mark.Append(b.text)
 	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.text[start:]})
 	b.messages = append(b.messages, *m)
 	added := &b.messages[len(b.messages)-1]
-	if added.Topic, added.Partition, added.Headers = o.topic, b.partition, b.headers[len(b.headers)-1:]; o.funnel {
+	if added.Topic, added.Partition, added.Headers = r.outlet.topic, b.partition, b.headers[len(b.headers)-1:]; r.outlet.funnel {
 		added.Partition = 0
 	}
-	if mark.Warmup {
-		b.warmup++
+	if last := len(r.bursts) - 1; last < 0 || !r.bursts[last].due.Equal(m.Due) || r.bursts[last].warmup != mark.Warmup {
+		r.bursts = append(r.bursts, burst{due: m.Due, warmup: mark.Warmup})
 	}
+	r.bursts[len(r.bursts)-1].messages++
 }
 
-func (s *stamper) settle(b *bundle, count int, err error) {
+func (s *stamper) settle(r *receipt, count int, err error) {
 	now := time.Now()
 	s.mu.Lock()
-	from, to, parent := b.settled, b.settled+count, b.parent
-	if o := s.outlets[b.outlet]; err == nil && s.acknowledges {
-		o.acknowledged += int64(count)
-		measured := b.messages[min(max(from, b.warmup), to):to]
-		o.ackFromSend.add(now.Sub(b.sent).Microseconds(), int64(len(measured)))
-		for i := range measured {
-			o.ackFromDue.add(now.Sub(measured[i].Due).Microseconds(), 1)
+	for left := count; left > 0; {
+		first := &r.bursts[0]
+		taken := min(left, first.messages)
+		if o := r.outlet; err == nil && s.acknowledges {
+			if o.acknowledged += int64(taken); !first.warmup {
+				o.ackFromSend.add(now.Sub(r.sent).Microseconds(), int64(taken))
+				o.ackFromDue.add(now.Sub(first.due).Microseconds(), int64(taken))
+			}
+		}
+		if left, first.messages = left-taken, first.messages-taken; first.messages == 0 {
+			r.bursts = r.bursts[1:]
 		}
 	}
-	if b.settled = to; to == len(b.messages) {
-		s.spare.Put(b)
-	}
 	s.mu.Unlock()
-	parent(count, err)
+	r.parent(count, err)
 }
 
 // Flush implements replay.Flusher. It is called for just as long as the replay waits for the broker.

@@ -16,17 +16,18 @@ const AutomaticWarmup time.Duration = -1
 
 // warmup says which of a run's first messages go unmeasured.
 type warmup struct {
-	length   time.Duration
-	messages float64 // that end it sooner
-	estimate func(replay.Plan) float64
+	length    time.Duration
+	messages  float64 // that end it sooner
+	unlimited bool    // messages that are due together are no burst
+	estimate  func(replay.Plan) float64
 
 	first, last time.Time // due times
 	seen        float64
 	over        bool
 }
 
-func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options) *warmup {
-	w := &warmup{length: length, over: length == 0, estimate: func(replay.Plan) float64 { return math.Inf(1) }}
+func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options, unlimited bool) *warmup {
+	w := &warmup{unlimited: unlimited, length: length, over: length == 0, estimate: func(replay.Plan) float64 { return math.Inf(1) }}
 	if length != AutomaticWarmup {
 		return w
 	}
@@ -55,14 +56,18 @@ func estimateMessages(m *schema.Manifest, o replay.Options, plan replay.Plan) fl
 	return rows
 }
 
-// covers takes messages in order. It never ends amid those that are due together.
-func (w *warmup) covers(due time.Time, messages int) bool {
+// take looks at the next messages, which are due together, and says of the first
+// so many whether they are warm-up. It never ends amid a burst.
+func (w *warmup) take(due time.Time, messages int) (taken int, covered bool) {
 	if w.first.IsZero() {
 		w.first, w.last = due, due
 	}
-	w.over = w.over || due.After(w.last) && (due.Sub(w.first) >= w.length || w.seen >= w.messages)
+	w.over = w.over || (w.unlimited || due.After(w.last)) && (due.Sub(w.first) >= w.length || w.seen >= w.messages)
+	if w.unlimited && !w.over {
+		messages = int(min(float64(messages), math.Ceil(w.messages-w.seen)))
+	}
 	w.last, w.seen = due, w.seen+float64(messages)
-	return !w.over
+	return messages, !w.over
 }
 
 // splitRate returns a rate's number and its unit: "x", "/s" or "max".

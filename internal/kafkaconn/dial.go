@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -80,6 +81,8 @@ func (c Settings) explain(err error) error {
 	certificate, _ := errors.AsType[*tls.CertificateVerificationError](err)
 	_, wrongHost := errors.AsType[x509.HostnameError](err)
 	switch {
+	case errors.Is(err, syscall.EMFILE):
+		return errors.New("this process may open no more connections: raise ulimit -n, or use fewer publishers and subscribers")
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no Kafka broker answers at %s within %s: check the address, that the broker runs, and whether it wants --tls", c.Brokers, dialTimeout)
 	case unreachable(err):

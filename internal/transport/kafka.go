@@ -30,7 +30,7 @@ func (k Kafka) String() string { return k.Brokers }
 // Tuning implements Broker.
 func (k Kafka) Tuning() map[string]string {
 	p := k.producerSettings()
-	return map[string]string{"acks": p["acks"], "compression": p["compression.type"], "linger": k.Linger.String(), "batch-bytes": p["batch.size"]}
+	return map[string]string{"acks": p["acks"], "compression": p["compression.type"], "linger": k.Linger.String(), "batch-bytes": p["batch.size"], "path": string(cmp.Or(k.Path, kafka.Batches))}
 }
 
 // Publisher implements Broker.
@@ -67,6 +67,9 @@ func (k Kafka) Describe(ctx context.Context, topics []string) (Description, erro
 		Kind: "kafka", Address: k.Brokers, Version: kafkaVersion(ctx, client), Nodes: len(metadata.Brokers),
 		Producer: k.producerSettings(), Consumer: kafkaConsumerSettings(), Topics: map[string]map[string]string{},
 	}
+	if metadata.Cluster == "kfake" {
+		d.Version = "imitation (the embedded broker)"
+	}
 	for name, topic := range metadata.Topics {
 		if topic.Err == nil {
 			d.Topics[name] = map[string]string{"partitions": strconv.Itoa(len(topic.Partitions)), "replication": strconv.Itoa(topic.Partitions.NumReplicas())}
@@ -100,8 +103,12 @@ func (k Kafka) producerSettings() map[string]string {
 	if acks != "0" && acks != "1" {
 		acks, inFlight = "all", "5"
 	}
+	path := kafka.Records
+	if acks == "all" {
+		path = cmp.Or(k.Path, kafka.Batches)
+	}
 	return map[string]string{
-		"acks": acks, "enable.idempotence": strconv.FormatBool(acks == "all"), "max.in.flight.requests.per.connection": inFlight,
+		"path": string(path), "acks": acks, "enable.idempotence": strconv.FormatBool(acks == "all"), "max.in.flight.requests.per.connection": inFlight,
 		"compression.type": cmp.Or(k.Compression, "none"), "linger.ms": fmt.Sprint(k.Linger.Seconds() * 1000),
 		"batch.size": strconv.Itoa(cmp.Or(k.BatchBytes, kafka.DefaultBatchBytes)),
 		"tls":        strconv.FormatBool(k.TLS != nil), "sasl.mechanism": cmp.Or(strings.ToUpper(k.Mechanism), "none"),

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,16 @@ func Number[N int | int64](n N) string {
 		digits = digits[:i] + "," + digits[i:]
 	}
 	return digits
+}
+
+var grouped = regexp.MustCompile(`^[1-9]\d{0,2}([,_]\d{3})+(/s)?$`)
+
+// Ungroup undoes Number, also before "/s", so that what we print can be typed back.
+func Ungroup(text string) string {
+	if !grouped.MatchString(text) {
+		return text
+	}
+	return strings.NewReplacer(",", "", "_", "").Replace(text)
 }
 
 // Count writes a number with its noun: 1 camera, 8 cameras.

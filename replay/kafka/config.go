@@ -22,6 +22,17 @@ const (
 	maxLinger     = 10 * time.Second
 )
 
+// Path is a way to produce. Both give the same guarantees.
+type Path string
+
+// The paths.
+const (
+	// Batches builds and compresses whole record batches, on all cores. It covers acks=all without Resume.
+	Batches Path = "batches"
+	// Records hands each record to franz-go's producer.
+	Records Path = "records"
+)
+
 // Config says which cluster to send to, and how. Only Brokers is needed.
 type Config struct {
 	// Brokers is HOST:PORT[,HOST:PORT...], with or without kafka:// in front.
@@ -41,6 +52,8 @@ type Config struct {
 	Linger time.Duration
 	// BatchBytes bounds a batch before compression, as does its topic's max.message.bytes.
 	BatchBytes int
+	// Path is Batches unless it says Records, or the other settings need that.
+	Path Path
 	// Replication is that of new topics. Zero leaves it to the broker.
 	Replication int
 
@@ -68,6 +81,8 @@ func (c Config) producerOptions() ([]kgo.Opt, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case c.Path != "" && c.Path != Batches && c.Path != Records:
+		return nil, fmt.Errorf("there is no path %q: the choices are batches and records", c.Path)
 	case c.Linger < 0 || c.Linger > maxLinger:
 		return nil, fmt.Errorf("the linger is %s: it must be from 0 to %s", c.Linger, maxLinger)
 	case c.BatchBytes < 0 || c.BatchBytes > maxBatchBytes:

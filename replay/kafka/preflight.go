@@ -42,7 +42,7 @@ func (s *Sink) preflight(topics map[string]*topic) error {
 	for _, name := range s.names {
 		t := topics[name]
 		if size, limit := int64(t.largest+framingBytes), t.number("max.message.bytes"); size > limit {
-			return fmt.Errorf("a message for %s takes %d bytes with its framing, more than the topic's max.message.bytes of %d: raise that (message.max.bytes on the broker), or lower --pad",
+			return fmt.Errorf("a message for %s takes %d bytes with its framing, more than the topic's max.message.bytes of %d: raise that (message.max.bytes on the broker), or lower --pad or --sensor-bytes",
 				name, size, limit)
 		}
 		if s.plan.EventTimestamps {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -26,12 +25,12 @@ type Sink struct {
 	control *kgo.Client
 	admin   *kadm.Client
 
-	// Set by Open. The producer's settings depend on the topics', so it is a client of its own.
+	// Set by Open, with one of the two producers.
 	plan          replay.Plan
 	names         []string // of the topics, once each
-	producer      *kgo.Client
+	batches       *batchProducer
+	records       *recordProducer
 	inTransaction bool
-	spare         sync.Pool // of *shipment
 }
 
 var _ replay.Checkpointer = (*Sink)(nil)
@@ -94,21 +93,27 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	if err := s.awaitLeaders(ctx, topics); err != nil {
 		return err
 	}
-	connection, _ := s.config.connection().Options()
-	producer, _ := s.config.producerOptions()
-	options := slices.Concat(connection, producer, s.transactionOptions())
 	var err error
-	s.producer, err = kgo.NewClient(append(options, kgo.ProducerBatchMaxBytesFn(func(name string) int32 { return topics[name].batchBytes(s.config) }))...)
-	if err != nil {
-		return err
+	if s.Path() == Batches {
+		s.batches, err = s.newBatchProducer(ctx, topics)
+	} else {
+		s.records, err = s.newRecordProducer(ctx, topics)
 	}
-	// With the connections and the producer's id in hand, the first message leaves on time.
-	if err := retry(ctx, func() (err error) { _, _, err = s.producer.ProducerID(ctx); return err }); err != nil {
-		return s.explainTransaction("the cluster gives no producer id", err)
+	return err
+}
+
+// Path returns the way that messages take. It is settled once Open has been called.
+func (s *Sink) Path() Path {
+	if s.config.Path == Records || !s.config.acksAll() || s.plan.Resume != "" {
+		return Records
 	}
-	s.producer.ForceMetadataRefresh()
-	_ = s.producer.EnsureProduceConnectionIsOpen(ctx) // a broker that is down may lead none of our partitions
-	return nil
+	return Batches
+}
+
+// identify gets the producer's id now, so that the first message leaves on time.
+func (s *Sink) identify(ctx context.Context, client *kgo.Client) (who identity, err error) {
+	err = retry(ctx, func() (err error) { who.id, who.epoch, err = client.ProducerID(ctx); return err })
+	return who, s.explainTransaction("the cluster gives no producer id", err)
 }
 
 // retry repeats a request for as long as Kafka's answer is "not yet".
@@ -128,75 +133,47 @@ func retry(ctx context.Context, request func() error) error {
 
 // Close drops the connections, and with them any message still in flight.
 func (s *Sink) Close() {
-	if s.producer != nil {
+	if s.batches != nil {
+		s.batches.close()
+	}
+	if s.records != nil {
 		s.abort()
-		s.producer.Close()
+		s.records.client.Close()
 	}
 	s.control.Close()
 }
 
-// shipment is the client's records for one Send, allocated together and reused.
-type shipment struct {
-	records   []kgo.Record
-	headers   []kgo.RecordHeader
-	unsettled int // the client runs promises one at a time
-	settle    func(int, error)
-	promise   func(*kgo.Record, error)
-}
-
-func (s *Sink) newShipment() *shipment {
-	if sh, ok := s.spare.Get().(*shipment); ok {
-		return sh
-	}
-	sh := new(shipment)
-	sh.promise = func(r *kgo.Record, err error) {
-		if err != nil {
-			err = s.explainProduce(r, err)
-		}
-		sh.settle(1, err)
-		if sh.unsettled--; sh.unsettled == 0 {
-			s.spare.Put(sh)
-		}
-	}
-	return sh
-}
-
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
-	if err := s.begin(); err != nil {
+	if s.batches != nil {
+		s.batches.send(messages, settle)
+	} else if err := s.begin(); err != nil {
 		settle(len(messages), err)
-		return
-	}
-	sh := s.newShipment()
-	records := slices.Grow(sh.records[:0], len(messages))[:len(messages)]
-	sh.records, sh.headers, sh.unsettled, sh.settle = records, sh.headers[:0], len(messages), settle
-	for i := range messages {
-		m := &messages[i]
-		first := len(sh.headers)
-		for _, h := range m.Headers {
-			sh.headers = append(sh.headers, kgo.RecordHeader(h))
-		}
-		records[i] = kgo.Record{
-			Topic: s.plan.Topics[m.Topic].Name, Partition: m.Partition, Key: m.Key, Value: m.Value, Headers: sh.headers[first:], Timestamp: m.Timestamp,
-		}
-		s.producer.Produce(context.Background(), &records[i], sh.promise)
+	} else {
+		s.records.send(messages, settle)
 	}
 }
 
 // Flush implements replay.Flusher.
 func (s *Sink) Flush(ctx context.Context) {
-	if s.config.Linger > 0 {
-		_ = s.producer.Flush(ctx) // each message's own promise has its error
+	switch {
+	case s.config.Linger == 0:
+	case s.batches != nil:
+		s.batches.flush(ctx)
+	default:
+		_ = s.records.client.Flush(ctx) // each message's own promise has its error
 	}
 }
 
-func (s *Sink) explainProduce(r *kgo.Record, err error) error {
-	what := fmt.Sprintf("a message for %s, partition %d, was refused", r.Topic, r.Partition)
+func (s *Sink) explainProduce(topic string, partition int32, err error) error {
+	what := fmt.Sprintf("a message for %s, partition %d, was refused", topic, partition)
 	switch {
 	case errors.Is(err, kerr.MessageTooLarge), errors.Is(err, kerr.RecordListTooLarge):
-		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes and --batch-bytes, or lower --pad", what, err)
+		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes, or send smaller messages", what, err)
 	case errors.Is(err, kerr.InvalidTimestamp):
 		return fmt.Errorf("%s for its timestamp: use --record-time send, or raise the topic's message.timestamp.after.max.ms or message.timestamp.before.max.ms", what)
+	case errors.Is(err, kerr.OutOfOrderSequenceNumber), errors.Is(err, kerr.UnknownProducerID):
+		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: raise --replication and min.insync.replicas", what, err)
 	case errors.Is(err, kerr.TopicAuthorizationFailed):
 		return fmt.Errorf("%s (%w): grant this user Write on the topic", what, err)
 	}

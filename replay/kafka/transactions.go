@@ -95,12 +95,12 @@ func (s *Sink) begin() error {
 		return nil
 	}
 	s.inTransaction = true
-	return s.explainTransaction("cannot begin a transaction", s.producer.BeginTransaction())
+	return s.explainTransaction("cannot begin a transaction", s.records.client.BeginTransaction())
 }
 
 // Commit implements replay.Checkpointer.
 func (s *Sink) Commit(ctx context.Context, checkpoint []byte) error {
-	id, epoch, err := s.producer.ProducerID(ctx)
+	id, epoch, err := s.records.client.ProducerID(ctx)
 	if err == nil {
 		err = retry(ctx, func() error { return s.joinGroupToTransaction(ctx, id, epoch) })
 	}
@@ -110,7 +110,7 @@ func (s *Sink) Commit(ctx context.Context, checkpoint []byte) error {
 	if err == nil {
 		// A commit whose answer is lost must never be followed by an abort.
 		s.inTransaction = false
-		err = s.producer.EndTransaction(ctx, kgo.TryCommit)
+		err = s.records.client.EndTransaction(ctx, kgo.TryCommit)
 	}
 	return s.explainTransaction("cannot commit", err)
 }
@@ -118,7 +118,7 @@ func (s *Sink) Commit(ctx context.Context, checkpoint []byte) error {
 func (s *Sink) joinGroupToTransaction(ctx context.Context, id int64, epoch int16) error {
 	request := kmsg.NewPtrAddOffsetsToTxnRequest()
 	request.TransactionalID, request.Group, request.ProducerID, request.ProducerEpoch = s.shardID(), s.shardID(), id, epoch
-	response, err := request.RequestWith(ctx, s.producer)
+	response, err := request.RequestWith(ctx, s.records.client)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (s *Sink) stageCheckpoint(ctx context.Context, id int64, epoch int16, check
 			Topic: name, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{{LeaderEpoch: -1, Metadata: &checkpoint}},
 		})
 	}
-	response, err := request.RequestWith(ctx, s.producer)
+	response, err := request.RequestWith(ctx, s.records.client)
 	if err != nil {
 		return err
 	}
@@ -152,8 +152,8 @@ func (s *Sink) abort() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	if s.producer.AbortBufferedRecords(ctx) == nil {
-		_ = s.producer.EndTransaction(ctx, kgo.TryAbort) // else the broker aborts it, later
+	if s.records.client.AbortBufferedRecords(ctx) == nil {
+		_ = s.records.client.EndTransaction(ctx, kgo.TryAbort) // else the broker aborts it, later
 	}
 }
 

@@ -1,0 +1,141 @@
+package kafka
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/tracekit/tracekit/replay"
+)
+
+// window is how many of a producer's last batches a broker remembers for each
+// partition. With no more than that unacknowledged, it knows every repeat.
+const window = 5
+
+// partition keeps one partition's batches in order, whatever becomes of the requests.
+//
+// After any failure it waits for all that is under way, and starts again from
+// its oldest batch, alone. The broker drops those that it already has, and
+// refuses any that would leave a gap.
+type partition struct {
+	topic string
+	index int32
+	limit int // of a batch's bytes
+
+	leader *node // nil while one is being looked for
+	listed bool  // among its leader's waiting ones
+
+	open     *batch
+	closed   []*batch // oldest first, until they are acknowledged
+	next     int      // the first of those that is not sent
+	underWay int
+	sequence int32
+	spare    []*batch
+
+	// proven says that the last answer was a success. A broker that does not
+	// know the producer takes any sequence, so until then one batch goes at a time.
+	proven  bool
+	failing bool
+	err     error // that has ended it
+}
+
+// add reports whether a batch was full.
+func (p *partition) add(m *replay.Message, call uint64, settle func(int, error)) (full bool) {
+	if p.open == nil || !p.open.add(m, p.limit) {
+		if full = p.open != nil; full {
+			p.close()
+		}
+		if last := len(p.spare) - 1; last >= 0 {
+			p.open, p.spare = p.spare[last], p.spare[:last]
+		} else {
+			p.open = new(batch)
+		}
+		p.open.reset()
+		p.open.add(m, p.limit)
+	}
+	owners := p.open.owners
+	if last := len(owners) - 1; last >= 0 && owners[last].call == call {
+		owners[last].count++
+	} else {
+		p.open.owners = append(owners, owner{call, 1, settle})
+	}
+	return full
+}
+
+func (p *partition) close() {
+	p.open.sequence, p.sequence = p.sequence, (p.sequence+p.open.count)&math.MaxInt32
+	p.closed, p.open = append(p.closed, p.open), nil
+}
+
+func (p *partition) sendable() bool {
+	return p.leader != nil && !p.failing && (p.next == 0 || p.proven && p.next < window) && (p.next < len(p.closed) || p.open != nil)
+}
+
+// take returns the next batch of a partition that is sendable.
+func (p *partition) take() *batch {
+	if p.next == len(p.closed) {
+		p.close()
+	}
+	b := p.closed[p.next]
+	b.pipelined, b.acknowledged, b.err = p.next > 0, false, nil
+	p.next, p.underWay = p.next+1, p.underWay+1
+	return b
+}
+
+// settlement is an outcome to pass on, once no lock is held.
+type settlement struct {
+	owner
+	err error
+}
+
+// answer takes a batch's outcome, and reports whether the partition needs a leader looked for.
+func (p *partition) answer(b *batch, err error, settled *[]settlement) (lost bool) {
+	p.underWay--
+	b.acknowledged, b.err = err == nil || errors.Is(err, kerr.DuplicateSequenceNumber), err
+	p.failing = p.failing || !b.acknowledged
+	for p.next > 0 && p.closed[0].acknowledged {
+		p.proven, p.next = true, p.next-1
+		p.release(nil, settled)
+	}
+	if !p.failing || p.underWay > 0 {
+		return false
+	}
+	// Only the oldest's error tells anything. The others may follow from it.
+	if oldest := p.closed[0]; !worthRepeating(oldest) {
+		p.err = oldest.err
+	}
+	p.leader.waiting = slices.DeleteFunc(p.leader.waiting, func(other *partition) bool { return other == p })
+	p.leader, p.listed, p.next, p.proven, p.failing = nil, false, 0, false, false
+	return p.err == nil
+}
+
+func worthRepeating(b *batch) bool {
+	if code, answered := errors.AsType[*kerr.Error](b.err); answered {
+		// A gap before a batch that went alone means that the broker has lost what it acknowledged.
+		return code.Retriable || b.pipelined && (errors.Is(code, kerr.OutOfOrderSequenceNumber) || errors.Is(code, kerr.UnknownProducerID))
+	}
+	return b.finished
+}
+
+// release settles the oldest batch.
+func (p *partition) release(err error, settled *[]settlement) {
+	b := p.closed[0]
+	for _, o := range b.owners {
+		*settled = append(*settled, settlement{o, err})
+	}
+	if p.closed = p.closed[1:]; len(p.spare) < window {
+		p.spare = append(p.spare, b)
+	}
+}
+
+// abandon settles all with an error. Nothing may be under way.
+func (p *partition) abandon(err error, settled *[]settlement) {
+	if p.open != nil {
+		p.close()
+	}
+	for p.leader, p.next = nil, 0; len(p.closed) > 0; {
+		p.release(err, settled)
+	}
+}
