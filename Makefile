@@ -27,7 +27,7 @@ lint:
 # BENCH picks benchmarks by a regular expression.
 BENCH ?= .
 bench:
-	@scripts/install sumo kafka kcat
+	@scripts/install sumo kafka kcat duckdb
 	TRACEKIT_SERVICES=1 go test ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h
 
 dist:

@@ -80,7 +80,7 @@ func recoverAs(err *error) {
 func openPart(data []byte, table schema.Table, part schema.Part) (groups []parquet.RowGroup, err error) {
 	defer recoverAs(&err)
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true),
-		parquet.FileCompressionCodecs(boundedZstd{pageCodec}))
+		parquet.FileCompressionCodecs(boundedZstd{&parquet.Zstd}))
 	if err != nil {
 		return nil, err
 	}

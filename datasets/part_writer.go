@@ -8,10 +8,12 @@ import (
 	"io"
 	"path/filepath"
 	"reflect"
+	"sync"
 	"unsafe"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
+	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/tracekit/tracekit/internal/atomicfile"
 	"github.com/tracekit/tracekit/internal/column"
@@ -22,11 +24,34 @@ import (
 const (
 	// rowGroupRows is also the size of the batches that a reader gets.
 	rowGroupRows = 1 << 16
+	// pageBytes holds a row group's doubles, among which positions find their repeats.
+	pageBytes = 8 * rowGroupRows
 	// valuesPerWrite keeps the scratch values in the CPU's cache.
 	valuesPerWrite = 1024
 )
 
-var pageCodec = &zstd.Codec{Level: zstd.SpeedFastest}
+// The sensor tables are what people download, so they are packed harder than
+// the truth, which has five times the rows and would slow a capture down.
+var (
+	sensorCodec = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedDefault) })
+	truthCodec  = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedFastest) })
+)
+
+// pageCodec has two encoders with a window of one page. The library's would make one of 8 MiB for every goroutine.
+type pageCodec struct {
+	compress.Codec
+	encoder *zstd.Encoder
+}
+
+func newPageCodec(level zstd.EncoderLevel) pageCodec {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(2),
+		zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true)) // all are valid
+	return pageCodec{&parquet.Zstd, encoder}
+}
+
+func (c pageCodec) Encode(dst, src []byte) ([]byte, error) {
+	return c.encoder.EncodeAll(src, dst[:0]), nil
+}
 
 // parquetSchema builds a table's schema from a struct type, as parquet-go's
 // own groups would sort the columns by name.
@@ -42,7 +67,11 @@ func parquetSchema(table schema.Table) *parquet.Schema {
 		case column.Int:
 			fields = append(fields, field(i+1, reflect.TypeFor[int32](), spec.Name+",dict"))
 		case column.Fixed:
-			fields = append(fields, field(i+1, reflect.TypeFor[float64](), spec.Name+",plain"))
+			encoding := ",plain"
+			if spec.Decimals == column.MeasureDecimals && !table.IsTruth() { // few values, each of many bytes
+				encoding = ",dict"
+			}
+			fields = append(fields, field(i+1, reflect.TypeFor[float64](), spec.Name+encoding))
 		case column.List:
 			fields = append(fields, field(i+1, reflect.TypeFor[[]int32](), spec.Name+",list"))
 		}
@@ -62,8 +91,13 @@ type partWriter struct {
 }
 
 func newPartWriter(table schema.Table) *partWriter {
+	codec := sensorCodec
+	if table.IsTruth() {
+		codec = truthCodec
+	}
 	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(table),
-		parquet.Compression(pageCodec),
+		parquet.Compression(codec()),
+		parquet.PageBufferSize(pageBytes),
 		parquet.DataPageVersion(1), // the version that every reader knows
 		parquet.CreatedBy("tracekit", version.Number, ""),
 	)}

@@ -30,12 +30,6 @@ type Writer struct {
 	partRows  int64
 }
 
-type tableWriter struct {
-	*partWriter
-	hasher   windowHasher
-	contents schema.Contents
-}
-
 // CreateOptions are the settings of a Writer.
 type CreateOptions struct {
 	// Describe returns the manifest as it stands for the rows written so far.
@@ -79,7 +73,7 @@ func (w *Writer) Write(batch *schema.Batch) error {
 		return w.fail(err)
 	}
 	t.hasher.add((*column.Batch)(batch))
-	return w.fail(t.add((*column.Batch)(batch)))
+	return w.fail(t.queue((*column.Batch)(batch)))
 }
 
 func (w *Writer) openPart(table schema.Table) error {
@@ -100,7 +94,7 @@ func (w *Writer) Advance(t time.Time) error {
 	w.reached = t.UnixMilli()
 	due := w.reached+w.period > windowEnd(w.reached)
 	for _, table := range w.tables {
-		due = due || table.file != nil && table.part.Rows >= w.partRows
+		due = due || table.openRows >= w.partRows
 	}
 	if !due {
 		return nil
@@ -120,7 +114,7 @@ func (w *Writer) publish(complete bool) error {
 			if err := w.openPart(table); err != nil {
 				return err
 			}
-			part, err := t.close()
+			part, err := t.closePart()
 			if err != nil {
 				return err
 			}
@@ -163,6 +157,7 @@ func (w *Writer) Close(complete bool) (*Dataset, error) {
 		err = w.fail(w.publish(complete))
 	}
 	for table, t := range w.tables {
+		_ = t.encoding.Wait() // what it was writing is dropped
 		t.discard()
 		// A failure can leave closed parts that the manifest never listed.
 		for _, part := range t.contents.Parts {

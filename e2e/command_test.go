@@ -19,7 +19,7 @@ import (
 )
 
 // commandTimeout ends whatever hangs. No test relies on it to pass.
-const commandTimeout = 10 * time.Minute
+const commandTimeout = 15 * time.Minute
 
 type command struct {
 	program, dir string

@@ -3,53 +3,85 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/twmb/franz-go/pkg/kadm"
 )
 
-const rounds = 5
-
-// sideBySide runs tracekit and a peer by turns, so that both meet the same
-// machine, and reports the medians of their times and of the rounds' ratios.
-func sideBySide(b *testing.B, peerName string, ours, peer func() time.Duration) {
-	var ourTimes, peerTimes, ratios []float64
-	for round := range rounds {
-		var t, p time.Duration
-		if round%2 == 0 {
-			t, p = ours(), peer()
-		} else {
-			p, t = peer(), ours()
-		}
-		ourTimes, peerTimes, ratios = append(ourTimes, t.Seconds()), append(peerTimes, p.Seconds()), append(ratios, t.Seconds()/p.Seconds())
+// rounds is five, unless TRACEKIT_BENCH_ROUNDS asks for a quicker look.
+func rounds() int {
+	if n, _ := strconv.Atoi(os.Getenv("TRACEKIT_BENCH_ROUNDS")); n > 0 {
+		return n
 	}
-	b.Logf("seconds: tracekit %.2f, %s %.2f", ourTimes, peerName, peerTimes)
-	median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(ourTimes), "tracekit-s")
-	b.ReportMetric(median(peerTimes), peerName+"-s")
-	b.ReportMetric(median(ratios), "time-ratio")
+	return 5
 }
 
-// BenchmarkCapture takes the whole quiet hour, and the rush hour's first quarter.
-func BenchmarkCapture(b *testing.B) {
-	for _, traffic := range []string{"low", "high"} {
-		b.Run(traffic, func(b *testing.B) {
-			sc, program := mainScenario(b, traffic), wheel.tracekit(b)
-			writeFile(b, sc.config, "%s", strings.Replace(readFile(b, sc.config), `<end value="36000"/>`, `<end value="33300"/>`, 1))
-			sideBySide(b, "sumo",
-				func() time.Duration {
-					return program.start(b, append([]string{"capture"}, sc.args("-o", output(b))...)...).exits(b, 0).took
-				},
-				func() time.Duration {
-					return wheel.program(b, "sumo").start(b, "-c", sc.config, "--no-step-log").exits(b, 0).took
-				})
-		})
+// readings are one run's figures, by unit.
+type readings map[string]float64
+
+type contender struct {
+	name string
+	run  func() readings
+}
+
+// outcome has each contender's readings, round by round.
+type outcome map[string][]readings
+
+// race runs the contenders by turns, forwards and then backwards, so that all meet the same machine. It reports their medians.
+func race(b *testing.B, contenders ...contender) outcome {
+	o, order := outcome{}, slices.Clone(contenders)
+	for range rounds() {
+		for _, c := range order {
+			o[c.name] = append(o[c.name], c.run())
+		}
+		slices.Reverse(order)
 	}
+	b.ReportMetric(0, "ns/op")
+	for _, c := range contenders {
+		for unit := range o[c.name][0] {
+			values := o.values(c.name, unit)
+			b.ReportMetric(median(values), c.name+"-"+unit)
+			fmt.Printf("    %s %s: %.4g\n", c.name, unit, values) // the testing package would cut its log short
+		}
+	}
+	return o
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func (o outcome) values(name, unit string) (values []float64) {
+	for _, r := range o[name] {
+		values = append(values, r[unit])
+	}
+	return values
+}
+
+// ratio is the median of the rounds' own.
+func (o outcome) ratio(name, to, unit string) float64 {
+	var ratios []float64
+	for i, r := range o[name] {
+		ratios = append(ratios, r[unit]/o[to][i][unit])
+	}
+	return median(ratios)
+}
+
+func (p *process) cpu() time.Duration {
+	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
+
+// procField returns a number from a running process's file in /proc: the one at some place after a mark. It is 0 once the process is gone.
+func procField(pid int, file, mark string, place int) float64 {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
+	_, rest, _ := strings.Cut(string(text), mark)
+	if fields := strings.Fields(rest); place < len(fields) {
+		return must(strconv.ParseFloat(fields[place], 64))
+	}
+	return 0
 }
 
 // rushHour is captured once and kept, since it takes minutes.
@@ -60,52 +92,4 @@ func rushHour(b *testing.B) string {
 		wheel.tracekit(b).ok(b, append([]string{"capture"}, sc.args("-o", dir, "--force")...)...)
 	}
 	return dir
-}
-
-// BenchmarkReplay times whole processes, into topics that exist. kcat gets the
-// messages ready-made, in a process for each topic, and hashes keys as crc32 does.
-func BenchmarkReplay(b *testing.B) {
-	dataset, c, dir := rushHour(b), kafkaCluster(b, "1"), b.TempDir()
-	partitions := map[string]int32{}
-	for p := range expected(b, dataset) {
-		partitions[p.topic]++
-	}
-	for p, messages := range expected(b, dataset, "--partitioner", "single") {
-		writeFile(b, filepath.Join(dir, p.topic), "%s\n", strings.Join(messages, "\n"))
-	}
-	admin := c.admin(b)
-
-	timed := func(send func(prefix string)) func() time.Duration {
-		return func() time.Duration {
-			prefix, names := newPrefix(), []string(nil)
-			for topic, count := range partitions {
-				must(admin.CreateTopic(b.Context(), count, 1, nil, prefix+topic))
-				names = append(names, prefix+topic)
-			}
-			time.Sleep(time.Second) // for the leaders
-			start := time.Now()
-			send(prefix)
-			took, stored := time.Since(start), int64(0)
-			must(admin.ListEndOffsets(b.Context(), names...)).Each(func(o kadm.ListedOffset) { stored += o.Offset })
-			if m := manifest(b, dataset); stored != m.Messages() {
-				b.Fatalf("the broker has %d of %d messages", stored, m.Messages())
-			}
-			must(admin.DeleteTopics(b.Context(), names...))
-			return took
-		}
-	}
-	ours := timed(func(prefix string) { tracekit(b).ok(b, c.replayArgs(dataset, prefix, "--partitioner", "crc32")...) })
-	peer := timed(func(prefix string) {
-		var senders []*process
-		for topic := range partitions {
-			senders = append(senders, kcat.start(b, "-P", "-b", c.brokers, "-t", prefix+topic, "-K", "\t", "-l", filepath.Join(dir, topic),
-				"-X", "enable.idempotence=true", "-X", "acks=all", "-X", "linger.ms=20", "-X", "queue.buffering.max.messages=2000000"))
-		}
-		for _, sender := range senders {
-			sender.exits(b, 0)
-		}
-	})
-	ours() // the broker's compiler warms up on both
-	peer()
-	sideBySide(b, "kcat", ours, peer)
 }

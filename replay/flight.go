@@ -9,7 +9,7 @@ import (
 )
 
 // flightBytes bounds the messages that are sent and not yet settled.
-const flightBytes = 16 << 20
+const flightBytes = 8 << 20
 
 // parcel stands for the messages of one call to Send.
 type parcel struct {

@@ -5,14 +5,15 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
 const (
-	chunkEntries = 4096
-	chunksAhead  = 8
+	chunkEntries = 2048
+	chunksAhead  = 4
 	// barrenLaps with nothing to send end an endless replay, which would only spin.
 	barrenLaps = 100
 	never      = math.MaxInt64
@@ -45,6 +46,14 @@ type chunk struct {
 	entries []entry
 	from    position // at or before the first
 	err     error
+}
+
+var spareEntries = sync.Pool{New: func() any { return new([chunkEntries]entry) }}
+
+// recycle takes back the entries of a chunk, as it was received.
+func recycle(entries []entry) {
+	clear(entries) // or they would keep their blocks
+	spareEntries.Put((*[chunkEntries]entry)(entries[:chunkEntries]))
 }
 
 // cursor is the schedule's place in one topic's blocks.
@@ -285,7 +294,7 @@ func (s *scheduler) add(ctx context.Context, e entry) {
 		return
 	}
 	if s.chunk.entries == nil {
-		s.chunk = chunk{entries: make([]entry, 0, chunkEntries), from: s.mark}
+		s.chunk = chunk{entries: spareEntries.Get().(*[chunkEntries]entry)[:0], from: s.mark}
 	}
 	if s.chunk.entries = append(s.chunk.entries, e); len(s.chunk.entries) == chunkEntries {
 		s.flush(ctx)

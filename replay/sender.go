@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -133,6 +134,7 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 				s.progress.ShiftedTo = s.clock.origin.UnixMilli()
 			}
 		}
+		all := c.entries
 		for len(c.entries) > 0 {
 			if s.clock.over(&c.entries[0]) || s.pastLast(&c.entries[0]) {
 				return nil
@@ -146,6 +148,7 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 			}
 			c.entries = c.entries[taken:]
 		}
+		recycle(all)
 	}
 }
 
@@ -210,7 +213,7 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 // pack encodes entries until the parcel is full, and returns how many it took.
 func (s *sender) pack(entries []entry) int {
 	now := time.Now()
-	s.messages, s.data = s.messages[:0], s.data[:0]
+	s.messages, s.data = slices.Grow(s.messages[:0], len(entries)), s.data[:0]
 	for i := range entries {
 		if len(s.data) >= parcelBytes {
 			return i
@@ -235,10 +238,11 @@ func (s *sender) pack(entries []entry) int {
 		middle := len(s.data)
 		s.data = s.encoders[b.topic].Append(s.data, b.Rows, row, s.lastEvent)
 		end := len(s.data)
-		s.messages = append(s.messages, Message{
-			Topic: b.topic, Partition: e.partition, Place: b.places[row], Key: s.data[start:middle:middle], Value: s.data[middle:end:end],
-			Timestamp: timestamp, Due: s.clock.dueTime(e, now), Number: e.number,
-		})
+		// Field by field, which spares building a whole message and then copying it.
+		s.messages = s.messages[:len(s.messages)+1]
+		m := &s.messages[len(s.messages)-1]
+		m.Topic, m.Partition, m.Place, m.Number, m.Headers = b.topic, e.partition, b.places[row], e.number, nil
+		m.Key, m.Value, m.Timestamp, m.Due = s.data[start:middle:middle], s.data[middle:end:end], timestamp, s.clock.dueTime(e, now)
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
 	}

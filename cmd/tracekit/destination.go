@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -21,10 +22,10 @@ import (
 type destination struct {
 	out *console
 	*access
-	address     string
-	tuning      clientconfig.Settings
-	replication int
-	path        kafka.Path
+	address                  string
+	tuning                   clientconfig.Settings
+	replication, connections int
+	path                     kafka.Path
 
 	broker transport.Broker // set by resolve; nil for standard output
 	sink   replay.Sink      // set by connect
@@ -61,6 +62,7 @@ func (d *destination) tuningFlags(flags *pflag.FlagSet) {
 		d.tuning["batch.size"] = strconv.Itoa(size)
 		return err
 	})
+	flags.Var(parsed(&d.connections, parseCount, "N", ""), "connections", "to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
 	flags.StringVar((*string)(&d.path), "path", "", "produce by `NAME`: batches (default, where it applies) or records")
 }
 
@@ -87,6 +89,9 @@ func (d *destination) resolve(options *replay.Options) error {
 		d.out.note(d.configFile + ": ignoring " + strings.Join(ignored, ", "))
 	}
 	config.Path, config.Replication, config.Note, config.Warn = d.path, d.replication, d.out.note, d.out.warn
+	if config.Connections = d.connections; d.connections == 0 && options.Rate.String() == "max" {
+		config.Connections = min(runtime.GOMAXPROCS(0), 4)
+	}
 	switch {
 	case config.Brokers == "" && (d.configFile != "" || config.TLS != nil || config.Mechanism != ""):
 		return usage(errors.New("there are Kafka settings, but no bootstrap.servers: give the broker's HOST:PORT"))

@@ -30,7 +30,10 @@ func (k Kafka) String() string { return k.Brokers }
 // Tuning implements Broker.
 func (k Kafka) Tuning() map[string]string {
 	p := k.producerSettings()
-	return map[string]string{"acks": p["acks"], "compression": p["compression.type"], "linger": k.Linger.String(), "batch-bytes": p["batch.size"], "path": string(cmp.Or(k.Path, kafka.Batches))}
+	return map[string]string{
+		"acks": p["acks"], "compression": p["compression.type"], "linger": k.Linger.String(), "batch-bytes": p["batch.size"],
+		"path": string(cmp.Or(k.Path, kafka.Batches)), "connections": strconv.Itoa(max(k.Connections, 1)),
+	}
 }
 
 // Publisher implements Broker.
@@ -44,7 +47,7 @@ func (k Kafka) Publisher(ctx context.Context) (Publisher, error) {
 
 // Plain implements Broker.
 func (k Kafka) Plain() Broker {
-	k.Compression, k.Acks, k.Linger, k.BatchBytes, k.Replication, k.Note, k.Warn = "", "", 0, 0, 0, nil, nil
+	k.Compression, k.Acks, k.Linger, k.BatchBytes, k.Replication, k.Connections, k.Note, k.Warn = "", "", 0, 0, 0, 0, nil, nil
 	return k
 }
 
@@ -103,12 +106,12 @@ func (k Kafka) producerSettings() map[string]string {
 	if acks != "0" && acks != "1" {
 		acks, inFlight = "all", "5"
 	}
-	path := kafka.Records
-	if acks == "all" {
-		path = cmp.Or(k.Path, kafka.Batches)
+	path, connections := kafka.Records, 1
+	if acks == "all" && k.Path != kafka.Records {
+		path, connections = kafka.Batches, max(k.Connections, 1)
 	}
 	return map[string]string{
-		"path": string(path), "acks": acks, "enable.idempotence": strconv.FormatBool(acks == "all"), "max.in.flight.requests.per.connection": inFlight,
+		"path": string(path), "connections": strconv.Itoa(connections), "acks": acks, "enable.idempotence": strconv.FormatBool(acks == "all"), "max.in.flight.requests.per.connection": inFlight,
 		"compression.type": cmp.Or(k.Compression, "none"), "linger.ms": fmt.Sprint(k.Linger.Seconds() * 1000),
 		"batch.size": strconv.Itoa(cmp.Or(k.BatchBytes, kafka.DefaultBatchBytes)),
 		"tls":        strconv.FormatBool(k.TLS != nil), "sasl.mechanism": cmp.Or(strings.ToUpper(k.Mechanism), "none"),

@@ -131,6 +131,7 @@ func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
 	options := []kgo.Opt{
 		kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(partitionFetchBytes),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.WithHooks(r),
+		kgo.WithPools(recordPool{}),
 	}
 	if r.FromStart {
 		ends = nil
@@ -256,5 +257,22 @@ func (r *kafkaReader) handle(p kgo.FetchTopicPartition) error {
 		}
 	}
 	r.client.MarkCommitRecords(p.Records[len(p.Records)-1])
+	for _, record := range p.Records {
+		record.Recycle()
+	}
 	return nil
 }
+
+// recordPool spares the client an allocation for each batch's records.
+type recordPool struct{}
+
+var spareRecords sync.Pool // of *[]kgo.Record
+
+func (recordPool) GetRecords(n int) []kgo.Record {
+	if spare, ok := spareRecords.Get().(*[]kgo.Record); ok && cap(*spare) >= n {
+		return (*spare)[:n]
+	}
+	return make([]kgo.Record, n, n+n/4)
+}
+
+func (recordPool) PutRecords(records []kgo.Record) { spareRecords.Put(&records) }

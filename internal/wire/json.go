@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/column"
@@ -10,14 +11,32 @@ import (
 type jsonEncoder struct {
 	time   stamp
 	fields []jsonField
-	end    string
+	end    lead
 }
 
 type jsonField struct {
 	column.Spec
 	index int
 	// lead is all the punctuation between the value before and this one.
-	lead string
+	lead lead
+}
+
+// lead is a short text in a fixed space, which is copied with no call.
+type lead struct {
+	text [24]byte
+	size int
+}
+
+func newLead(text string) (l lead) {
+	l.size = copy(l.text[:len(text)], text)
+	return l
+}
+
+func (l *lead) append(dst []byte) []byte {
+	end := len(dst)
+	dst = slices.Grow(dst, len(l.text))
+	*(*[len(l.text)]byte)(dst[end : end+len(l.text)]) = l.text
+	return dst[:end+l.size]
 }
 
 // newJSON returns the encoder of the json format: the columns under their own names.
@@ -39,9 +58,9 @@ func newJSON(table schema.Table) Encoder {
 		case column.Int, column.Fixed:
 			closing = ""
 		}
-		e.fields = append(e.fields, jsonField{spec, i, lead})
+		e.fields = append(e.fields, jsonField{spec, i, newLead(lead)})
 	}
-	e.end = closing + "}"
+	e.end = newLead(closing + "}")
 	return e
 }
 
@@ -49,7 +68,7 @@ func (e *jsonEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 	dst = e.time.append(dst, millis)
 	for i := range e.fields {
 		f := &e.fields[i]
-		dst = append(dst, f.lead...)
+		dst = f.lead.append(dst)
 		switch f.Kind {
 		case column.Text:
 			dst = rows.appendWord(dst, f.index, row)
@@ -66,5 +85,5 @@ func (e *jsonEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 			}
 		}
 	}
-	return append(dst, e.end...)
+	return e.end.append(dst)
 }

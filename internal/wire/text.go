@@ -1,6 +1,9 @@
 package wire
 
-import "strconv"
+import (
+	"encoding/binary"
+	"strconv"
+)
 
 func needsEscape(s string) bool {
 	for i := range len(s) {
@@ -58,19 +61,24 @@ func appendInt(dst []byte, n int64) []byte {
 	return appendPair(append(dst, '0'+byte(n/100)), uint64(n%100))
 }
 
+// pair returns two digits as they lie in memory.
+func pair(n uint64) uint64 { return uint64(digitPairs[2*n]) | uint64(digitPairs[2*n+1])<<8 }
+
 // appendFixed appends a scaled integer with all its decimals, of which messages have 2 or 6.
-// Constant divisors make this several times faster than formatting a float.
+// Constant divisors, and one store for the decimals, make this several times faster than formatting a float.
 func appendFixed(dst []byte, scaled int64, decimals int) []byte {
 	n := uint64(scaled)
 	if scaled < 0 {
 		dst, n = append(dst, '-'), -n
 	}
+	var fraction uint64
 	if decimals == 2 {
-		return appendPair(append(appendInt(dst, int64(n/100)), '.'), n%100)
+		dst, fraction = appendInt(dst, int64(n/100)), pair(n%100)
+	} else {
+		dst, n = appendInt(dst, int64(n/1e6)), n%1e6
+		fraction = pair(n/1e4) | pair(n/100%100)<<16 | pair(n%100)<<32
 	}
-	dst = append(appendInt(dst, int64(n/1e6)), '.')
-	n %= 1e6
-	return appendPair(appendPair(appendPair(dst, n/1e4), n/100%100), n%100)
+	return binary.LittleEndian.AppendUint64(dst, '.'|fraction<<8)[:len(dst)+1+decimals]
 }
 
 // stamp formats a time once for all the rows that share it.

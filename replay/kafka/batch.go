@@ -45,20 +45,49 @@ type owner struct {
 	settle func(int, error)
 }
 
-func (b *batch) reset() {
-	clear(b.owners)
+// spares keeps settled batches' memory, up to a bound. The last one in is the likeliest to be in the processor's cache.
+type spares struct {
+	batches []*batch
+	bytes   int
+}
+
+func (s *spares) get() *batch {
+	b := new(batch)
+	if last := len(s.batches) - 1; last >= 0 {
+		b, s.batches = s.batches[last], s.batches[:last]
+		s.bytes -= cap(b.data)
+	}
 	*b = batch{data: append(b.data[:0], make([]byte, batchHeaderBytes)...), owners: b.owners[:0]}
+	return b
+}
+
+func (s *spares) put(b *batch) {
+	const bound = 16 << 20
+	if clear(b.owners); s.bytes+cap(b.data) <= bound {
+		s.batches, s.bytes = append(s.batches, b), s.bytes+cap(b.data)
+	}
 }
 
 func varintBytes(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)|1) + 6) / 7 }
+
+// appendVarint has no loop for the usual sizes.
+func appendVarint(dst []byte, n int64) []byte {
+	switch {
+	case uint64(n) < 1<<6:
+		return append(dst, byte(2*n))
+	case uint64(n) < 1<<13:
+		return append(dst, byte(2*n)|0x80, byte(n>>6))
+	}
+	return binary.AppendVarint(dst, n)
+}
 
 func fieldBytes(length int) int { return varintBytes(int64(length)) + length }
 
 func appendField(dst, field []byte) []byte {
 	if field == nil {
-		return binary.AppendVarint(dst, -1)
+		return appendVarint(dst, -1)
 	}
-	return append(binary.AppendVarint(dst, int64(len(field))), field...)
+	return append(appendVarint(dst, int64(len(field))), field...)
 }
 
 // add returns false if the message would take the batch past a limit. The first always fits.
@@ -74,12 +103,12 @@ func (b *batch) add(m *replay.Message, limit int) bool {
 	if b.count > 0 && len(b.data)+fieldBytes(size) > limit {
 		return false
 	}
-	data := append(binary.AppendVarint(b.data, int64(size)), 0) // no attributes
-	data = binary.AppendVarint(binary.AppendVarint(data, millis-b.firstMillis), int64(b.count))
-	data = binary.AppendVarint(appendField(appendField(data, m.Key), m.Value), int64(len(m.Headers)))
+	data := append(appendVarint(b.data, int64(size)), 0) // no attributes
+	data = appendVarint(appendVarint(data, millis-b.firstMillis), int64(b.count))
+	data = appendVarint(appendField(appendField(data, m.Key), m.Value), int64(len(m.Headers)))
 	for i := range m.Headers {
 		h := &m.Headers[i]
-		data = appendField(append(binary.AppendVarint(data, int64(len(h.Key))), h.Key...), h.Value)
+		data = appendField(append(appendVarint(data, int64(len(h.Key))), h.Key...), h.Value)
 	}
 	b.data, b.count, b.maxMillis = data, b.count+1, max(b.maxMillis, millis)
 	return true

@@ -15,7 +15,9 @@ import (
 // spares the client's lock, queue and callback for each record, and lets
 // every core compress. It is always idempotent, with acks=all.
 type batchProducer struct {
-	client     *kgo.Client
+	// A broker takes a connection's requests one by one, so more connections let it use more cores.
+	// Each partition keeps to one client. The first is the sink's own.
+	clients    []*kgo.Client
 	who        identity
 	compressor kgo.Compressor
 	linger     time.Duration
@@ -28,16 +30,23 @@ type batchProducer struct {
 	running sync.WaitGroup
 
 	mu       sync.Mutex
-	nodes    map[int32]*node
+	nodes    map[route]*node
+	spare    spares
 	calls    uint64
 	flushing int
 	lost     []*partition // with no leader
 	looking  bool
 }
 
-// node is one broker, and the partitions that have something for it.
+// route is one connection.
+type route struct {
+	broker int32
+	client int
+}
+
+// node is a connection, and the partitions that have something for it.
 type node struct {
-	id       int32
+	route
 	waiting  []*partition
 	underWay int  // requests
 	starting bool // one of them has yet to pick its batches
@@ -57,29 +66,30 @@ func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (
 		return nil, err
 	}
 	p := &batchProducer{
-		client: s.control, compressor: compressor, linger: s.config.Linger, explain: s.explainProduce,
-		named: map[string][]*partition{}, nodes: map[int32]*node{},
+		clients: []*kgo.Client{s.control}, compressor: compressor, linger: s.config.Linger, explain: s.explainProduce,
+		named: map[string][]*partition{}, nodes: map[route]*node{},
 	}
 	if p.who, err = s.identify(ctx, s.control); err != nil {
 		return nil, err
 	}
-	for name, t := range topics {
-		for i := range t.partitions {
-			p.named[name] = append(p.named[name], &partition{topic: name, index: int32(i), limit: int(t.batchBytes(s.config))})
+	for _, name := range s.names {
+		for i := range topics[name].partitions {
+			part := &partition{topic: name, index: int32(i), limit: int(topics[name].batchBytes(s.config)), spare: &p.spare, client: len(p.lost) % max(s.config.Connections, 1)}
+			p.named[name], p.lost = append(p.named[name], part), append(p.lost, part)
 		}
-		p.lost = append(p.lost, p.named[name]...)
+	}
+	for len(p.clients) < min(s.config.Connections, len(p.lost)) {
+		options, _ := s.config.connection().Options()
+		client, _ := kgo.NewClient(options...) // the first was made with the same
+		p.clients = append(p.clients, client)
 	}
 	for _, planned := range s.plan.Topics {
 		p.topics = append(p.topics, p.named[planned.Name])
 	}
 	p.alive, p.stop = context.WithCancel(context.WithoutCancel(ctx))
 	p.findLeaders(ctx)
-	var leaders []int32
-	for id := range p.nodes {
-		leaders = append(leaders, id)
-	}
-	if len(leaders) > 0 {
-		_ = s.control.EnsureProduceConnectionIsOpen(ctx, leaders...) // a failure shows again, and is dealt with, when sending
+	for r := range p.nodes {
+		_ = p.clients[r.client].EnsureProduceConnectionIsOpen(ctx, r.broker) // a failure shows again, and is dealt with, when sending
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -164,6 +174,9 @@ func (p *batchProducer) close() {
 	p.stop()
 	p.mu.Unlock()
 	p.running.Wait()
+	for _, client := range p.clients[1:] {
+		client.Close()
+	}
 	var settled []settlement
 	p.mu.Lock()
 	for _, partitions := range p.named {

@@ -17,9 +17,10 @@ import (
 const DefaultBatchBytes = 1_000_000
 
 const (
-	minBatchBytes = 512
-	maxBatchBytes = 64 << 20
-	maxLinger     = 10 * time.Second
+	minBatchBytes  = 512
+	maxBatchBytes  = 64 << 20
+	maxConnections = 64
+	maxLinger      = 10 * time.Second
 )
 
 // Path is a way to produce. Both give the same guarantees.
@@ -54,6 +55,8 @@ type Config struct {
 	BatchBytes int
 	// Path is Batches unless it says Records, or the other settings need that.
 	Path Path
+	// Connections is how many Batches opens to each broker, to share out its partitions. The default is one.
+	Connections int
 	// Replication is that of new topics. Zero leaves it to the broker.
 	Replication int
 
@@ -83,6 +86,8 @@ func (c Config) producerOptions() ([]kgo.Opt, error) {
 		return nil, err
 	case c.Path != "" && c.Path != Batches && c.Path != Records:
 		return nil, fmt.Errorf("there is no path %q: the choices are batches and records", c.Path)
+	case c.Connections < 0 || c.Connections > maxConnections:
+		return nil, fmt.Errorf("--connections is %d: it must be from 1 to %d", c.Connections, maxConnections)
 	case c.Linger < 0 || c.Linger > maxLinger:
 		return nil, fmt.Errorf("the linger is %s: it must be from 0 to %s", c.Linger, maxLinger)
 	case c.BatchBytes < 0 || c.BatchBytes > maxBatchBytes:

@@ -89,7 +89,7 @@ func TestFailuresLoseRepeatAndReorderNothing(t *testing.T) {
 		for _, code := range []*kerr.Error{kerr.NotLeaderForPartition, kerr.NotEnoughReplicas, kerr.RequestTimedOut, kerr.NotEnoughReplicasAfterAppend} {
 			cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: code, Count: -1, When: func(kmsg.Request) bool { return chance(0.01) }})
 		}
-		config.Brokers, config.BatchBytes, config.Compression = cluster.ListenAddrs()[0], 2000, "lz4"
+		config.Brokers, config.BatchBytes, config.Compression, config.Connections = cluster.ListenAddrs()[0], 2000, "lz4", 2
 		sink := must(kafka.Dial(t.Context(), config))
 		defer sink.Close()
 		o := options

@@ -20,9 +20,10 @@ const window = 5
 // its oldest batch, alone. The broker drops those that it already has, and
 // refuses any that would leave a gap.
 type partition struct {
-	topic string
-	index int32
-	limit int // of a batch's bytes
+	topic  string
+	index  int32
+	limit  int // of a batch's bytes
+	client int
 
 	leader *node // nil while one is being looked for
 	listed bool  // among its leader's waiting ones
@@ -32,7 +33,7 @@ type partition struct {
 	next     int      // the first of those that is not sent
 	underWay int
 	sequence int32
-	spare    []*batch
+	spare    *spares
 
 	// proven says that the last answer was a success. A broker that does not
 	// know the producer takes any sequence, so until then one batch goes at a time.
@@ -47,12 +48,7 @@ func (p *partition) add(m *replay.Message, call uint64, settle func(int, error))
 		if full = p.open != nil; full {
 			p.close()
 		}
-		if last := len(p.spare) - 1; last >= 0 {
-			p.open, p.spare = p.spare[last], p.spare[:last]
-		} else {
-			p.open = new(batch)
-		}
-		p.open.reset()
+		p.open = p.spare.get()
 		p.open.add(m, p.limit)
 	}
 	owners := p.open.owners
@@ -125,9 +121,8 @@ func (p *partition) release(err error, settled *[]settlement) {
 	for _, o := range b.owners {
 		*settled = append(*settled, settlement{o, err})
 	}
-	if p.closed = p.closed[1:]; len(p.spare) < window {
-		p.spare = append(p.spare, b)
-	}
+	p.closed = p.closed[1:]
+	p.spare.put(b)
 }
 
 // abandon settles all with an error. Nothing may be under way.

@@ -139,7 +139,7 @@ func (p *batchProducer) produce(n *node, load []cargo, written func()) {
 	if len(unanswered) == 0 {
 		return
 	}
-	response, err := p.client.Broker(int(n.id)).Request(p.alive, request)
+	response, err := p.clients[n.client].Broker(int(n.broker)).Request(p.alive, request)
 	if answers, ok := response.(*kmsg.ProduceResponse); ok && err == nil {
 		for _, topic := range answers.Topics {
 			for _, answer := range topic.Partitions {
@@ -186,7 +186,7 @@ func (p *batchProducer) findLeaders(ctx context.Context) {
 	for name := range p.named {
 		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &name})
 	}
-	response, err := request.RequestWith(ctx, p.client)
+	response, err := request.RequestWith(ctx, p.clients[0])
 	if err != nil {
 		return
 	}
@@ -210,9 +210,10 @@ func (p *batchProducer) lead(part *partition, id int32) {
 	if part.leader != nil || part.err != nil {
 		return
 	}
-	if p.nodes[id] == nil {
-		p.nodes[id] = &node{id: id}
+	r := route{id, part.client}
+	if p.nodes[r] == nil {
+		p.nodes[r] = &node{route: r}
 	}
-	part.leader = p.nodes[id]
+	part.leader = p.nodes[r]
 	part.list()
 }
