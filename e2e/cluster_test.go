@@ -26,15 +26,19 @@ func kafkaCluster(tb testing.TB, nodes string) cluster {
 	name := "kafka-" + nodes
 	c := cluster{script: command{program: filepath.Join(root, "scripts", "kafka"), env: []string{"TRACEKIT_KAFKA_DIR=" + filepath.Join(scratch, name), "TRACEKIT_KAFKA_SECURE=1"}}}
 	dir := once(tb, name, func(dir string) {
-		atExit = append(atExit, func() {
-			stop := exec.CommandContext(context.Background(), c.script.program, "stop")
-			stop.Env = append(os.Environ(), c.script.env...)
-			_ = stop.Run()
-		})
+		stopAtExit(c.script)
 		writeFile(tb, filepath.Join(dir, "brokers"), "%s", strings.TrimSpace(c.script.ok(tb, "start", nodes)))
 	})
 	c.brokers = readFile(tb, filepath.Join(dir, "brokers"))
 	return c
+}
+
+func stopAtExit(script command) {
+	atExit = append(atExit, func() {
+		stop := exec.CommandContext(context.Background(), script.program, "stop")
+		stop.Env = append(os.Environ(), script.env...)
+		_ = stop.Run()
+	})
 }
 
 func threeBrokers(tb testing.TB) cluster { return kafkaCluster(tb, "3") }
@@ -43,6 +47,7 @@ var (
 	prefixes atomic.Int64
 	topics   = []string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
 	kcat     = command{program: "kcat"}
+	python   = command{program: filepath.Join(root, ".tools", "python", "bin", "python")}
 )
 
 // newPrefix gives a test topics of its own.

@@ -54,7 +54,6 @@ func (c cluster) valuesInHex(t *testing.T, topic string) string {
 }
 
 func TestPythonDecodesEveryFormat(t *testing.T) {
-	python := command{program: filepath.Join(root, ".tools", "python", "bin", "python")}
 	need(t, python.program)
 	c, dataset, schemas := threeBrokers(t), fixture.Dataset(t, 90).Path(), new(registry)
 	server := httptest.NewServer(schemas)

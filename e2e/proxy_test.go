@@ -93,3 +93,25 @@ func responses(server, client net.Conn) {
 		_, _ = client.Write(bytes.ReplaceAll(frame, []byte("127.0.0.1"), []byte("127.0.0.2")))
 	}
 }
+
+// cuttingProxy passes bytes on, and drops each connection once so many have gone one way.
+func cuttingProxy(t *testing.T, target string, after int64) (address string, cuts func() int) {
+	listener := must(new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { _ = listener.Close() })
+	var count atomic.Int64
+	pass := func(from, to net.Conn) {
+		if n, _ := io.CopyN(to, from, after); n == after {
+			count.Add(1)
+		}
+		_, _ = from.Close(), to.Close()
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := new(net.Dialer).DialContext(t.Context(), "tcp", target); err == nil {
+				go pass(client, server)
+				go pass(server, client)
+			}
+		}
+	}()
+	return listener.Addr().String(), func() int { return int(count.Load()) }
+}

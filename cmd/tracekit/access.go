@@ -38,15 +38,15 @@ func (a *access) accessFlags(flags *pflag.FlagSet) {
 	flags.Func("tls-ca", "trust the authority in `FILE` (default: the system's)", setter(a.given, "ssl.ca.location"))
 	flags.Func("tls-cert", "the client certificate's `FILE`, for mutual TLS", setter(a.given, "ssl.certificate.location"))
 	flags.Func("tls-key", "its key's `FILE`", setter(a.given, "ssl.key.location"))
-	flags.Func("sasl", "log in by `MECHANISM`: plain, scram-sha-256 or scram-sha-512", setter(a.given, "sasl.mechanism"))
-	flags.Func("user", "the SASL user's `NAME`", setter(a.given, "sasl.username"))
-	flags.StringVar(&a.passwordFile, "password-file", "", "read the SASL password from `FILE` (default: $TRACEKIT_PASSWORD)")
+	flags.Func("sasl", "log in to Kafka by `MECHANISM`: plain, scram-sha-256 or scram-sha-512", setter(a.given, "sasl.mechanism"))
+	flags.Func("user", "the user's `NAME`; on Pulsar, token makes the password a token", setter(a.given, "sasl.username"))
+	flags.StringVar(&a.passwordFile, "password-file", "", "read the password from `FILE` (default: $TRACEKIT_PASSWORD)")
 }
 
 // settings returns a copy, from which the caller may take.
 func (a *access) settings() (settings clientconfig.Settings, err error) {
 	if a.loaded != nil {
-		return maps.Clone(a.loaded), nil
+		return a.loaded.Clone(), nil
 	}
 	settings = clientconfig.Settings{}
 	if a.configFile != "" {
@@ -66,5 +66,5 @@ func (a *access) settings() (settings clientconfig.Settings, err error) {
 		settings["sasl.password"] = password
 	}
 	a.loaded = settings
-	return maps.Clone(settings), nil
+	return settings.Clone(), nil
 }

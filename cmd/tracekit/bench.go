@@ -13,6 +13,8 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/words"
 )
 
@@ -186,6 +188,10 @@ func (b *benching) recordedPlan() (*bench.Plan, error) {
 	if record.Search != nil {
 		b.findMax, b.bound = true, cmp.Or(b.bound, record.Search.Bound)
 	}
+	recorded := endpoint.ProtocolOf(record.All()[0].Broker.Address)
+	if slices.ContainsFunc(b.addresses, func(address string) bool { return endpoint.ProtocolOf(address) != recorded }) {
+		forgetDefaults(plan)
+	}
 	// The file may be anybody's, and must not decide where a password goes.
 	settings, err := b.access.settings()
 	trusted := len(b.addresses) == 0 && len(settings) == 0
@@ -206,6 +212,15 @@ func (b *benching) recordedPlan() (*bench.Plan, error) {
 		}
 	}
 	return plan, err
+}
+
+// forgetDefaults takes out what one kind of broker has recorded unasked, and another would refuse.
+func forgetDefaults(plan *bench.Plan) {
+	for _, broker := range []transport.Broker{transport.Kafka{}, transport.MQTT{}, transport.Pulsar{}} {
+		for _, t := range plan.Trials {
+			maps.DeleteFunc(t.Settings, func(name, value string) bool { return broker.Tuning()[name] == value || name == "connections" })
+		}
+	}
 }
 
 type trial struct {

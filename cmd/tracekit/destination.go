@@ -9,10 +9,12 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/clientconfig"
+	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/replay/kafka"
@@ -25,6 +27,7 @@ type destination struct {
 	address                  string
 	tuning                   clientconfig.Settings
 	replication, connections int
+	qos                      string
 	path                     kafka.Path
 
 	broker transport.Broker // set by resolve; nil for standard output
@@ -45,13 +48,13 @@ func parseAddress(text string) (string, error) {
 }
 
 func (d *destination) brokerFlags(flags *pflag.FlagSet) {
-	flags.Var(addressFlag(&d.address), "to", "Kafka's `HOST:PORT`, or several with commas; - prints JSON lines")
+	flags.Var(addressFlag(&d.address), "to", "Kafka's HOST:PORT (several with commas), mqtt://, amqp:// or pulsar://HOST; - prints JSON lines")
 	d.tuningFlags(flags)
 	d.accessFlags(flags)
 }
 
 func (d *destination) tuningFlags(flags *pflag.FlagSet) {
-	flags.Func("compression", "`CODEC`: none (default), gzip, snappy, lz4 or zstd, with an optional :LEVEL", setter(d.tuning, "compression.type"))
+	flags.Func("compression", "`CODEC`: none (default), gzip, snappy, lz4 or zstd, with an optional :LEVEL; Pulsar has zlib for gzip", setter(d.tuning, "compression.type"))
 	flags.Func("acks", "`WHO` must acknowledge: all (default), 1 or 0", setter(d.tuning, "acks"))
 	flags.Func("linger", "wait this `TIME` for a fuller batch (default 0)", func(text string) (err error) {
 		d.tuning["linger.ms"], err = parseLinger(text)
@@ -63,6 +66,7 @@ func (d *destination) tuningFlags(flags *pflag.FlagSet) {
 		return err
 	})
 	flags.Var(parsed(&d.connections, parseCount, "N", ""), "connections", "to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
+	flags.StringVar(&d.qos, "qos", "", "MQTT's quality of service, `LEVEL`: 0, 1 (default) or 2")
 	flags.StringVar((*string)(&d.path), "path", "", "produce by `NAME`: batches (default, where it applies) or records")
 }
 
@@ -77,6 +81,12 @@ func (d *destination) resolve(options *replay.Options) error {
 	maps.Copy(settings, d.tuning)
 	if options.Format == replay.Avro || options.Format == replay.Protobuf || d.tuning["schema.registry.url"] != "" {
 		options.SchemaRegistry = settings.Registry()
+	}
+	if err := d.refuseUnhonoured(d.brokerBound(options)...); err != nil {
+		return err
+	}
+	if endpoint.ProtocolOf(d.address) != nil {
+		return d.resolveOther(settings, options)
 	}
 	if d.address != "" {
 		settings["bootstrap.servers"] = d.address
@@ -95,8 +105,6 @@ func (d *destination) resolve(options *replay.Options) error {
 	switch {
 	case config.Brokers == "" && (d.configFile != "" || config.TLS != nil || config.Mechanism != ""):
 		return usage(errors.New("there are Kafka settings, but no bootstrap.servers: give the broker's HOST:PORT"))
-	case config.Linger >= cmp.Or(options.Timeout, replay.DefaultTimeout):
-		return usage(errors.New("--linger must be shorter than --timeout"))
 	case cmp.Or(config.Brokers, "-") != "-":
 		d.broker = transport.Kafka(config)
 	case options.Resume != "":
@@ -104,7 +112,14 @@ func (d *destination) resolve(options *replay.Options) error {
 	default:
 		config.Brokers = "localhost:9092" // so that a mistake in the other flags shows all the same
 	}
-	return usage(config.Check())
+	return usage(config.Check(), checkLinger(config.Linger, options))
+}
+
+func checkLinger(linger time.Duration, options *replay.Options) error {
+	if linger >= cmp.Or(options.Timeout, replay.DefaultTimeout) {
+		return errors.New("--linger must be shorter than --timeout")
+	}
+	return nil
 }
 
 // resolveBroker is resolve for the commands that have no use for standard output. flag names the address's.

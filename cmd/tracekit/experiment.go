@@ -154,6 +154,12 @@ func (e *experiment) prepare(address string, a *access) (c bench.Config, err err
 	if err := e.resolveBroker("to", &e.options); err != nil {
 		return c, err
 	}
+	if err := e.refuseUnhonoured(honoured{"split", c.Split > 1, partitioned}); err != nil {
+		return c, err
+	}
+	if c.Subscribers > 1 && e.queues() {
+		return c, usage(errors.New("a queue gives each message to one reader, so --subscribers needs as=topic"))
+	}
 	if e.synthetic.Count > 0 {
 		if c.Source, err = e.synthetic.Prepare(&e.options); err != nil {
 			return c, usage(err)

@@ -79,7 +79,7 @@ func newRoot(out *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "tracekit",
 		Short:         "Record traffic simulations and replay them as sensor streams",
-		Long:          "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\nand replays datasets onto Kafka. Start with: tracekit demo",
+		Long:          "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\nand replays datasets onto Kafka, MQTT, AMQP or Pulsar. Start with: tracekit demo",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,

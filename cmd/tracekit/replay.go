@@ -20,7 +20,7 @@ func replayCommand(out *console) *cobra.Command {
 	stamping := bench.Stamping{Warmup: bench.AutomaticWarmup, Note: out.note}
 	cmd := &cobra.Command{
 		Use:   "replay DATASET",
-		Short: "Send a dataset's messages to Kafka or to standard output",
+		Short: "Send a dataset's messages to a broker or to standard output",
 		Example: "  tracekit replay rush-hour --rate max | head\n" +
 			"  tracekit replay rush-hour --to localhost:9092 --rate 60x --compression zstd\n" +
 			"  tracekit replay rush-hour --config client.properties --loop forever --spread --late 1%:30s --resume soak",

@@ -90,10 +90,13 @@ func (r *results) printRun(run *bench.Result) {
 	r.out.print("")
 	rows := [][]string{{"topic", "sent", "lost", "dup.", "reord.", "msg/s", "payload/s", "wire/s", "p50 µs", "p99 µs"}}
 	for _, t := range append(slices.Clone(run.Topics), bench.TopicFigures{Name: "all", Figures: run.Figures}) {
-		latency := latencyCells(t.Latency.EndToEndFromDue)
+		latency, wire := latencyCells(t.Latency.EndToEndFromDue), "-" // not every client tells
+		if t.WireBytesPerSecond > 0 {
+			wire = words.Bytes(t.WireBytesPerSecond)
+		}
 		rows = append(rows, []string{
 			t.Name, words.Number(t.Sent), words.Number(t.Lost), words.Number(t.Duplicated), words.Number(t.Reordered), words.Rate(t.MessagesPerSecond),
-			words.Bytes(t.PayloadBytesPerSecond), words.Bytes(t.WireBytesPerSecond), latency[1], latency[3],
+			words.Bytes(t.PayloadBytesPerSecond), wire, latency[1], latency[3],
 		})
 	}
 	r.out.printTable("lrrrrrrrrr", rows)

@@ -107,7 +107,7 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	line(sum.OneLapOnly, "That is one lap, of ever more.")
 	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))
 	line(j.InDoubt > 0, "%s acknowledged, %s in doubt.", words.Number(j.Acknowledged), words.Number(j.InDoubt))
-	line(j.InDoubt > 0 && !s.acknowledges(), "Under --acks 0 the broker acknowledges nothing.")
+	line(j.InDoubt > 0 && !s.acknowledges(), "Under --acks 0 or --qos 0 the broker acknowledges nothing.")
 	return nil
 }
 

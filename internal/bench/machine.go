@@ -25,7 +25,9 @@ type Machine struct {
 	Versions map[string]string `json:"versions"`
 }
 
-var clientLibraries = map[string]string{"github.com/twmb/franz-go": "franz-go"}
+var clientLibraries = map[string]string{
+	"github.com/twmb/franz-go": "franz-go", "github.com/eclipse/paho.golang": "paho", "github.com/Azure/go-amqp": "go-amqp", "github.com/apache/pulsar-client-go": "pulsar-client-go",
+}
 
 // thisMachine leaves out what the system does not tell.
 var thisMachine = sync.OnceValue(func() Machine {

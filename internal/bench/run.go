@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/transport"
@@ -54,7 +55,7 @@ func (c Config) Check() error {
 		return fmt.Errorf("--subscribers times --consumers can be up to %s", words.Number(maxConnections))
 	case c.Split > maxSplit:
 		return fmt.Errorf("--split can be up to %d", maxSplit)
-	case c.Via != nil && (c.Split > 1 || cmp.Or(c.Options.Partitioner, replay.BySensor) != replay.BySensor):
+	case c.Via != nil && (c.Split > 1 || !slices.Contains([]replay.Partitioner{"", replay.BySensor, replay.Single}, c.Options.Partitioner)):
 		return errors.New("with --via the relay partitions by sensor: leave out --split and --partitioner")
 	}
 	return c.Options.Check()

@@ -4,6 +4,7 @@ package clientconfig
 
 import (
 	"cmp"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -75,6 +76,17 @@ func (s Settings) Kafka() (config kafka.Config, err error) {
 	}
 	return config, err
 }
+
+// Login takes out what brokers other than Kafka can use: a user, a password and TLS.
+func (s Settings) Login() (user, password string, secure *tls.Config, err error) {
+	if hasTLS, _ := s.security(); hasTLS {
+		secure, err = s.tls()
+	}
+	return s.take("sasl.username"), s.take("sasl.password"), secure, err
+}
+
+// Clone returns a copy to take from.
+func (s Settings) Clone() Settings { return maps.Clone(s) }
 
 func (s Settings) number(key string) (float64, error) {
 	text := cmp.Or(s.take(key), "0")

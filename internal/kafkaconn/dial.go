@@ -2,22 +2,17 @@ package kafkaconn
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-)
 
-// dialTimeout bounds the wait for a first answer.
-const dialTimeout = 5 * time.Second
+	"github.com/tracekit/tracekit/internal/endpoint"
+)
 
 // Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
 func (c Settings) Dial(ctx context.Context) (*kgo.Client, error) {
@@ -41,7 +36,7 @@ func (c Settings) Dial(ctx context.Context) (*kgo.Client, error) {
 
 // ping asks all the seed brokers at once, so that a dead one costs no time.
 func ping(ctx context.Context, client *kgo.Client) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
 	defer cancel()
 	seeds := client.SeedBrokers()
 	results := make(chan error, len(seeds))
@@ -78,23 +73,13 @@ func unreachable(err error) bool {
 
 func (c Settings) explain(err error) error {
 	op, _ := errors.AsType[*net.OpError](err)
-	certificate, _ := errors.AsType[*tls.CertificateVerificationError](err)
-	_, wrongHost := errors.AsType[x509.HostnameError](err)
-	switch {
-	case errors.Is(err, syscall.EMFILE):
-		return errors.New("this process may open no more connections: raise ulimit -n, or use fewer publishers and subscribers")
+	switch known := endpoint.Diagnose(err, c.TLS); {
+	case known != nil:
+		return known
 	case errors.Is(err, context.DeadlineExceeded):
-		return fmt.Errorf("no Kafka broker answers at %s within %s: check the address, that the broker runs, and whether it wants --tls", c.Brokers, dialTimeout)
+		return fmt.Errorf("no Kafka broker answers at %s within %s: check the address, that the broker runs, and whether it wants --tls", c.Brokers, endpoint.Timeout)
 	case unreachable(err):
 		return fmt.Errorf("no Kafka broker answers at %s (%w): check the address and that the broker runs", c.Brokers, op.Err)
-	case wrongHost:
-		return fmt.Errorf("the broker's certificate is for another host (%w): connect by a name that it lists", certificate.Err)
-	case certificate != nil:
-		return fmt.Errorf("the broker's certificate is not trusted (%w): name the authority that signed it with --tls-ca", certificate.Err)
-	case op != nil && op.Op == "remote error" && len(c.TLS.Certificates) == 0:
-		return fmt.Errorf("the broker demands a client certificate (%w): give --tls-cert and --tls-key", op.Err)
-	case op != nil && op.Op == "remote error":
-		return fmt.Errorf("the broker refused our client certificate (%w): give one that its authority signed, with --tls-cert and --tls-key", op.Err)
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
 		return fmt.Errorf("the broker refused the password of user %q under %s: check both", c.User, strings.ToUpper(c.Mechanism))
 	case errors.Is(err, kerr.UnsupportedSaslMechanism):

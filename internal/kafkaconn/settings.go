@@ -33,7 +33,7 @@ func (c Settings) seeds() ([]string, error) {
 		}
 		host, port, err := net.SplitHostPort(address)
 		if number, _ := strconv.Atoi(port); err != nil || host == "" || number < 1 || number > math.MaxUint16 {
-			return nil, fmt.Errorf("%q is not a Kafka broker's address: write HOST:PORT, such as localhost:9092", address)
+			return nil, fmt.Errorf("%q is not a Kafka broker's address: write HOST:PORT, such as localhost:9092, or for another broker mqtt://, amqp:// or pulsar:// and its host", address)
 		}
 		seeds = append(seeds, address)
 	}

@@ -38,11 +38,7 @@ func (k Kafka) Tuning() map[string]string {
 
 // Publisher implements Broker.
 func (k Kafka) Publisher(ctx context.Context) (Publisher, error) {
-	sink, err := kafka.Dial(ctx, kafka.Config(k))
-	if err != nil {
-		return nil, err
-	}
-	return sink, nil
+	return publisher(kafka.Dial(ctx, kafka.Config(k)))
 }
 
 // Plain implements Broker.

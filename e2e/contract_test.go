@@ -1,0 +1,279 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/hex"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/fixture"
+)
+
+const user, password = "tracekit", "tracekit-secret"
+
+// realBroker is one of each kind, with a login and TLS, shared by all the tests.
+type realBroker struct {
+	name, scheme string
+	script       command
+	dir          string
+}
+
+func startBroker(t *testing.T, name string) realBroker {
+	need(t, "java", "kcat", "mosquitto_sub", python.program)
+	if name == "kafka" {
+		return realBroker{name, "kafka", kafkaCluster(t, "1").script, filepath.Join(scratch, "kafka-1")}
+	}
+	setting := "TRACEKIT_" + strings.ToUpper(name)
+	b := realBroker{name: name, dir: filepath.Join(scratch, name), scheme: map[string]string{"mosquitto": "mqtt", "artemis": "amqp", "pulsar": "pulsar"}[name]}
+	b.script = command{program: filepath.Join(root, "scripts", name), env: []string{setting + "_DIR=" + b.dir, setting + "_SECURE=1"}}
+	once(t, name, func(string) {
+		stopAtExit(b.script)
+		b.script.ok(t, "start")
+	})
+	return b
+}
+
+var brokerNames = []string{"kafka", "mosquitto", "artemis", "pulsar"}
+
+func eachBroker(t *testing.T, test func(*testing.T, realBroker)) {
+	for _, name := range brokerNames {
+		t.Run(name, func(t *testing.T) { test(t, startBroker(t, name)) })
+	}
+}
+
+func (b realBroker) address(t *testing.T, kind string) string {
+	return strings.TrimSpace(b.script.ok(t, "address", kind))
+}
+
+// open returns an address that needs no flag.
+func (b realBroker) open(t *testing.T) string {
+	return strings.Replace(b.address(t, "plain"), "://", "://"+user+":"+password+"@", 1)
+}
+
+// login returns the address and flags for a login, with or without TLS.
+func (b realBroker) login(t *testing.T, secure bool) []string {
+	kind, flags := "plain", []string{"--user", user}
+	if secure {
+		kind, flags = "tls", append(flags, "--tls-ca", filepath.Join(b.dir, "ca.pem"))
+	}
+	if b.name == "kafka" {
+		kind, flags = map[bool]string{false: "sasl", true: "sasl-tls"}[secure], append(flags, "--sasl", "plain")
+	}
+	return append([]string{b.address(t, kind)}, flags...)
+}
+
+func withPassword(t *testing.T, password string) command {
+	return command{program: binary(t), env: []string{"TRACEKIT_PASSWORD=" + password}}
+}
+
+// awkward has ids that MQTT would take for levels and wildcards.
+func awkward(t *testing.T) string {
+	return once(t, "awkward", func(path string) {
+		m := fixture.Manifest()
+		m.Sensors.Loops[0].ID, m.Sensors.Loops[1].ID, m.Sensors.Cameras[0].ID, m.Sensors.Cameras[2].ID = "#", "+", "-12#0/+/a", "%2F"
+		must(fixture.Write(path, m, 90))
+	})
+}
+
+// bySensor is each key's values in order, as hex, under its topic.
+type bySensor map[[2]string][]string
+
+// witness gets ready to read the four topics with a client that is not ours, and returns the function that does.
+func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) func() bySensor {
+	got := bySensor{}
+	add := func(topic, key, value string) {
+		at := [2]string{strings.TrimPrefix(topic, prefix), key}
+		got[at] = append(got[at], value)
+	}
+	plain := b.address(t, "plain")
+	switch b.name {
+	case "kafka":
+		return func() bySensor {
+			for _, topic := range topics {
+				// The lengths before key and value make any bytes safe.
+				for text := kcat.ok(t, "-C", "-b", plain, "-t", prefix+topic, "-e", "-q", "-f", "%K %S %k%s"); text != ""; {
+					fields := strings.SplitN(text, " ", 3)
+					key, end := decode[int](t, fields[0]), decode[int](t, fields[0])+decode[int](t, fields[1])
+					add(topic, fields[2][:key], hex.EncodeToString([]byte(fields[2][key:end])))
+					text = fields[2][end:]
+				}
+			}
+			return got
+		}
+	case "mosquitto": // a session that stays behind collects the messages
+		subscriber := command{program: "mosquitto_sub"}
+		args := []string{"-V", "5", "-h", "127.0.0.1", "-p", must(url.Parse(plain)).Port(), "-u", user, "-P", password, "-c", "-i", prefix, "-x", "120", "-q", "1"}
+		for _, topic := range topics {
+			args = append(args, "-t", prefix+topic+"/+") // one level, and no more
+		}
+		subscriber.ok(t, append(args, "-E")...)
+		return func() bySensor {
+			p := subscriber.start(t, append(args, "-F", "%x %t", "-W", "3")...)
+			<-p.done
+			for line := range strings.Lines(p.stdout.String()) {
+				value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+				topic, key, _ := strings.Cut(name, "/")
+				add(topic, must(url.PathUnescape(key)), value)
+			}
+			return got
+		}
+	}
+	return func() bySensor {
+		address, _, _ := strings.Cut(plain, "?")
+		args := []string{filepath.Join("testdata", "read_broker.py"), address, user, password}
+		for _, topic := range topics {
+			args = append(args, prefix+topic+"="+strconv.Itoa(counts[topic]))
+		}
+		for line := range strings.Lines(python.ok(t, args...)) {
+			m := decode[struct{ Topic, Key, Hex string }](t, line)
+			add(m.Topic, m.Key, m.Hex)
+		}
+		return got
+	}
+}
+
+func (b realBroker) deliver(t *testing.T, dataset string, options ...string) bySensor {
+	prefix, counts, to := newPrefix(), map[string]int{}, b.open(t)
+	for p, messages := range expected(t, dataset) {
+		counts[p.topic] += len(messages)
+	}
+	if b.name == "artemis" {
+		to += "?as=queue"
+	}
+	read := b.witness(t, prefix, counts)
+	s := decode[summary](t, tracekit(t).ok(t, append([]string{"replay", dataset, "--to", to, "--topic-prefix", prefix, "--rate", "max", "--json"}, options...)...))
+	got, total := read(), 0
+	for _, values := range got {
+		total += len(values)
+	}
+	if total != s.Sent || s.Acknowledged > total || total == 0 {
+		t.Errorf("%d arrived: %+v", total, s)
+	}
+	return got
+}
+
+func TestContractEachMessageOnceInOrderWithKafkasBytes(t *testing.T) {
+	onKafka := map[string]bySensor{}
+	for _, format := range []string{"json", "avro"} {
+		onKafka[format] = startBroker(t, "kafka").deliver(t, awkward(t), "--format", format)
+	}
+	between(t, "messages of the loop named #", float64(len(onKafka["json"][[2]string{"inductive_loops", "#"}])), 90, 90)
+	eachBroker(t, func(t *testing.T, b realBroker) {
+		variants := map[string][]string{"mosquitto": {"--qos 0", "--qos 2"}, "pulsar": {"--compression zstd --linger 5ms", "--compression lz4 --partitioner murmur2 --partitions 3"}}[b.name]
+		for i, options := range append([]string{"", ""}, variants...) {
+			format := []string{"json", "avro"}[i%2]
+			got, want := b.deliver(t, awkward(t), append(strings.Fields(options), "--format", format)...), onKafka[format]
+			for sensor, values := range want {
+				if !slices.Equal(got[sensor], values) || len(got) != len(want) {
+					t.Fatalf("%s %s: %q has %d messages, want %d, or other bytes; %d keys, want %d", format, options, sensor, len(got[sensor]), len(values), len(got), len(want))
+				}
+			}
+		}
+	})
+}
+
+func TestContractLoginAndTLS(t *testing.T) {
+	eachBroker(t, func(t *testing.T, b realBroker) {
+		replay := func(password string, to ...string) *process {
+			return withPassword(t, password).start(t, append([]string{"replay", bundled, "--rate", "max", "--messages", "50", "--topic-prefix", newPrefix(), "--to"}, to...)...)
+		}
+		secure := b.login(t, true)
+		replay(password, b.login(t, false)...).exits(t, 0, `^$`)
+		replay(password, secure...).exits(t, 0, `^$`)
+		failures := map[string]*process{
+			`refused the password of user "tracekit"`: replay("not-the-secret", b.login(t, false)...),
+			"no \\w+ broker answers":                  replay("", b.scheme+"://127.0.0.1:"+freePort(t)),
+			"not trusted":                             replay(password, slices.Replace(slices.Clone(secure), 3, 5, "--tls")...),
+		}
+		if b.name != "kafka" {
+			failures["demands a user and a password"] = replay("", b.address(t, "plain"))
+		}
+		for want, p := range failures {
+			if p.exits(t, 1, want); p.took > 8*time.Second || strings.Contains(p.stderr.String(), "secret") {
+				t.Errorf("after %s: %s", p.took, p.stderr.String())
+			}
+		}
+	})
+}
+
+func TestContractBenchAndMeasure(t *testing.T) {
+	eachBroker(t, func(t *testing.T, b realBroker) {
+		to, all := b.open(t), expected(t, awkward(t)).count()
+		for _, shape := range []string{"--publishers 3 --subscribers 2", "--consumers 2", "--consumers per-topic"} {
+			p := tracekit(t).start(t, benchArgs(to, awkward(t)+" --rate 60x "+shape)...)
+			wantDelivery(t, p.result(t), all, 0, 0, 0)
+			if strings.Contains(p.stdout.String()+p.stderr.String(), password) {
+				t.Error("the result holds the password")
+			}
+		}
+		prefix := newPrefix()
+		reader := tracekit(t).start(t, "measure", "--json", "--from", to, "--topic-prefix", prefix).says(t, "waiting")
+		tracekit(t).ok(t, "replay", awkward(t), "--to", to, "--topic-prefix", prefix, "--rate", "60x", "--stamp")
+		r := reader.result(t)
+		wantDelivery(t, r, all, 0, 0, 0)
+		between(t, "round trips", float64(r.Clocks[0].RoundTrips), 1, 1000)
+	})
+}
+
+func TestContractRestartMidRun(t *testing.T) {
+	eachBroker(t, func(t *testing.T, b realBroker) {
+		kill := []string{"kill"}
+		if b.name == "kafka" {
+			kill = append(kill, "1")
+		}
+		// One run outlasts the gap. The other gives up in it, and must not claim what was never acknowledged.
+		to, prefix := b.open(t), newPrefix()
+		hasty := tracekit(t).start(t, "replay", bundled, "--to", to, "--topic-prefix", prefix, "--rate", "200/s", "--loop", "forever", "--timeout", "5s", "--json")
+		patient := tracekit(t).start(t, benchArgs(to, "--synthetic 4 --rate 400/s --messages 6000 --timeout 3m --drain 15s")...).says(t, "messages")
+		b.script.ok(t, kill...)
+		s := decode[summary](t, hasty.exits(t, 1, "no acknowledgement").stdout.String())
+		if s.Acknowledged == 0 || s.InDoubt < 500 || s.Acknowledged+s.InDoubt != s.Sent {
+			t.Errorf("%+v", s)
+		}
+		b.script.ok(t, "start")
+		<-patient.done
+		r := decode[bench.Result](t, patient.stdout.String())
+		t.Logf("%d lost, %d duplicated, %d reordered; the longest took %.1f s", r.Lost, r.Duplicated, r.Reordered, millis(r.Latency.EndToEndFromDue.Max)/1000)
+		if r.Sent != 6000 || r.Acknowledged != 6000 || r.Received+r.Lost != 6000 || r.Received < 1500 {
+			t.Errorf("%+v", r.Figures)
+		}
+		switch {
+		case b.name == "mosquitto" && r.Lost > 0: // it keeps nothing on disk
+			patient.exits(t, 1, "never delivered")
+		case b.name == "artemis": // it cannot know a repeat
+			wantDelivery(t, patient.result(t), 6000, 0, int(r.Duplicated), 0)
+		default:
+			wantDelivery(t, patient.result(t), 6000, 0, 0, 0)
+		}
+	})
+}
+
+func TestMQTTAtQoS2SurvivesBrokenConnectionsExactlyOnce(t *testing.T) {
+	b := startBroker(t, "mosquitto")
+	address := must(url.Parse(b.open(t)))
+	var cuts func() int
+	address.Host, cuts = cuttingProxy(t, address.Host, 60_000)
+	wantDelivery(t, tracekit(t).start(t, benchArgs(address.String(), "--synthetic 5 --rate 1000/s --messages 2000 --qos 2")...).result(t), 2000, 0, 0, 0)
+	between(t, "cuts", float64(cuts()), 4, 1000)
+}
+
+func TestOnePlanOverAllBrokers(t *testing.T) {
+	dir := t.TempDir()
+	plan := filepath.Join(dir, "plan.yaml")
+	// Two of its cases are too large for a test.
+	writeFile(t, plan, "%s", strings.NewReplacer("1000, publishers: 1000", "20, publishers: 20", "subscribers: 100", "subscribers: 3").Replace(readFile(t, filepath.Join(root, "examples", "brokers.yaml"))))
+	args := []string{"bench", "--plan", plan, "--repeats", "1", "--messages", "10", "--warmup", "0", "-o", filepath.Join(dir, "all.json")}
+	for _, name := range brokerNames {
+		args = append(args, "--to", startBroker(t, name).open(t))
+	}
+	tracekit(t).ok(t, args...)
+	tracekit(t).ok(t, "report", filepath.Join(dir, "all.json"), "-o", filepath.Join(dir, "all.html"))
+	matches(t, readFile(t, filepath.Join(dir, "all.html")), "(?s)<h2>100000/s</h2>.*on kafka.*on mqtt.*on amqp.*on pulsar")
+}

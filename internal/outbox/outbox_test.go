@@ -1,0 +1,61 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"testing"
+	"testing/synctest"
+
+	"github.com/tracekit/tracekit/replay"
+)
+
+// fakeLink refuses message 9. If brittle, it breaks at its fifth, with the two before unanswered.
+type fakeLink struct {
+	written *[]int64
+	brittle bool
+}
+
+func (*fakeLink) Close() {}
+
+func (l *fakeLink) Write(_ context.Context, m *replay.Message) (Answer, error) {
+	switch {
+	case l.brittle && m.Number == 4:
+		synctest.Wait()
+		l.brittle = false
+		return nil, errors.New("broken")
+	case m.Number == 9:
+		return nil, Refusal{errors.New("refused")}
+	}
+	*l.written = append(*l.written, m.Number)
+	return func(ctx context.Context) error {
+		if l.brittle && m.Number >= 2 {
+			<-ctx.Done()
+			return ctx.Err()
+		}
+		return nil
+	}, nil
+}
+
+func TestWhatIsUnansweredGoesAgainInOrder(t *testing.T) {
+	for resumes, want := range map[bool]string{false: "[0 1 2 3 2 3 4 5 6 7 8]", true: "[0 1 2 3 4 5 6 7 8]"} {
+		synctest.Test(t, func(t *testing.T) {
+			var written []int64
+			outcomes, breaks := make(chan error, 10), 0
+			first := &fakeLink{&written, true}
+			o := Start(first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func() { breaks++ })
+			defer o.Close()
+			for n := range int64(10) {
+				o.Send([]replay.Message{{Number: n}}, func(_ int, err error) { outcomes <- err })
+			}
+			for n := range 10 {
+				if err := <-outcomes; (err != nil) != (n == 9) {
+					t.Errorf("message %d: %v", n, err)
+				}
+			}
+			if got := fmt.Sprint(written); got != want || breaks != 1 {
+				t.Errorf("wrote %s over %d breaks, want %s", got, breaks, want)
+			}
+		})
+	}
+}

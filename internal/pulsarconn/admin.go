@@ -1,0 +1,93 @@
+package pulsarconn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	adminTimeout   = 30 * time.Second
+	maxAnswerBytes = 4 << 20
+)
+
+// call returns the body of a success, or the status of a missing or conflicting thing. Any other answer is an error.
+func (c Cluster) call(ctx context.Context, method, path, body string) (answer []byte, status int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, c.admin+"/admin/v2/"+path, strings.NewReader(body))
+	if err != nil {
+		return nil, 0, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	if c.User == tokenUser {
+		request.Header.Set("Authorization", "Bearer "+c.Password)
+	} else if c.User != "" {
+		request.SetBasicAuth(c.User, c.Password)
+	}
+	response, err := (&http.Client{Transport: &http.Transport{TLSClientConfig: c.TLS, DisableKeepAlives: true}}).Do(request)
+	if err != nil {
+		return nil, 0, fmt.Errorf("Pulsar's web service does not answer at %s (%w): name it with ?admin=URL after the address", c.admin, errors.Unwrap(err)) //nolint:staticcheck // a name
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
+	if status = response.StatusCode; status >= 300 && status != http.StatusNotFound && status != http.StatusConflict {
+		err = fmt.Errorf("the web service at %s says %s: check ?admin=URL after the address, and this user's rights", c.admin, response.Status)
+	}
+	return answer, status, err
+}
+
+func (c Cluster) partitionsPath(topic string) string {
+	return "persistent/" + c.namespace + "/" + topic + "/partitions"
+}
+
+// Partitions returns 0 for a topic that does not exist, and 1 for one that is not partitioned.
+func (c Cluster) Partitions(ctx context.Context, topic string) (int, error) {
+	answer, status, err := c.call(ctx, http.MethodGet, c.partitionsPath(topic), "")
+	if err != nil || status == http.StatusNotFound {
+		return 0, err
+	}
+	var metadata struct{ Partitions int }
+	if err := json.Unmarshal(answer, &metadata); err != nil {
+		return 0, fmt.Errorf("%s is not Pulsar's web service: name that with ?admin=URL after the address", c.admin)
+	}
+	return max(metadata.Partitions, 1), nil
+}
+
+// Create makes a partitioned topic. One that exists is left as it is.
+func (c Cluster) Create(ctx context.Context, topic string, partitions int) error {
+	_, status, err := c.call(ctx, http.MethodPut, c.partitionsPath(topic), strconv.Itoa(partitions))
+	if status == http.StatusNotFound {
+		return fmt.Errorf("%s knows no namespace %s: have it created", c.admin, c.namespace)
+	}
+	return err
+}
+
+// Delete removes a partitioned topic with its subscriptions.
+func (c Cluster) Delete(ctx context.Context, topic string) error {
+	_, _, err := c.call(ctx, http.MethodDelete, c.partitionsPath(topic)+"?force=true", "")
+	return err
+}
+
+// Describe returns the broker's version and the settings that bear on delivery, as far as this user may read them.
+func (c Cluster) Describe(ctx context.Context) (version string, settings map[string]string) {
+	if answer, status, _ := c.call(ctx, http.MethodGet, "brokers/version", ""); status == http.StatusOK {
+		version = string(answer[:min(len(answer), 40)])
+	}
+	var all map[string]string
+	answer, _, _ := c.call(ctx, http.MethodGet, "brokers/configuration/runtime", "")
+	_ = json.Unmarshal(answer, &all)
+	settings = map[string]string{}
+	for _, name := range []string{"brokerDeduplicationEnabled", "managedLedgerDefaultEnsembleSize", "managedLedgerDefaultWriteQuorum", "managedLedgerDefaultAckQuorum"} {
+		if all[name] != "" {
+			settings[name] = all[name]
+		}
+	}
+	return version, settings
+}

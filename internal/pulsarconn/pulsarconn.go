@@ -1,0 +1,154 @@
+// Package pulsarconn connects to Pulsar, for senders and readers alike.
+package pulsarconn
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/apache/pulsar-client-go/pulsar"
+	"github.com/apache/pulsar-client-go/pulsar/backoff"
+	"github.com/apache/pulsar-client-go/pulsar/log"
+
+	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/outbox"
+	"github.com/tracekit/tracekit/internal/wire"
+)
+
+// tokenUser is the user whose password is a token.
+const tokenUser = "token"
+
+// Cluster is where Pulsar is: its brokers' own protocol, and its web service.
+type Cluster struct {
+	endpoint.Endpoint
+	namespace string // with its tenant
+	admin     string
+}
+
+// Parse reads pulsar://HOST[:PORT][/TENANT/NAMESPACE][?admin=URL].
+func Parse(address, user, password string, secure *tls.Config) (Cluster, error) {
+	e, err := endpoint.Pulsar.Parse(address, user, password, secure)
+	if err != nil {
+		return Cluster{}, err
+	}
+	c := Cluster{Endpoint: e, namespace: cmp.Or(strings.TrimPrefix(e.URL.Path, "/"), "public/default"), admin: "http://" + net.JoinHostPort(e.URL.Hostname(), "8080")}
+	if e.TLS != nil {
+		c.admin = "https://" + net.JoinHostPort(e.URL.Hostname(), "8443")
+	}
+	if tenant, namespace, _ := strings.Cut(c.namespace, "/"); wire.CheckTopic(tenant) != nil || wire.CheckTopic(namespace) != nil {
+		return c, errors.New("the path of a Pulsar address is /TENANT/NAMESPACE: name topics with --topic or --topic-prefix")
+	}
+	c.admin = strings.TrimSuffix(cmp.Or(e.URL.Query().Get("admin"), c.admin), "/")
+	if u, err := url.Parse(c.admin); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return c, errors.New("admin= in a Pulsar address takes the web service's URL, such as http://localhost:8080")
+	}
+	return c, nil
+}
+
+// Topic returns a topic's full name.
+func (c Cluster) Topic(name string) string { return "persistent://" + c.namespace + "/" + name }
+
+// Dial returns a client that has been let in.
+func (c Cluster) Dial(ctx context.Context) (pulsar.Client, error) {
+	// The client would try for its whole timeout, and then not say what was wrong.
+	socket, err := c.Endpoint.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_ = socket.Close()
+	outcome := make(chan error, 1)
+	options := pulsar.ClientOptions{
+		URL: c.URL.Scheme + "://" + c.URL.Host, TLSConfig: c.TLS, ConnectionTimeout: endpoint.Timeout, OperationTimeout: 20 * time.Second,
+		Logger: log.NewLoggerWithSlog(slog.New(handshakeWatch{c, outcome})), MetricsCardinality: pulsar.MetricsCardinalityNone, MemoryLimitBytes: -1,
+	}
+	if c.User == tokenUser {
+		options.Authentication = pulsar.NewAuthenticationToken(c.Password)
+	} else if c.User != "" {
+		if options.Authentication, err = pulsar.NewAuthenticationBasic(c.User, c.Password); err != nil {
+			return nil, c.RefusedLogin()
+		}
+	}
+	client, err := pulsar.NewClient(options)
+	if err != nil {
+		return nil, c.Explain(err)
+	}
+	go func() {
+		// Any request makes it connect, and this one can make no topic. An answer of any kind shows that we are in.
+		_, _ = client.TopicPartitions("persistent://tracekit/no-such-namespace/probe")
+		tell(outcome, nil)
+	}()
+	select {
+	case err = <-outcome:
+	case <-time.After(2 * endpoint.Timeout):
+		err = c.Explain(context.DeadlineExceeded)
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		client.Close()
+		return nil, err
+	}
+	return client, nil
+}
+
+// handshakeWatch reads the client's log, which alone tells why a handshake failed.
+type handshakeWatch struct {
+	cluster Cluster
+	outcome chan<- error
+}
+
+func (handshakeWatch) Enabled(_ context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn
+}
+func (w handshakeWatch) WithAttrs([]slog.Attr) slog.Handler { return w }
+func (w handshakeWatch) WithGroup(string) slog.Handler      { return w }
+
+func (w handshakeWatch) Handle(_ context.Context, r slog.Record) error {
+	var err error
+	switch said, refused := strings.CutPrefix(r.Message, "Failed to establish connection with broker: "); {
+	case refused && strings.Contains(strings.ToLower(said), "auth"):
+		err = w.cluster.RefusedLogin()
+	case refused:
+		err = fmt.Errorf("the broker at %s refused the connection (%s): check the user and password, and see its log", w.cluster.URL.Host, said)
+	case r.Message == "Failed to perform initial handshake":
+		err = w.cluster.Explain(errors.New("no handshake"))
+	default:
+		return nil
+	}
+	tell(w.outcome, err)
+	return nil
+}
+
+// tell keeps the first outcome.
+func tell(outcome chan<- error, err error) {
+	select {
+	case outcome <- err:
+	default:
+	}
+}
+
+// Steady is a policy for connecting again. The client's own soon waits for longer than a replay does.
+func Steady() backoff.Policy { return steady{} }
+
+type steady struct{}
+
+func (steady) Next() time.Duration       { return outbox.Pause }
+func (steady) IsMaxBackoffReached() bool { return false }
+func (steady) Reset()                    {}
+
+// Within gives a leave-taking some seconds. With the broker gone, the client would try for minutes.
+func Within(leave func()) {
+	done := make(chan struct{})
+	go func() { leave(); close(done) }()
+	select {
+	case <-done:
+	case <-time.After(endpoint.Timeout):
+	}
+}
