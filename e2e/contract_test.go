@@ -247,7 +247,7 @@ func TestContractRestartMidRun(t *testing.T) {
 		switch {
 		case b.name == "mosquitto" && r.Lost > 0: // it keeps nothing on disk
 			patient.exits(t, 1, "never delivered")
-		case b.name == "artemis": // it cannot know a repeat
+		case b.name != "kafka": // it may not know a repeat, or how far its reader had come
 			wantDelivery(t, patient.result(t), 6000, 0, int(r.Duplicated), 0)
 		default:
 			wantDelivery(t, patient.result(t), 6000, 0, 0, 0)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"net"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,12 +21,7 @@ func brokerCommand(out *console) *cobra.Command {
 			"It keeps messages in memory, has no security, and says nothing about Kafka's speed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !strings.Contains(address, ":") {
-				address = ":" + address
-			}
-			if strings.HasPrefix(address, ":") {
-				address = "127.0.0.1" + address
-			}
+			address = onLoopback(address)
 			if host, _, err := net.SplitHostPort(address); err != nil || net.ParseIP(host).IsUnspecified() {
 				return usage(errors.New("--listen needs a PORT, or a HOST:PORT by which clients can reach this machine"))
 			} else if memory < leastMemory {

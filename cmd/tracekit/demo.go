@@ -19,24 +19,29 @@ import (
 const demoRate = "200x"
 
 func demoCommand(out *console) *cobra.Command {
-	var dir string
+	var dir, listen string
+	var live bool
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Capture a built-in motorway, replay it onto a built-in broker and read it back",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if dir != "" {
-				return runDemo(cmd.Context(), out, dir, true)
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			kept := dir != ""
+			if !kept {
+				if dir, err = os.MkdirTemp("", "tracekit-demo-"); err != nil {
+					return err
+				}
+				defer os.RemoveAll(dir)
 			}
-			scratch, err := os.MkdirTemp("", "tracekit-demo-")
-			if err != nil {
-				return err
+			if live {
+				return runLiveDemo(cmd.Context(), out, dir, listen)
 			}
-			defer os.RemoveAll(scratch)
-			return runDemo(cmd.Context(), out, scratch, false)
+			return runDemo(cmd.Context(), out, dir, kept)
 		},
 	}
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "keep the scenario, its sensors file and the dataset in `DIR`")
+	cmd.Flags().BoolVar(&live, "live", false, "replay it into a digital twin, and open the twin's page")
+	cmd.Flags().StringVar(&listen, "listen", "", "with --live, serve the page at `HOST:PORT`")
 	return cmd
 }
 
@@ -100,6 +105,7 @@ func printNextSteps(out *console, folder demo.Folder, kept, bundled bool) {
 	out.print("  tracekit info %s", dataset)
 	out.print("  tracekit replay %s --rate max | head", dataset)
 	out.print("  tracekit replay %s --rate 10x --to localhost:9092", dataset)
+	out.print("  tracekit demo --live")
 	if !bundled {
 		out.print("  tracekit capture %s --sensors %s --seed 2 -o %s",
 			shellWord(folder.Scenario()), shellWord(folder.Sensors()), shellWord(filepath.Join(string(folder), "seed-2")))

@@ -85,7 +85,7 @@ func newRoot(out *console) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), replayCommand(out), brokerCommand(out),
-		benchCommand(out), measureCommand(out), relayCommand(out),
+		benchCommand(out), measureCommand(out), relayCommand(out), twinCommand(out), scoreCommand(out),
 		infoCommand(out), verifyCommand(out), reportCommand(out), sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root

@@ -12,7 +12,11 @@ def read_amqp(url, user, password, topic):
     from proton.utils import BlockingConnection
 
     connection = BlockingConnection(
-        url, user=user, password=password, allowed_mechs="PLAIN", allow_insecure_mechs=True
+        url,
+        user=user,
+        password=password,
+        allowed_mechs="PLAIN",
+        allow_insecure_mechs=True,
     )
     receiver = connection.create_receiver(topic, credit=500)
 
@@ -36,7 +40,9 @@ def read_pulsar(url, user, password, topic):
         authentication=pulsar.AuthenticationBasic(user, password),
         logger=pulsar.ConsoleLogger(pulsar.LoggerLevel.Error),
     )
-    consumer = client.subscribe(topic, "witness", initial_position=pulsar.InitialPosition.Earliest)
+    consumer = client.subscribe(
+        topic, "witness", initial_position=pulsar.InitialPosition.Earliest
+    )
 
     def receive(seconds):
         try:
@@ -53,12 +59,23 @@ def main():
     url, user, password, *topics = sys.argv[1:]
     for entry in topics:
         topic, count = entry.split("=")
-        receive = (read_amqp if url.startswith("amqp") else read_pulsar)(url, user, password, topic)
+        receive = (read_amqp if url.startswith("amqp") else read_pulsar)(
+            url, user, password, topic
+        )
         seen = 0
         # After the last one expected, it waits a little for one too many.
         while message := receive(30 if seen < int(count) else 0.3):
             partition, key, value = message
-            print(json.dumps({"topic": topic, "partition": partition, "key": key, "hex": value.hex()}))
+            print(
+                json.dumps(
+                    {
+                        "topic": topic,
+                        "partition": partition,
+                        "key": key,
+                        "hex": value.hex(),
+                    }
+                )
+            )
             seen += 1
 
 

@@ -98,13 +98,14 @@ func parsePlan(data []byte, check func(name, value string) error) (*Plan, error)
 	}
 	err = cmp.Or(err, checkCommas(root))
 	for _, e := range top {
-		if read := sections[e.key]; read != nil {
+		switch read := sections[e.key]; {
+		case read != nil:
 			err = errors.Join(err, read(e.node))
-		} else if slices.Contains(CommandLineOnly, e.key) {
+		case slices.Contains(CommandLineOnly, e.key):
 			err = errors.Join(err, at(e.node, "%s is no part of a plan: give it on the command line", e.key))
-		} else if check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && check(e.key, e.node.Value) == nil {
+		case check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && check(e.key, e.node.Value) == nil:
 			err = errors.Join(err, at(e.node, "%s is a flag: indent it under settings", e.key))
-		} else {
+		default:
 			err = errors.Join(err, at(e.node, "a plan has no key %q: did you mean %s?", e.key, words.Nearest(e.key, slices.Sorted(maps.Keys(sections)))))
 		}
 	}

@@ -164,9 +164,12 @@ func throughputOverTime(rows []*caseRow) chart {
 			}
 		}
 		arrived := map[int64]int64{}
-		first := e.Timeline.Slices[0].Start + width // the one before is only part full
-		for _, s := range e.Timeline.Slices[1:] {
-			arrived[(s.Start-first)/(joined*width)] += s.Arrived
+		// The first slice is only part full, and bins that began just there would cut bursts in two.
+		first := e.Timeline.Slices[0].Start + (1+joined/2)*width
+		for _, s := range e.Timeline.Slices {
+			if s.Start >= first {
+				arrived[(s.Start-first)/(joined*width)] += s.Arrived
+			}
 		}
 		seconds := float64(joined*width) / 1e6
 		for bin := range min((e.To-first)/(joined*width), 2*curvePoints) {

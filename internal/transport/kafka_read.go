@@ -140,28 +140,44 @@ func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
 		later := slices.DeleteFunc(slices.Clone(r.Topics), func(name string) bool { return ends[name] != nil })
 		return append(options, kgo.ConsumePartitions(ends.KOffsets()), kgo.ConsumeTopics(later...))
 	}
-	count := func(sign int64) func(context.Context, *kgo.Client, map[string][]int32) {
-		return func(ctx context.Context, client *kgo.Client, topics map[string][]int32) {
-			for _, partitions := range topics {
-				r.assigned.Add(sign * int64(len(partitions)))
-			}
-			if r.fetching.Store(false); sign < 0 {
-				_ = client.CommitMarkedOffsets(ctx) // without it, the next owner reads some messages again
-			}
-		}
-	}
-	return append(options,
-		kgo.ConsumeTopics(r.Topics...), kgo.ConsumerGroup(r.Group), kgo.Balancers(kgo.RoundRobinBalancer()),
-		kgo.HeartbeatInterval(heartbeat), kgo.SessionTimeout(sessionTimeout), kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second),
-		kgo.BlockRebalanceOnPoll(), kgo.OnPartitionsAssigned(count(1)), kgo.OnPartitionsRevoked(count(-1)),
+	options = append(options,
+		kgo.ConsumeTopics(r.Topics...), kgo.ConsumerGroup(r.Group), kgo.Balancers(kgo.RoundRobinBalancer()), kgo.BlockRebalanceOnPoll(),
+		kgo.HeartbeatInterval(heartbeat), kgo.SessionTimeout(sessionTimeout),
+		kgo.OnPartitionsAssigned(r.assign), kgo.OnPartitionsRevoked(r.revoke), kgo.OnPartitionsLost(r.revoke),
 		kgo.AdjustFetchOffsetsFn(func(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
-			ends.Each(func(end kadm.ListedOffset) {
-				if offset, ours := offsets[end.Topic][end.Partition]; ours && offset.EpochOffset().Offset < end.Offset {
-					offsets[end.Topic][end.Partition] = kgo.NewOffset().At(end.Offset)
+			for topic, partitions := range offsets {
+				for partition, offset := range partitions {
+					if end, listed := ends.Lookup(topic, partition); r.Rebuild != nil {
+						partitions[partition] = kgo.NewOffset().AtStart()
+					} else if listed && offset.EpochOffset().Offset < end.Offset {
+						partitions[partition] = kgo.NewOffset().At(end.Offset)
+					}
 				}
-			})
+			}
 			return offsets, nil
 		}))
+	if r.Rebuild != nil {
+		return append(options, kgo.DisableAutoCommit())
+	}
+	return append(options, kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second))
+}
+
+// assign gets all of the member's partitions, since the round-robin balancer first takes all away.
+func (r *kafkaReader) assign(_ context.Context, _ *kgo.Client, topics map[string][]int32) {
+	assigned, count := map[int][]int32{}, 0
+	for topic, partitions := range topics {
+		assigned[slices.Index(r.Topics, topic)], count = partitions, count+len(partitions)
+	}
+	r.fetching.Store(false)
+	if r.assigned.Store(int64(count)); r.Rebuild != nil {
+		r.Rebuild(assigned)
+	}
+}
+
+func (r *kafkaReader) revoke(ctx context.Context, client *kgo.Client, _ map[string][]int32) {
+	if r.assign(ctx, client, nil); r.Rebuild == nil {
+		_ = client.CommitMarkedOffsets(ctx) // without it, the next owner reads some messages again
+	}
 }
 
 // ready reports whether the readers are fetching, so that their start adds to no message's latency.

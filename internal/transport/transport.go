@@ -48,6 +48,9 @@ type Subscription struct {
 	Members int
 	// FromStart also reads what the topics hold already.
 	FromStart bool
+	// Rebuild, if set, has a Kafka group keep no progress. Whenever partitions are dealt out it is told
+	// this member's, by topic, and they are read from their start. It is never called during Handle.
+	Rebuild func(assigned map[int][]int32)
 
 	// Handle is called by each member, with messages that are valid until it
 	// returns. Their Topic is a place in Topics. An error ends the member.

@@ -55,7 +55,7 @@ func (p *partition) add(m *replay.Message, call uint64, settle func(int, error))
 	if last := len(owners) - 1; last >= 0 && owners[last].call == call {
 		owners[last].count++
 	} else {
-		p.open.owners = append(owners, owner{call, 1, settle})
+		p.open.owners = append(p.open.owners, owner{call, 1, settle})
 	}
 	return full
 }

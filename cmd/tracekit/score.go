@@ -1,0 +1,109 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/score"
+	"github.com/tracekit/tracekit/internal/twin"
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay"
+)
+
+func scoreCommand(out *console) *cobra.Command {
+	from, in := newDestination(out), &input{out: out}
+	settings := score.Settings{Timeout: twin.DefaultTimeout, Tolerance: score.DefaultTolerance}
+	var areas, topic, prefix string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "score DATASET EVENTS --geofences FILE",
+		Short: "Compare a twin's geofence events with those that the truth implies",
+		Long:  "EVENTS is a file of JSON lines, - for standard input, or a broker's address.",
+		Example: "  tracekit score rush-hour events.jsonl --geofences areas.geojson\n" +
+			"  tracekit score rush-hour localhost:9092 --geofences areas.geojson",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 || areas == "" {
+				return errors.New("name a dataset, the events, and the areas with --geofences FILE")
+			}
+			from.address = args[1]
+			return wire.CheckTopic(prefix + topic)
+		},
+		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) (err error) {
+			if settings.Areas, err = geofence.Read(areas); err != nil {
+				return err
+			}
+			events, err := readEvents(cmd.Context(), &from, prefix+topic)
+			if err != nil {
+				return err
+			}
+			if events.Malformed > 0 {
+				out.warn(fmt.Sprintf("skipped %s that are malformed; %v", words.Number(events.Malformed), events.Fault()))
+			}
+			settings.Progress = stepProgress(out, "reading the truth")
+			s, err := score.Compare(cmd.Context(), dataset, events, settings)
+			if err != nil {
+				return err
+			}
+			return printScore(out, s, asJSON)
+		}),
+	}
+	groupFlags(cmd, "Scoring", func(flags *pflag.FlagSet) {
+		geofenceFlags(flags, &areas, &settings.Timeout)
+		flags.Var(parsed(&settings.Tolerance, positiveTime, "TIME", score.DefaultTolerance.String()), "tolerance", "how far from a true event a right one may be")
+		flags.BoolVar(&asJSON, "json", false, "print the score as JSON")
+	}, in.flags)
+	groupFlags(cmd, "Events from a broker", func(flags *pflag.FlagSet) {
+		flags.StringVar(&topic, "topic", twin.EventsTopic, "the topic's `NAME`")
+		flags.StringVar(&prefix, "topic-prefix", "", "put `TEXT` before it")
+	}, from.accessFlags)
+	return cmd
+}
+
+// readEvents takes an argument for a broker if it has a colon and names no file.
+func readEvents(ctx context.Context, from *destination, topic string) (*score.Events, error) {
+	if from.address == "-" {
+		return score.ReadLines(os.Stdin)
+	}
+	file, err := os.Open(from.address)
+	if err == nil {
+		defer file.Close()
+		return score.ReadLines(file)
+	}
+	if !strings.Contains(from.address, ":") {
+		return nil, fmt.Errorf("cannot read the events (%w): name a file of JSON lines, or a broker's HOST:PORT", err)
+	}
+	if err := from.resolve(&replay.Options{}); err != nil {
+		return nil, err
+	}
+	return score.ReadTopic(ctx, from.broker, topic)
+}
+
+func printScore(out *console, s *score.Score, asJSON bool) error {
+	switch {
+	case s.True == 0:
+		out.warn("no probe enters any area: check that the areas lie on the dataset's roads")
+	case s.Matched == 0 && s.Reported > 0:
+		out.warn("no event matches: they need the dataset's own times and ids, so replay without --event-time, --pseudonymize or --multiply")
+	}
+	if asJSON {
+		return out.printJSON(s)
+	}
+	out.printTable("lrl", [][]string{
+		{"precision", words.Share(s.Precision), fmt.Sprintf("%s of %s are right", words.Number(s.Matched), words.Count(s.Reported, "reported event"))},
+		{"recall", words.Share(s.Recall), fmt.Sprintf("%s of %s were reported", words.Number(s.Matched), words.Count(s.True, "true event"))},
+		{"timing error", fmt.Sprintf("%.2f s", s.Timing.MeanAbs), fmt.Sprintf("on average; p95 %g s, at most %g s, bias %+.2f s", s.Timing.P95Abs, s.Timing.MaxAbs, s.Timing.Mean)},
+	})
+	if s.Repeats > 0 {
+		out.print("\nDropped %s.", words.Count(s.Repeats, "repeated event"))
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package twin
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/geofence"
+)
+
+// The topics that a twin writes, after the prefix.
+const (
+	EventsTopic = "geofence_events"
+	AlertsTopic = "twin_alerts"
+)
+
+const keptAlerts = 100
+
+// Event is a vehicle entering or leaving an area.
+type Event struct {
+	ID        string `json:"id"`
+	Time      string `json:"time"`
+	Type      string `json:"type"` // enter or exit
+	VehicleID string `json:"vehicle_id"`
+	Area      string `json:"area"`
+	// Reason is "timeout" for the exit of a vehicle that fell silent.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Alert is something that an operator should know.
+type Alert struct {
+	ID      string `json:"id"`
+	Time    string `json:"time"`
+	Type    string `json:"type"`
+	Subject string `json:"subject"`
+	Text    string `json:"text"`
+}
+
+func formatTime(millis int64) string {
+	return time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z")
+}
+
+// stableID depends only on what happened, so an instance that reads the same messages again gives the same.
+func stableID(millis int64, parts ...string) string {
+	text := strconv.AppendInt(make([]byte, 0, 128), millis, 10)
+	for _, part := range parts {
+		text = append(append(text, 0), part...)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:12])
+}
+
+func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64, reason string) {
+	area, kind, change := &t.Areas.All[c.Area], "exit", -1
+	if c.Enter {
+		kind, change = "enter", 1
+	}
+	if p.counts[c.Area] += change; p.counts[c.Area] == 0 {
+		delete(p.counts, c.Area)
+	}
+	if area.Threshold != nil {
+		t.changes = append(t.changes, countChange{millis, c.Area, change})
+	}
+	t.counters.Events++
+	t.OnEvent(Event{stableID(millis, kind, v.ID, area.ID), formatTime(millis), kind, v.ID, area.ID, reason})
+}
+
+func (t *Twin) alert(kind, subject string, millis int64, text string) {
+	a := Alert{stableID(millis, kind, subject), formatTime(millis), kind, subject, text}
+	t.alerts = append(t.alerts[max(0, len(t.alerts)+1-keptAlerts):], a)
+	t.counters.Alerts++
+	t.OnAlert(a)
+}

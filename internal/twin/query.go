@@ -1,0 +1,149 @@
+package twin
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Status is a twin in brief.
+type Status struct {
+	Time     string `json:"time,omitempty"`
+	Vehicles int    `json:"vehicles"`
+	Sensors  int    `json:"sensors"`
+	Counters
+}
+
+// Status returns it.
+func (t *Twin) Status() Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := Status{Sensors: len(t.sensors), Counters: t.counters}
+	if t.now != 0 {
+		s.Time = formatTime(t.now)
+	}
+	for _, p := range t.partitions {
+		s.Vehicles += len(p.vehicles)
+	}
+	return s
+}
+
+// Group is one row of an aggregate. Its figures are of speeds, in km/h.
+type Group struct {
+	Group string `json:"group"`
+	Stats
+}
+
+// Aggregate groups the vehicles by area, type or source, or the cameras' latest sightings by camera.
+func (t *Twin) Aggregate(by string) ([]Group, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	groups := map[string]*Stats{}
+	group := func(name string) *Stats {
+		if groups[name] == nil {
+			groups[name] = new(Stats)
+		}
+		return groups[name]
+	}
+	switch by {
+	case "area":
+		for _, area := range t.Areas.All {
+			group(area.ID)
+		}
+		for v := range t.eachVehicle {
+			for _, i := range v.inside {
+				group(t.Areas.All[i].ID).add(v.Speed)
+			}
+		}
+	case "type", "vehicle_type":
+		for v := range t.eachVehicle {
+			group(v.Type).add(v.Speed)
+		}
+	case "source":
+		for v := range t.eachVehicle {
+			group(strconv.Itoa(v.Source)).add(v.Speed)
+		}
+	case "camera":
+		for _, s := range t.sensors {
+			for _, v := range s.views {
+				if stats := group(s.ID); t.now-v.time <= t.Timeout.Milliseconds() {
+					stats.merge(v.whole)
+				}
+			}
+		}
+	default:
+		return nil, fmt.Errorf("there is no grouping %q: use by=area, type, source or camera", by)
+	}
+	rows := []Group{}
+	for _, name := range slices.Sorted(maps.Keys(groups)) {
+		groups[name].Mean = math.Round(100*groups[name].Mean) / 100
+		rows = append(rows, Group{name, *groups[name]})
+	}
+	return rows, nil
+}
+
+func (t *Twin) eachVehicle(yield func(*Vehicle) bool) {
+	for _, p := range t.partitions {
+		for e := p.byLast.Front(); e != nil; e = e.Next() {
+			if !yield(e.Value.(*Vehicle)) {
+				return
+			}
+		}
+	}
+}
+
+// Counts returns each partition's vehicles by area.
+func (t *Twin) Counts() map[int32]map[int32]int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	counts := map[int32]map[int32]int{}
+	for index, p := range t.partitions {
+		counts[index] = maps.Clone(p.counts)
+	}
+	return counts
+}
+
+// shownVehicles is as many as a page can draw.
+const shownVehicles = 3000
+
+type picture struct {
+	Vehicles []shownVehicle `json:"vehicles"`
+	Sensors  []shownSensor  `json:"sensors"`
+	Alerts   []Alert        `json:"alerts"`
+}
+
+type shownVehicle struct {
+	ID    string  `json:"id"`
+	Lat   float64 `json:"lat"`
+	Lon   float64 `json:"lon"`
+	Speed float64 `json:"speed_kmh"`
+	// Age is how many seconds its last fix is behind its partition's.
+	Age float64 `json:"age_s"`
+}
+
+type shownSensor struct {
+	Kind     string `json:"kind"`
+	ID       string `json:"id"`
+	Vehicles int    `json:"vehicles"`
+	Silent   bool   `json:"silent"`
+}
+
+func (t *Twin) picture() picture {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	shown := picture{Vehicles: []shownVehicle{}, Sensors: []shownSensor{}, Alerts: append([]Alert{}, t.alerts...)}
+	for _, p := range t.partitions {
+		for e, room := p.byLast.Back(), shownVehicles/len(t.partitions); e != nil && room > 0; e, room = e.Prev(), room-1 {
+			v := e.Value.(*Vehicle)
+			shown.Vehicles = append(shown.Vehicles, shownVehicle{v.ID, v.Lat, v.Lon, v.Speed, span(p.watermark - v.Last).Seconds()})
+		}
+	}
+	for _, s := range t.sensors {
+		shown.Sensors = append(shown.Sensors, shownSensor{s.Kind, s.ID, s.Vehicles, s.silentReported})
+	}
+	slices.SortFunc(shown.Sensors, func(a, b shownSensor) int { return strings.Compare(a.Kind+a.ID, b.Kind+b.ID) })
+	return shown
+}

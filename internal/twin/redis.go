@@ -1,0 +1,83 @@
+package twin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/geofence"
+)
+
+// CountsKey is the hash in Redis, after the prefix, that has each area's count.
+const CountsKey = "area_counts"
+
+// replaceShare swaps one partition's share of the totals for another. Saying the
+// same twice changes nothing, so whoever takes a partition over need not know what came before.
+var replaceShare = redis.NewScript(`
+local old = redis.call('HGETALL', KEYS[2])
+for i = 1, #old, 2 do redis.call('HINCRBY', KEYS[1], old[i], '-' .. old[i + 1]) end
+redis.call('DEL', KEYS[2])
+for i = 1, #ARGV, 2 do
+	redis.call('HSET', KEYS[2], ARGV[i], ARGV[i + 1])
+	redis.call('HINCRBY', KEYS[1], ARGV[i], ARGV[i + 1])
+end
+return 0`)
+
+type sharedCounts struct {
+	client *redis.Client
+	key    string
+	areas  []geofence.Area
+}
+
+func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Area) (*sharedCounts, error) {
+	options, err := redis.ParseURL(address)
+	if err != nil { // whose text would quote a password
+		return nil, errors.New("--redis takes redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS")
+	}
+	logging.Disable()
+	options.ContextTimeoutEnabled = true
+	s := &sharedCounts{redis.NewClient(options), prefix + CountsKey, areas}
+	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
+	defer cancel()
+	if _, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+		for _, area := range areas {
+			pipe.HIncrBy(ctx, s.key, area.ID, 0) // an empty area shows too
+		}
+		return nil
+	}); err != nil {
+		_ = s.client.Close()
+		return nil, fmt.Errorf("cannot write to Redis at %s (%w): check the address, the password, and that it runs", options.Addr, err)
+	}
+	return s, nil
+}
+
+// exchange stores our partitions' counts, and returns those of all the others, by area.
+func (s *sharedCounts) exchange(ctx context.Context, ours map[int32]map[int32]int) ([]int, error) {
+	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
+	defer cancel()
+	elsewhere := make([]int, len(s.areas))
+	var totals *redis.MapStringStringCmd
+	if _, err := s.client.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+		for partition, counts := range ours {
+			var share []any
+			for area, count := range counts {
+				share, elsewhere[area] = append(share, s.areas[area].ID, count), elsewhere[area]-count
+			}
+			replaceShare.Eval(ctx, pipe, []string{s.key, fmt.Sprint(s.key, ":", partition)}, share...)
+		}
+		totals = pipe.HGetAll(ctx, s.key)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	for i, area := range s.areas {
+		total, _ := strconv.Atoi(totals.Val()[area.ID])
+		elsewhere[i] += total
+	}
+	return elsewhere, nil
+}

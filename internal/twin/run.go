@@ -1,0 +1,164 @@
+package twin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
+)
+
+const (
+	tickInterval  = 250 * time.Millisecond
+	ticksPerFlush = 20
+	// staleHint is how many stale messages, if they are most, suggest that time has gone back.
+	staleHint = 1000
+)
+
+// Config is a twin with its broker and its outputs.
+type Config struct {
+	Broker transport.Broker
+	Prefix string
+	// Group, on Kafka, shares the partitions among the twins of that name.
+	Group string
+
+	Areas   *geofence.Areas // may be nil
+	Margin  float64
+	Timeout time.Duration
+
+	Listener net.Listener
+	Manifest *schema.Manifest // may be nil
+	// Redis and Snapshots are optional.
+	Redis, Snapshots string
+	SnapshotEvery    time.Duration
+
+	// Ready is called once messages are being read, and Progress several times a second from then on.
+	Ready    func()
+	Progress func(Status)
+	Warn     func(string)
+}
+
+type running struct {
+	Config
+	twin      *Twin
+	output    *output
+	shared    *sharedCounts
+	snapshots *snapshots
+	elsewhere []int
+}
+
+// Run reads the topics from their start until ctx ends, which is no error.
+func Run(ctx context.Context, c Config) (status Status, err error) {
+	c.Areas = cmp.Or(c.Areas, new(geofence.Areas))
+	alive, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	r := &running{Config: c}
+	if err := r.open(ctx, fail); err != nil {
+		return status, err
+	}
+	defer r.close()
+	server := &http.Server{Handler: r.twin.Handler(c.Manifest), ReadHeaderTimeout: 10 * time.Second}
+	go func() { fail(server.Serve(c.Listener)) }()
+	defer server.Close()
+
+	s := transport.Subscription{Group: c.Group, FromStart: true, Handle: r.handle, Fail: fail}
+	s.Rebuild = func(assigned map[int][]int32) { r.twin.Reset(assigned[int(schema.Probes)]) }
+	for _, topic := range wire.Topics {
+		s.Topics = append(s.Topics, c.Prefix+topic)
+	}
+	stop, err := c.Broker.Subscribe(ctx, s)
+	if err != nil {
+		return status, err
+	}
+	c.Ready()
+	for ticks := 1; alive.Err() == nil; ticks++ {
+		time.Sleep(tickInterval)
+		if err := r.tick(ctx, time.Now(), ticks%ticksPerFlush == 0); err != nil {
+			fail(err)
+		}
+	}
+	status = r.twin.Status() // before leaving the group takes the state away
+	stop()
+	if err = context.Cause(alive); errors.Is(err, context.Canceled) {
+		err = cmp.Or(r.tick(ctx, time.Now(), true), r.output.await(0))
+	}
+	status.Counters = r.twin.Status().Counters
+	return status, err
+}
+
+func (r *running) open(ctx context.Context, fail func(error)) (err error) {
+	settings := Settings{
+		Areas: r.Areas, Margin: r.Margin, Timeout: r.Timeout, SnapshotEvery: r.SnapshotEvery,
+		OnEvent: func(e Event) { r.output.add(toEvents, e.VehicleID, e) },
+		OnAlert: func(a Alert) { r.output.add(toAlerts, a.Subject, a) },
+	}
+	if r.Snapshots != "" {
+		if r.snapshots, err = newSnapshots(r.Snapshots, r.Areas.All, r.SnapshotEvery); err != nil {
+			return err
+		}
+		settings.OnSnapshot = r.snapshots.add
+	}
+	r.twin = New(settings)
+	if r.Redis != "" {
+		if r.shared, err = dialRedis(ctx, r.Redis, r.Prefix, r.Areas.All); err != nil {
+			return err
+		}
+	}
+	if r.output, err = openOutput(ctx, r.Broker, r.Prefix, fail); err != nil {
+		r.close()
+	}
+	return err
+}
+
+func (r *running) close() {
+	if r.shared != nil {
+		_ = r.shared.client.Close()
+	}
+	if r.output != nil {
+		r.output.publisher.Close()
+	}
+}
+
+func (r *running) handle(messages []replay.Message) error {
+	err := r.twin.Handle(messages)
+	r.publish()
+	return cmp.Or(err, r.output.await(maxUnsettled))
+}
+
+func (r *running) publish() {
+	r.twin.mu.Lock()
+	defer r.twin.mu.Unlock()
+	r.output.send()
+}
+
+func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
+	if r.shared != nil {
+		if elsewhere, err := r.shared.exchange(context.WithoutCancel(ctx), r.twin.Counts()); err == nil {
+			r.elsewhere = elsewhere
+		} else {
+			r.Warn(fmt.Sprintf("the counts in Redis at %s are out of date until it answers again", r.shared.client.Options().Addr))
+		}
+	}
+	r.twin.Tick(now, r.elsewhere)
+	r.publish()
+
+	status := r.twin.Status()
+	if r.Progress(status); status.Malformed > 0 {
+		r.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")
+	}
+	if status.Stale > staleHint && 4*status.Stale > status.Messages {
+		r.Warn("many messages are older than what is known, as when the topics hold two replays: use a new --topic-prefix")
+	}
+	if flush && r.snapshots != nil {
+		return r.snapshots.flush()
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package twin
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// bench is a twin with one area, from longitude 0 to 1, that may hold one vehicle.
+type bench struct {
+	*Twin
+	said []string
+}
+
+func newBench(tb testing.TB) *bench {
+	path := filepath.Join(tb.TempDir(), "a.geojson")
+	_ = os.WriteFile(path, []byte(`{"type":"Feature","properties":{"name":"A","threshold":1},"geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,1]]]}}`), 0o666)
+	areas, err := geofence.Read(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	b := new(bench)
+	b.Twin = New(Settings{
+		Areas: areas, Timeout: 30 * time.Second,
+		OnEvent: func(e Event) { b.said = append(b.said, e.Time[14:19]+" "+e.VehicleID+" "+e.Type+e.Reason) },
+		OnAlert: func(a Alert) { b.said = append(b.said, a.Time[14:19]+" "+a.Subject+" "+a.Type) },
+	})
+	return b
+}
+
+func (b *bench) take(table schema.Table, partition int32, second int, members string) {
+	value := fmt.Appendf(nil, `{"time":%q,%s}`, formatTime(1577836800_000+1000*int64(second)), members)
+	_ = b.Handle([]replay.Message{{Topic: int(table), Partition: partition, Value: value}})
+}
+
+func (b *bench) fix(partition int32, second int, id string, lon, speed float64) {
+	b.take(schema.Probes, partition, second, fmt.Sprintf(`"probe_id":%q,"source":%d,"lat":0.5,"lon":%g,"speed_kmh":%g,"vehicle_type":"car"`, id, partition, lon, speed))
+}
+
+func (b *bench) wants(t *testing.T, want string) {
+	t.Helper()
+	if got := strings.Join(b.said, "; "); got != want {
+		t.Errorf("it said %q, want %q", got, want)
+	}
+	b.said = nil
+}
+
+func TestASilentVehicleExitsByItsOwnPartition(t *testing.T) {
+	b := newBench(t)
+	b.fix(0, 1, "a", 0.5, 50)
+	b.fix(1, 500, "far ahead", 2, 50)
+	b.fix(0, 31, "b", 2, 50)
+	b.wants(t, "00:01 a enter")
+	b.fix(0, 32, "b", 2, 50)
+	b.wants(t, "00:31 a exittimeout")
+	b.fix(0, 40, "a", 0.5, 50)
+	b.fix(0, 39, "a", 2, 50) // late
+	b.fix(0, 40, "a", 0.5, 50)
+	b.fix(0, 1e9, "wrong year", 2, 50)
+	b.fix(0, 99, "a", 0.5, 50)
+	b.wants(t, "00:40 a enter; 01:10 a exittimeout; 01:39 a enter")
+	if s := b.Status(); s.Stale != 2 || s.Malformed != 1 || s.Vehicles != 2 {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestCrowdingWaitsForEveryPartition(t *testing.T) {
+	b := newBench(t)
+	b.Reset([]int32{0, 1})
+	b.fix(0, 20, "b", 0.5, 30)
+	b.fix(0, 25, "c", 0.5, 50)
+	b.fix(0, 26, "c", 0.5, 50)
+	b.fix(1, 1, "a", 0.5, 50) // it leaves as b enters, so the two are never in together
+	b.Tick(time.Now(), nil)
+	b.fix(1, 20, "a", 2, 50)
+	b.fix(1, 27, "a", 2, 70)
+	b.said = nil
+	b.Tick(time.Now(), nil)
+	b.wants(t, "00:25 A crowded_area")
+	for by, want := range map[string]string{"area": "[{A {2 40 30 50}}]", "type": "[{car {3 50 30 70}}]", "source": "[{0 {2 40 30 50}} {1 {1 70 70 70}}]"} {
+		if groups, _ := b.Aggregate(by); fmt.Sprint(groups) != want {
+			t.Errorf("by %s: %v", by, groups)
+		}
+	}
+}
+
+func TestAlerts(t *testing.T) {
+	b := newBench(t)
+	for second := 1; second <= 100; second++ {
+		b.fix(0, second, "parked", 2, 0.2)
+		for vehicle := range 5 {
+			b.take(schema.Cameras, 0, second, fmt.Sprintf(`"camera_id":"cam","direction":"N","speed_kmh":%d`, max(50-second, 0)+vehicle))
+			b.take(schema.Cameras, 0, second, `"camera_id":"cam","direction":"S","speed_kmh":100`)
+		}
+		if second <= 10 {
+			b.take(schema.Loops, 0, second, `"loop_id":"loop","counts":[1,2]`)
+		}
+	}
+	b.Tick(time.Now(), nil)
+	b.wants(t, "00:43 cam/N queue; 01:01 parked stopped_vehicle")
+	b.Tick(time.Now().Add(time.Minute), nil)
+	b.take(schema.Loops, 0, 100, `"loop_id":"loop","counts":[0,0]`)
+	b.wants(t, "01:10 loop silent_sensor")
+	if groups, _ := b.Aggregate("camera"); fmt.Sprint(groups) != "[{cam {10 51 0 100}}]" {
+		t.Error(groups)
+	}
+}
+
+func FuzzHandle(f *testing.F) {
+	f.Add(uint8(3), []byte(`{"time":"2020-01-01T00:00:01Z","probe_id":"a","lat":0.5,"lon":0.5,"speed_kmh":3}`))
+	f.Add(uint8(1), []byte(`{"time":"2020-01-01T00:00:01Z","camera_id":"a","direction":"N","speed_kmh":null}`))
+	b := newBench(f)
+	f.Fuzz(func(t *testing.T, table uint8, value []byte) {
+		b.Reset(nil)
+		before := b.Status().Malformed
+		_ = b.Handle([]replay.Message{{Topic: int(table % 4), Value: value}})
+		if s := b.Status(); int64(s.Vehicles+s.Sensors)+s.Malformed-before != 1 {
+			t.Errorf("%+v", s)
+		}
+	})
+}
