@@ -174,6 +174,9 @@ func TestEventsAreTheSameAtAnyRateAndAfterAKill(t *testing.T) {
 	instance := func() runningTwin {
 		return startTwin(t, c, split, "--geofences", areas, "--redis", "redis://127.0.0.1:"+redis)
 	}
+	for _, leftover := range []string{"HSET %s middle 5", "HSET %s:77 middle 5", "SADD %s:partitions 77"} { // of a run with more partitions
+		command{program: "redis-cli"}.ok(t, append([]string{"-p", redis}, strings.Fields(fmt.Sprintf(leftover, split+twin.CountsKey))...)...)
+	}
 	alone, doomed, survivor := startTwin(t, c, paced, "--geofences", areas), instance(), instance()
 	senders := []*process{tracekit(t).start(t, c.replayArgs(dataset, paced, append(span, "--rate", "60x")...)...), tracekit(t).start(t, c.replayArgs(dataset, split, append(span, "--rate", "60x")...)...)}
 	doomed.awaits(t, all/5)

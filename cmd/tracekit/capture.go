@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -106,10 +104,7 @@ func wantsLive(flags *pflag.FlagSet) (live bool, err error) {
 }
 
 func runCapture(ctx context.Context, options capture.Options, s *sending, live, asJSON bool) (err error) {
-	// The heap is mostly large buffers with no pointers, which cost little to collect and much to keep.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
+	collectSooner()
 	start := time.Now()
 	var dataset *datasets.Dataset
 	var sent *replay.Summary

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -121,4 +122,11 @@ func splitAtDash(cmd *cobra.Command, args []string) (ours, theirs []string) {
 		return args[:dash], args[dash:]
 	}
 	return args, nil
+}
+
+// collectSooner trades a little time for a quarter of the memory, unless the user has chosen.
+func collectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }

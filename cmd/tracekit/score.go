@@ -45,8 +45,8 @@ func scoreCommand(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if events.Malformed > 0 {
-				out.warn(fmt.Sprintf("skipped %s that are malformed; %v", words.Number(events.Malformed), events.Fault()))
+			for _, doubt := range events.Doubts(settings.Areas) {
+				out.warn(doubt)
 			}
 			settings.Progress = stepProgress(out, "reading the truth")
 			s, err := score.Compare(cmd.Context(), dataset, events, settings)
@@ -81,6 +81,9 @@ func readEvents(ctx context.Context, from *destination, topic string) (*score.Ev
 	if !strings.Contains(from.address, ":") {
 		return nil, fmt.Errorf("cannot read the events (%w): name a file of JSON lines, or a broker's HOST:PORT", err)
 	}
+	if from.kind() == "MQTT" {
+		return nil, usage(errors.New("MQTT keeps no events: save them with mosquitto_sub -t '" + topic + "/#' while the twin runs, and score that file"))
+	}
 	if err := from.resolve(&replay.Options{}); err != nil {
 		return nil, err
 	}
@@ -97,11 +100,18 @@ func printScore(out *console, s *score.Score, asJSON bool) error {
 	if asJSON {
 		return out.printJSON(s)
 	}
-	out.printTable("lrl", [][]string{
+	rows := [][]string{
 		{"precision", words.Share(s.Precision), fmt.Sprintf("%s of %s are right", words.Number(s.Matched), words.Count(s.Reported, "reported event"))},
 		{"recall", words.Share(s.Recall), fmt.Sprintf("%s of %s were reported", words.Number(s.Matched), words.Count(s.True, "true event"))},
 		{"timing error", fmt.Sprintf("%.2f s", s.Timing.MeanAbs), fmt.Sprintf("on average; p95 %g s, at most %g s, bias %+.2f s", s.Timing.P95Abs, s.Timing.MaxAbs, s.Timing.Mean)},
-	})
+	}
+	if s.Matched == 0 {
+		rows = rows[:2]
+	}
+	if s.Reported == 0 {
+		rows[0][1] = "-"
+	}
+	out.printTable("lrl", rows)
 	if s.Repeats > 0 {
 		out.print("\nDropped %s.", words.Count(s.Repeats, "repeated event"))
 	}

@@ -124,6 +124,7 @@ func pageURL(listener net.Listener) string { return "http://" + listener.Addr().
 
 func runTwin(ctx context.Context, out *console, c twin.Config, asJSON bool) error {
 	defer c.Listener.Close()
+	collectSooner()
 	c.Warn = out.warn
 	c.Progress = func(s twin.Status) {
 		out.progress(-1, false, func(time.Duration) string {

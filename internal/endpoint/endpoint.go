@@ -119,7 +119,10 @@ func (e Endpoint) Explain(err error) error {
 	case op != nil && op.Op == "dial":
 		return fmt.Errorf("no %s broker answers at %s (%w): check the address and that the broker runs", e.Name, e.URL.Host, op.Err)
 	}
-	return fmt.Errorf("what listens at %s does not answer in %s (%w): check the port, and whether it wants TLS (%s://) or a client certificate", e.URL.Host, e.Name, err, e.Schemes[1])
+	if e.TLS != nil {
+		return fmt.Errorf("what listens at %s does not answer in %s over TLS (%w): check the port, and whether it wants a client certificate or no TLS", e.URL.Host, e.Name, err)
+	}
+	return fmt.Errorf("what listens at %s does not answer in %s (%w): check the port, and whether it wants TLS (%s://)", e.URL.Host, e.Name, err, e.Schemes[1])
 }
 
 // RefusedLogin is the error for a broker that will not have us.

@@ -72,10 +72,36 @@ func (a *Areas) Move(inside []int32, to geo.Point, margin float64, crossings []C
 
 // contains takes the border to be inside, that of a hole too.
 func (a *Area) contains(p orb.Point) bool {
-	inHole := func(hole orb.Ring) bool { return planar.RingContains(hole, p) && planar.DistanceFrom(hole, p) > 0 }
-	return slices.ContainsFunc(a.Shape, func(polygon orb.Polygon) bool {
-		return planar.RingContains(polygon[0], p) && !slices.ContainsFunc(polygon[1:], inHole)
-	})
+	for _, polygon := range a.Shape {
+		inside := side(polygon[0], p) >= 0
+		for i := 1; inside && i < len(polygon); i++ {
+			inside = side(polygon[i], p) <= 0
+		}
+		if inside {
+			return true
+		}
+	}
+	return false
+}
+
+// side is 1 within a closed ring, 0 on it and -1 outside. The library's test works
+// out the ring's bounds on every call, which took a quarter of a twin's time.
+func side(ring orb.Ring, p orb.Point) int {
+	result := -1
+	for i := 1; i < len(ring); i++ {
+		a, b := ring[i-1], ring[i]
+		if a[1] < p[1] && b[1] < p[1] || a[1] > p[1] && b[1] > p[1] {
+			continue
+		}
+		turn := float64((b[0]-a[0])*(p[1]-a[1])) - float64((b[1]-a[1])*(p[0]-a[0]))
+		if turn == 0 && min(a[0], b[0]) <= p[0] && p[0] <= max(a[0], b[0]) {
+			return 0
+		}
+		if rises := b[1] > p[1]; rises != (a[1] > p[1]) && rises == (turn > 0) { // the edge crosses the ray to the east
+			result = -result
+		}
+	}
+	return result
 }
 
 // borders reports whether a border is within some metres.

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/paulmach/orb"
+	"github.com/paulmach/orb/planar"
+
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -112,4 +115,19 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+// On a small grid, many points lie on edges and level with corners.
+func TestSideAgreesWithTheLibrary(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	point := func() orb.Point { return orb.Point{float64(random.IntN(6)), float64(random.IntN(6))} }
+	for range 20_000 {
+		ring := orb.Ring{point(), point(), point(), point(), point()}
+		ring = append(ring, ring[0])
+		p := point()
+		on := planar.DistanceFrom(ring, p) < 1e-9
+		if got := side(ring, p); (got == 0) != on || !on && (got > 0) != planar.RingContains(ring, p) {
+			t.Fatalf("%v in %v: %d", p, ring, got)
+		}
+	}
 }

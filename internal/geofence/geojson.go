@@ -83,6 +83,9 @@ func parse(data []byte) (all []Area, err error) {
 }
 
 func text(value any) string {
+	if number, ok := value.(json.Number); ok {
+		return strings.TrimSuffix(string(number), ".0") // as a data frame writes whole numbers
+	}
 	if value == nil {
 		return ""
 	}

@@ -28,6 +28,9 @@ func (c Settings) seeds() ([]string, error) {
 	var seeds []string
 	for address := range strings.SplitSeq(c.Brokers, ",") {
 		address = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(address), "kafka://"), "/")
+		if scheme, _, found := strings.Cut(address, "://"); found && strings.Contains(c.Brokers, "@") {
+			return nil, fmt.Errorf("no broker has the scheme %q: write Kafka's HOST:PORT, or mqtt://, amqp:// or pulsar://", scheme)
+		}
 		if strings.Contains(c.Brokers, "@") {
 			return nil, errors.New("a broker's address takes no user or password: write HOST:PORT, and see --sasl")
 		}

@@ -9,12 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/geofence"
 	"github.com/tracekit/tracekit/internal/textfile"
 	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -37,10 +41,53 @@ type name string
 
 func (n *name) UnmarshalJSON(data []byte) error {
 	if len(data) > 0 && data[0] != '"' && data[0] != 'n' {
-		*n = name(data)
+		*n = name(bytes.TrimSuffix(data, []byte(".0")))
 		return nil
 	}
 	return json.Unmarshal(data, (*string)(n))
+}
+
+// parseTime takes one with no zone to be in UTC, as the dataset's are.
+func parseTime(text string) (t time.Time, err error) {
+	for _, zone := range []string{"Z07:00", "Z0700", "Z07", ""} {
+		if t, err = time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(text, " ", "T", 1)); err == nil {
+			break
+		}
+	}
+	return t, err
+}
+
+// Doubts returns what suggests that the events are not those of one twin with these areas.
+func (e *Events) Doubts(areas *geofence.Areas) (doubts []string) {
+	unknown, unbalanced := map[string]bool{}, 0
+	for p, times := range e.times {
+		unknown[p.area] = true
+		if p.kind != "enter" {
+			continue
+		}
+		enters, exits := slices.Sorted(maps.Keys(times)), slices.Sorted(maps.Keys(e.times[passage{p.vehicle, p.area, "exit"}]))
+		for i := 1; i < len(enters); i++ {
+			if i > len(exits) || exits[i-1] > enters[i] {
+				unbalanced++
+			}
+		}
+	}
+	for _, area := range areas.All {
+		delete(unknown, area.ID)
+	}
+	if len(e.times) == 0 {
+		doubts = append(doubts, "there is no event to score")
+	}
+	if e.firstFault != nil {
+		doubts = append(doubts, fmt.Sprintf("skipped %s that are malformed; %v", words.Number(e.Malformed), e.firstFault))
+	}
+	if len(unknown) > 0 {
+		doubts = append(doubts, "events name areas that the geofences lack, and count as wrong: "+words.Some(slices.Sorted(maps.Keys(unknown)), 3))
+	}
+	if unbalanced > 0 {
+		doubts = append(doubts, "some vehicles enter an area twice without leaving it, as when a topic holds the events of two runs: give each run a new --topic-prefix")
+	}
+	return doubts
 }
 
 func (e *Events) add(where string, line []byte) {
@@ -52,9 +99,12 @@ func (e *Events) add(where string, line []byte) {
 		ProbeID           name `json:"probe_id"`
 	}
 	err := json.Unmarshal(line, &event)
-	at, timeErr := time.Parse(time.RFC3339, strings.Replace(event.Time, " ", "T", 1))
+	at, timeErr := parseTime(event.Time)
 	p := passage{string(cmp.Or(event.VehicleID, event.ProbeID)), string(cmp.Or(event.Area, event.AreaID)), strings.ToLower(cmp.Or(event.Event, event.Type))}
 	switch {
+	case err == nil && timeErr != nil && event.Time != "":
+		e.Malformed++
+		e.firstFault = cmp.Or(e.firstFault, fmt.Errorf("%s has the time %.40q: write it as 2020-01-01T09:00:05Z", where, event.Time))
 	case err != nil || timeErr != nil || p.vehicle == "" || p.area == "" || p.kind != "enter" && p.kind != "exit":
 		e.Malformed++
 		e.firstFault = cmp.Or(e.firstFault, fmt.Errorf(`%s is no event: write {"time":"2020-01-01T09:00:05Z","type":"enter","vehicle_id":"car.7","area":"centre"}, one on each line`, where))
@@ -74,9 +124,6 @@ func (e *Events) done() (*Events, error) {
 	}
 	return e, nil
 }
-
-// Fault names the first that was malformed.
-func (e *Events) Fault() error { return e.firstFault }
 
 // ReadLines reads JSON lines.
 func ReadLines(source io.Reader) (*Events, error) {

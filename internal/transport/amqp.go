@@ -167,7 +167,7 @@ func (m *amqpMember) readTopic(ctx context.Context, topic int, receiver *goamqp.
 		if len(messages) == 0 {
 			break
 		}
-		m.meter.report(&m.Subscription, topic, len(messages))
+		m.meter.report(&m.Subscription, messages)
 		m.handling.Lock()
 		err := m.Handle(messages)
 		if m.handling.Unlock(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/outbox"
+	"github.com/tracekit/tracekit/replay"
 )
 
 // member is one reader of a subscription, on a broker whose client does not connect again by itself.
@@ -47,8 +48,9 @@ func subscribe(ctx context.Context, s Subscription, newMember func(index int32) 
 	return stop, nil
 }
 
-// wireMeter counts what a member's connections receive. Reading ahead blurs which topic the bytes were for, but not their sum.
-type wireMeter struct{ unreported atomic.Int64 }
+// wireMeter counts what a member's connections receive. A client reads ahead, so
+// each message is charged its own payload and an even share of all the rest.
+type wireMeter struct{ read, payload, messages, charged atomic.Int64 }
 
 type meteredConn struct {
 	net.Conn
@@ -59,13 +61,19 @@ func (m *wireMeter) wrap(conn net.Conn) net.Conn { return meteredConn{conn, m} }
 
 func (c meteredConn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
-	c.meter.unreported.Add(int64(n))
+	c.meter.read.Add(int64(n))
 	return n, err
 }
 
-func (m *wireMeter) report(s *Subscription, topic, messages int) {
-	if s.Wire != nil {
-		s.Wire(topic, messages, int(m.unreported.Swap(0)))
+func (m *wireMeter) report(s *Subscription, messages []replay.Message) {
+	var payload int64
+	for i := range messages {
+		payload += int64(len(messages[i].Value))
+	}
+	count, read := int64(len(messages)), m.read.Load()
+	charge := min(payload+count*(read-m.payload.Add(payload))/m.messages.Add(count), read-m.charged.Load())
+	if m.charged.Add(charge); s.Wire != nil {
+		s.Wire(messages[0].Topic, len(messages), int(charge))
 	}
 }
 

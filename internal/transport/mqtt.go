@@ -112,8 +112,9 @@ func (m *mqttMember) receive(p *paho.Publish) {
 	for _, property := range cmp.Or(p.Properties, new(paho.PublishProperties)).User {
 		message.Headers = append(message.Headers, replay.Header{Key: property.Key, Value: []byte(property.Value)})
 	}
-	m.meter.report(&m.Subscription, message.Topic, 1)
-	if err := m.Handle([]replay.Message{message}); err != nil {
+	messages := []replay.Message{message}
+	m.meter.report(&m.Subscription, messages)
+	if err := m.Handle(messages); err != nil {
 		m.ended = true
 		m.failed <- err
 	}

@@ -3,6 +3,7 @@ package twin
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -14,19 +15,18 @@ const idleAfter = 3 * time.Second
 // crowding judges thresholds. An area's vehicles are in all the partitions, which
 // may be read minutes apart, so a change waits until all have passed its time.
 type crowding struct {
-	changes []countChange
-	settled []int // by area
+	changes map[moment]int // summed, since one may leave as another enters
+	settled []int          // by area
 	over    []bool
 }
 
-type countChange struct {
+type moment struct {
 	millis int64
 	area   int32
-	change int
 }
 
 func newCrowding(areas int) crowding {
-	return crowding{settled: make([]int, areas), over: make([]bool, areas)}
+	return crowding{changes: map[moment]int{}, settled: make([]int, areas), over: make([]bool, areas)}
 }
 
 // Tick does what no single message can decide. elsewhere, which may be nil, has other instances' counts by area.
@@ -44,15 +44,11 @@ func (t *Twin) Tick(now time.Time, elsewhere []int) {
 			passed = min(passed, p.watermark)
 		}
 	}
-	slices.SortFunc(t.changes, func(a, b countChange) int {
-		return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(a.area, b.area))
-	})
-	for ; len(t.changes) > 0 && t.changes[0].millis < passed; t.changes = t.changes[1:] {
-		c := t.changes[0]
-		t.settled[c.area] += c.change
-		if len(t.changes) > 1 && t.changes[1].millis == c.millis && t.changes[1].area == c.area {
-			continue // one may leave as another enters
-		}
+	due := slices.DeleteFunc(slices.Collect(maps.Keys(t.changes)), func(m moment) bool { return m.millis >= passed })
+	slices.SortFunc(due, func(a, b moment) int { return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(a.area, b.area)) })
+	for _, c := range due {
+		t.settled[c.area] += t.changes[c]
+		delete(t.changes, c)
 		count := t.settled[c.area]
 		if elsewhere != nil {
 			count += elsewhere[c.area]

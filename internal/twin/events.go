@@ -60,7 +60,7 @@ func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64
 		delete(p.counts, c.Area)
 	}
 	if area.Threshold != nil {
-		t.changes = append(t.changes, countChange{millis, c.Area, change})
+		t.changes[moment{millis, c.Area}] += change
 	}
 	t.counters.Events++
 	t.OnEvent(Event{stableID(millis, kind, v.ID, area.ID), formatTime(millis), kind, v.ID, area.ID, reason})

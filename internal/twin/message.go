@@ -2,10 +2,13 @@ package twin
 
 import (
 	"math"
+	"slices"
+	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
 
+	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -28,6 +31,23 @@ type message struct {
 
 	id     string
 	millis int64
+	sound  bool
+}
+
+// decodeAll shares the work among the cores, since it is half of the twin's.
+func decodeAll(into []message, messages []replay.Message) []message {
+	const share = 256
+	into = slices.Grow(into[:0], len(messages))[:len(messages)]
+	var decoders sync.WaitGroup
+	for from := 0; from < len(messages); from += share {
+		decoders.Go(func() {
+			for i := from; i < min(from+share, len(messages)); i++ {
+				into[i].sound = into[i].decode(schema.Table(messages[i].Topic), messages[i].Value)
+			}
+		})
+	}
+	decoders.Wait()
+	return into
 }
 
 // decode reports whether a value is a sound message of a table. The standard library's decoder would take most of the twin's time.

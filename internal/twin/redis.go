@@ -22,7 +22,8 @@ var replaceShare = redis.NewScript(`
 local old = redis.call('HGETALL', KEYS[2])
 for i = 1, #old, 2 do redis.call('HINCRBY', KEYS[1], old[i], '-' .. old[i + 1]) end
 redis.call('DEL', KEYS[2])
-for i = 1, #ARGV, 2 do
+redis.call('SADD', KEYS[3], ARGV[1])
+for i = 2, #ARGV, 2 do
 	redis.call('HSET', KEYS[2], ARGV[i], ARGV[i + 1])
 	redis.call('HINCRBY', KEYS[1], ARGV[i], ARGV[i + 1])
 end
@@ -56,6 +57,21 @@ func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Are
 	return s, nil
 }
 
+// dropFrom takes out the shares that an earlier run left for partitions which do not exist now.
+func (s *sharedCounts) dropFrom(ctx context.Context, partitions int) error {
+	known, err := s.client.SMembers(ctx, s.key+":partitions").Result()
+	gone := map[int32]map[int32]int{}
+	for _, name := range known {
+		if index, _ := strconv.Atoi(name); index >= partitions {
+			gone[int32(index)] = nil
+		}
+	}
+	if err == nil {
+		_, err = s.exchange(ctx, gone)
+	}
+	return err
+}
+
 // exchange stores our partitions' counts, and returns those of all the others, by area.
 func (s *sharedCounts) exchange(ctx context.Context, ours map[int32]map[int32]int) ([]int, error) {
 	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
@@ -64,11 +80,11 @@ func (s *sharedCounts) exchange(ctx context.Context, ours map[int32]map[int32]in
 	var totals *redis.MapStringStringCmd
 	if _, err := s.client.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
 		for partition, counts := range ours {
-			var share []any
+			share := []any{partition}
 			for area, count := range counts {
 				share, elsewhere[area] = append(share, s.areas[area].ID, count), elsewhere[area]-count
 			}
-			replaceShare.Eval(ctx, pipe, []string{s.key, fmt.Sprint(s.key, ":", partition)}, share...)
+			replaceShare.Eval(ctx, pipe, []string{s.key, fmt.Sprint(s.key, ":", partition), s.key + ":partitions"}, share...)
 		}
 		totals = pipe.HGetAll(ctx, s.key)
 		return nil

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/geofence"
@@ -19,8 +21,10 @@ import (
 const (
 	tickInterval  = 250 * time.Millisecond
 	ticksPerFlush = 20
-	// staleHint is how many stale messages, if they are most, suggest that time has gone back.
+	// staleHint is how many stale messages, if they are a tenth, suggest that time has gone back.
 	staleHint = 1000
+	// idleHint is how many messages with no event suggest that the areas are elsewhere.
+	idleHint = 20_000
 )
 
 // Config is a twin with its broker and its outputs.
@@ -107,15 +111,34 @@ func (r *running) open(ctx context.Context, fail func(error)) (err error) {
 		settings.OnSnapshot = r.snapshots.add
 	}
 	r.twin = New(settings)
+	if earlier, _ := filepath.Glob(filepath.Join(r.Snapshots, "counts-*.parquet")); r.Snapshots != "" && len(earlier) > 0 {
+		r.Warn(r.Snapshots + " holds snapshots already: those of the same partition and time are replaced, and the rest stay")
+	}
 	if r.Redis != "" {
 		if r.shared, err = dialRedis(ctx, r.Redis, r.Prefix, r.Areas.All); err != nil {
 			return err
 		}
 	}
-	if r.output, err = openOutput(ctx, r.Broker, r.Prefix, fail); err != nil {
+	if r.output, err = openOutput(ctx, r.Broker, r.Prefix, fail); err == nil && r.shared != nil {
+		err = r.dropOldShares(ctx)
+	}
+	if err != nil {
 		r.close()
 	}
 	return err
+}
+
+// dropOldShares leaves only those that others of the group may be keeping.
+func (r *running) dropOldShares(ctx context.Context) error {
+	partitions, topic := 0, r.Prefix+wire.Topics[schema.Probes]
+	if r.Group != "" {
+		described, err := r.Broker.Describe(ctx, []string{topic})
+		if err != nil {
+			return err
+		}
+		partitions, _ = strconv.Atoi(described.Topics[topic]["partitions"])
+	}
+	return r.shared.dropFrom(ctx, partitions)
 }
 
 func (r *running) close() {
@@ -154,8 +177,11 @@ func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
 	if r.Progress(status); status.Malformed > 0 {
 		r.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")
 	}
-	if status.Stale > staleHint && 4*status.Stale > status.Messages {
-		r.Warn("many messages are older than what is known, as when the topics hold two replays: use a new --topic-prefix")
+	if status.Stale > staleHint && 10*status.Stale > status.Messages {
+		r.Warn("many messages are older than what is known, as when the topics hold two replays or were filled round-robin: replay under a new --topic-prefix, by sensor or by key")
+	}
+	if len(r.Areas.All) > 0 && status.Events == 0 && status.Messages > idleHint && status.Vehicles > 0 {
+		r.Warn("no vehicle has entered any area so far: check that the areas lie on the roads")
 	}
 	if flush && r.snapshots != nil {
 		return r.snapshots.flush()

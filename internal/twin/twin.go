@@ -44,12 +44,13 @@ type Twin struct {
 	partitions map[int32]*partition // of the probes' topic
 	sensors    map[[2]string]*Sensor
 	now        int64 // the latest event time
+	leapt      bool
 	alerts     []Alert
 	counters   Counters
 	crowding
 	checked bool // the areas, against a first fix
 
-	message   message
+	decoded   []message
 	crossings []geofence.Crossing
 }
 
@@ -102,11 +103,13 @@ func (t *Twin) partition(index int32) *partition {
 func (t *Twin) Handle(messages []replay.Message) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now, m := time.Now(), &t.message
+	now := time.Now()
+	t.decoded = decodeAll(t.decoded, messages)
 	for i := range messages {
+		m := &t.decoded[i]
 		t.counters.Messages++
 		switch table := schema.Table(messages[i].Topic); {
-		case !m.decode(table, messages[i].Value):
+		case !m.sound:
 			t.counters.Malformed++
 		case table != schema.Probes:
 			t.takeReport(table, m, now)
@@ -141,9 +144,16 @@ func (t *Twin) ForgetAll() {
 	}
 }
 
-func (t *Twin) takeFix(p *partition, m *message) {
-	if p.leapt = !p.leapt && p.watermark != 0 && m.millis-p.watermark > maxLeap.Milliseconds(); p.leapt {
+// leaps counts a message that is far ahead of a clock as malformed, unless the one before was too.
+func (t *Twin) leaps(leapt *bool, clock int64, m *message) bool {
+	if *leapt = !*leapt && clock != 0 && m.millis-clock > maxLeap.Milliseconds(); *leapt {
 		t.counters.Malformed++
+	}
+	return *leapt
+}
+
+func (t *Twin) takeFix(p *partition, m *message) {
+	if t.leaps(&p.leapt, p.watermark, m) {
 		return
 	}
 	t.advance(p, m.millis)
@@ -202,6 +212,9 @@ func (t *Twin) forget(p *partition, v *Vehicle) {
 var sensorKinds = [...]string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"}
 
 func (t *Twin) takeReport(table schema.Table, m *message, now time.Time) {
+	if t.leaps(&t.leapt, t.now, m) {
+		return
+	}
 	key := [2]string{sensorKinds[table], m.id}
 	s := t.sensors[key]
 	if s == nil {

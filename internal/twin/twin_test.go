@@ -105,6 +105,7 @@ func TestAlerts(t *testing.T) {
 	}
 	b.Tick(time.Now(), nil)
 	b.wants(t, "00:43 cam/N queue; 01:01 parked stopped_vehicle")
+	b.take(schema.Loops, 0, 1e9, `"loop_id":"wrong year","counts":[1]`)
 	b.Tick(time.Now().Add(time.Minute), nil)
 	b.take(schema.Loops, 0, 100, `"loop_id":"loop","counts":[0,0]`)
 	b.wants(t, "01:10 loop silent_sensor")
