@@ -103,8 +103,9 @@ func TestOnlyOurOwnSlownessInvalidates(t *testing.T) {
 			source, stall := synthetic(1, &o), new(sync.Once)
 			o.MaxSkew = 5 * time.Millisecond // five messages in flight
 			to := meddled{embedded(t), func(sink replay.Sink, messages []replay.Message, settle func(int, error)) {
+				last := messages[len(messages)-1].Number
 				sleep := func() {
-					if messages[len(messages)-1].Number > 50 {
+					if last > 50 {
 						stall.Do(func() { time.Sleep(time.Second) })
 					}
 				}
