@@ -199,7 +199,7 @@ func TestDemoCapturesWhatIsBundled(t *testing.T) {
 	shell := command{program: "bash", env: []string{"PATH=" + scratch + ":" + wheel.folder + ":/usr/bin:/bin"}}
 	suggested := 0
 	for line := range strings.Lines(text) {
-		if strings.HasPrefix(line, "  tracekit ") && !strings.Contains(line, "--to") {
+		if strings.HasPrefix(line, "  tracekit ") && !strings.Contains(line, "--to") && !strings.Contains(line, "--live") { // which runs until Ctrl-C
 			shell.ok(t, "-c", line)
 			suggested++
 		}
