@@ -11,13 +11,28 @@ dir=${dir:-$root/.tools/$name/cluster}
 die() { echo "$name: $*" >&2; exit 1; }
 listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 
-# free_base FIRST OFFSET... prints a port from which all the offsets are free.
+# claim PORT makes a range of ports this folder's for as long as it has a broker's data. Ports
+# that are merely silent may belong to a broker that is starting, or that has been killed.
+claim() {
+	local claims link owner
+	claims=${TMPDIR:-/tmp}/tracekit-ports-$(id -u)
+	link=$claims/$1
+	mkdir -p "$claims" "$dir"
+	owner=$(readlink "$link" || true)
+	[ "$owner" != "$dir/claim" ] || rm -f "$link"
+	[ -z "$owner" ] || [ -e "$owner" ] || rm -f "$link"
+	touch "$dir/claim"
+	ln -sn "$dir/claim" "$link" 2>/dev/null
+}
+
+# free_base FIRST OFFSET... claims and prints a port from which all the offsets are free.
 free_base() {
 	local candidate offset
 	for candidate in $(seq "$1" 100 $(($1 + 2000))); do
 		for offset in "${@:2}"; do
 			listening $((candidate + offset)) && continue 2
 		done
+		claim "$candidate" || continue
 		echo "$candidate"
 		return
 	done
@@ -57,9 +72,10 @@ await_in() {
 	done
 }
 
+# kill_in FOLDER [SIGNAL] waits until the process has ended.
 kill_in() {
 	is_running "$1" || return 0
-	kill -9 "$(cat "$1/pid")"
+	kill -s "${2:-KILL}" "$(cat "$1/pid")"
 	while is_running "$1"; do sleep 0.05; done
 }
 
@@ -84,9 +100,10 @@ serve() {
 		;;
 	stop)
 		kill_in "$node"
-		[ -z "$base" ] || rm -rf "$node"
+		[ -z "$base" ] || rm -rf "$node" "$dir/claim"
 		;;
 	kill) kill_in "$node" ;;
+	term) kill_in "$node" TERM ;;
 	"address plain" | "address tls")
 		[ -n "$base" ] || die "it is not running: see scripts/$name start"
 		address "$2"
@@ -96,6 +113,7 @@ serve() {
 			usage: scripts/$name start          start it, or start it again, and print its address
 			       scripts/$name stop           end it and delete its data
 			       scripts/$name kill           kill -9 it, and keep its data
+			       scripts/$name term           shut it down cleanly, and keep its data
 			       scripts/$name address KIND   print the address for plain or tls
 
 			${variable}_DIR holds its data and log (default .tools/$name/cluster). With
