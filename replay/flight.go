@@ -129,6 +129,7 @@ func (f *flight) await(ctx context.Context) error {
 // retry for ever, and their own timeouts count from a record's timestamp.
 type watchdog struct {
 	timeout   time.Duration
+	sink      Sink
 	head      *parcel
 	due       time.Duration
 	unsettled int64
@@ -146,9 +147,20 @@ func (w *watchdog) check(f *flight, now time.Time) {
 		case p != w.head || p.due != w.due || unsettled != w.unsettled:
 			w.head, w.due, w.unsettled, w.since = p, p.due, unsettled, now
 		case now.Sub(w.since) >= w.timeout:
-			f.fail(fmt.Errorf("a message has had no acknowledgement for %s: check that the brokers are up and within reach, or allow more with --timeout", w.timeout))
+			f.fail(w.timeoutError())
 		}
 		return
 	}
 	w.head = nil
+}
+
+// timeoutError names the cause, where the sink knows one.
+func (w *watchdog) timeoutError() error {
+	what := fmt.Sprintf("a message has had no acknowledgement for %s (--timeout)", w.timeout)
+	if retrier, ok := w.sink.(Retrier); ok {
+		if cause := retrier.LastError(); cause != nil {
+			return fmt.Errorf("%s: %w", what, cause)
+		}
+	}
+	return fmt.Errorf("%s: check that the brokers are up and within reach, or allow more time", what)
 }

@@ -68,7 +68,7 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 }
 
 func (s *sender) monitor() {
-	dog := watchdog{timeout: s.Timeout}
+	dog := watchdog{timeout: s.Timeout, sink: s.sink}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {

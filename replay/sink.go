@@ -27,6 +27,14 @@ type Flusher interface {
 	Flush(ctx context.Context)
 }
 
+// Retrier is a Sink that sends again after a failure, and remembers the cause.
+type Retrier interface {
+	Sink
+	// LastError returns why messages are still unacknowledged, or nil if no cause
+	// is known. Run calls it from another goroutine, and adds it to a timeout's error.
+	LastError() error
+}
+
 // Checkpointer is a Sink that can store progress in the same transaction as
 // the messages. Options.Resume needs one.
 type Checkpointer interface {
