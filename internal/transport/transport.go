@@ -22,6 +22,7 @@ type Broker interface {
 	// Publisher returns a sink with connections of its own.
 	Publisher(ctx context.Context) (Publisher, error)
 	// Subscribe returns once no later message can be missed. stop waits for the last call of Handle.
+	// The readers tell the Warn of the broker's settings when a connection breaks, and connect again.
 	Subscribe(ctx context.Context, s Subscription) (stop func(), err error)
 	// Describe returns the settings that are in effect for some topics, with no secret among them.
 	Describe(ctx context.Context, topics []string) (Description, error)
@@ -51,13 +52,16 @@ type Subscription struct {
 	// Rebuild, if set, has a Kafka group keep no progress. Whenever partitions are dealt out it is told
 	// this member's, by topic, and they are read from their start. It is never called during Handle.
 	Rebuild func(assigned map[int][]int32)
+	// MaxOutage is how long the broker may stay away before a member fails. Zero stands for five minutes.
+	MaxOutage time.Duration
 
 	// Handle is called by each member, with messages that are valid until it
 	// returns. Their Topic is a place in Topics. An error ends the member.
 	Handle func([]replay.Message) error
 	// Wire, if set, is told how many bytes some messages took on their way here.
 	Wire func(topic, messages, bytes int)
-	// Fail is told why a member has ended.
+	// Fail is told why a member has ended: an error from Handle, a login
+	// that stays refused, or an outage longer than MaxOutage.
 	Fail func(error)
 }
 
