@@ -15,8 +15,7 @@ import (
 
 func TestPublishedHour(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		realScenario(t, "m50")
-		n := figures(t, "SELECT (SELECT count(*) FROM loops), (SELECT count(*) FROM cameras), (SELECT count(*) FROM tolls), (SELECT count(*) FROM probes)", s.clean(t))
+		n := figures(t, "SELECT (SELECT count(*) FROM loops), (SELECT count(*) FROM cameras), (SELECT count(*) FROM tolls), (SELECT count(*) FROM probes)", s.onM50().clean(t))
 		between(t, "loop rows", n[0], 7200, 7200)
 		between(t, "camera rows", n[1], 0.95*48688, 1.05*48688)
 		between(t, "toll rows", n[2], 0.95*5691, 1.05*5691)
@@ -52,7 +51,7 @@ func TestDuckDBReadsEveryTable(t *testing.T) {
 }
 
 func TestPerfectCamerasFollowFromTheTruth(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
+	eachSimulation(t, func(t *testing.T, s simulation) {
 		dataset := s.clean(t)
 		// DuckDB works the views out again. Only a vehicle within 1 cm of a view's border may differ.
 		n := figures(t, `WITH c AS (SELECT unnest(sensors.cameras, recursive := true) FROM read_json('`+dataset+`/manifest.json')),
@@ -92,7 +91,7 @@ func checkGPS(t *testing.T, dataset string) {
 }
 
 func TestNoiseAgainstTheTruth(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
+	eachSimulation(t, func(t *testing.T, s simulation) {
 		noisy, clean := s.noisy(t), s.clean(t)
 		injected := manifest(t, noisy).Injected
 		n := figures(t, "SELECT (SELECT count(*) FROM passages), sum(list_sum(counts)) FROM loops", noisy)

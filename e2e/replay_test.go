@@ -38,17 +38,16 @@ func messagesBySQL(t *testing.T, dataset string) log {
 	return messages
 }
 
-func TestKcatReadsEveryRowOnceAndInOrder(t *testing.T) {
-	dataset, c, prefix := wheel.noisy(t), threeBrokers(t), newPrefix()
+func TestKcatReadsEveryRowOnceAndInOrder(t *testing.T) { wheel.eachScenario(t, kcatReadsEveryRow) }
+
+func kcatReadsEveryRow(t *testing.T, s simulation) {
+	dataset, c, prefix := s.noisy(t), threeBrokers(t), newPrefix()
 	tracekit(t).ok(t, c.replayArgs(dataset, prefix)...)
 	want := messagesBySQL(t, dataset)
 	c.read(t, prefix).equals(t, want)
 	expected(t, dataset).equals(t, want)
 
-	partitions := []int{2, 8, 2, 10}
-	if !exists(filepath.Join(realScenarios(), "m50")) {
-		partitions = []int{2, 3, 2, 4}
-	}
+	partitions := map[string][]int{"built-in": {2, 3, 2, 4}, "M50": {2, 8, 2, 10}}[s.name]
 	for i, topic := range topics {
 		if got := len(c.describe(t, prefix+topic)); got != partitions[i] {
 			t.Errorf("%s has %d partitions, want %d", topic, got, partitions[i])

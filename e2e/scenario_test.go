@@ -52,6 +52,7 @@ func eachSUMO(t *testing.T, test func(*testing.T, sumoBuild)) {
 	}
 }
 
+// realScenarios is the folder of the real scenarios. Without it a test skips, and never takes other data.
 func realScenarios() string {
 	dir := cmp.Or(os.Getenv("TRACEKIT_SCENARIOS"), "../shared/scenarios")
 	if !filepath.IsAbs(dir) {
@@ -91,33 +92,72 @@ func builtIn(tb testing.TB) scenario {
 	return scenario{dir, filepath.Join(dir, "motorway.sumocfg"), filepath.Join(dir, "sensors.yaml")}
 }
 
-// mainScenario returns an hour of the M50, low or high, or else the built-in scenario.
-func mainScenario(tb testing.TB, traffic string) scenario {
-	if !exists(filepath.Join(realScenarios(), "m50")) {
-		return builtIn(tb)
-	}
+// longBuiltIn is the demo's scenario run for twice as long, so no capture of it equals the bundled dataset.
+func longBuiltIn(tb testing.TB) scenario {
+	sc := builtIn(tb)
+	edit(tb, sc.config, `<end value="600"/>`, `<end value="1200"/>`)
+	edit(tb, filepath.Join(sc.dir, "motorway.rou.xml"), `end="600"`, `end="1200"`)
+	return sc
+}
+
+// m50 returns an hour of the M50 with low or high traffic, or skips where there is none.
+func m50(tb testing.TB, traffic string) scenario {
+	tb.Helper()
 	dir := realScenario(tb, "m50")
 	return scenario{dir, filepath.Join(dir, traffic+".sumocfg"), filepath.Join(dir, "sensors.yaml")}
 }
 
-// clean returns the shared capture of the main scenario, without noise. Beside
-// it, with .loops.xml added to the name, is SUMO's own loop output of that run.
-func (s sumoBuild) clean(tb testing.TB) string {
+// simulation is one scenario in one SUMO. The tests share its captures.
+type simulation struct {
+	sumoBuild
+	name     string
+	scenario func(testing.TB) scenario
+}
+
+func (s sumoBuild) onBuiltIn() simulation { return simulation{s, "built-in", longBuiltIn} }
+
+func (s sumoBuild) onM50() simulation {
+	return simulation{s, "M50", func(tb testing.TB) scenario { return m50(tb, "low") }}
+}
+
+// eachScenario runs a test on the built-in scenario, and again on the M50, which skips where there is none.
+func (s sumoBuild) eachScenario(t *testing.T, test func(*testing.T, simulation)) {
+	for _, sim := range []simulation{s.onBuiltIn(), s.onM50()} {
+		t.Run(sim.name, func(t *testing.T) { test(t, sim) })
+	}
+}
+
+// eachSimulation runs a test on each scenario in each SUMO.
+func eachSimulation(t *testing.T, test func(*testing.T, simulation)) {
+	eachSUMO(t, func(t *testing.T, s sumoBuild) { s.eachScenario(t, test) })
+}
+
+// clean returns the shared capture without noise. Beside it, with .loops.xml
+// added to the name, is SUMO's own loop output of that run.
+func (s simulation) clean(tb testing.TB) string {
 	tb.Helper()
-	program := s.tracekit(tb)
-	return once(tb, "clean-"+s.version, func(path string) {
-		sc := mainScenario(tb, "low")
+	// Both may skip. Inside once, that would fail every later caller.
+	program, sc := s.tracekit(tb), s.scenario(tb)
+	return once(tb, "clean-"+s.name+"-"+s.version, func(path string) {
 		edit(tb, filepath.Join(sc.dir, "loops.add.xml"), "NUL", path+".loops.xml")
 		program.ok(tb, append([]string{"capture"}, sc.args("--noise", "none", "-o", path)...)...)
 	})
 }
 
 // noisy is the same traffic as clean, with the default noise.
-func (s sumoBuild) noisy(tb testing.TB) string {
+func (s simulation) noisy(tb testing.TB) string {
 	tb.Helper()
 	clean := s.clean(tb)
-	return once(tb, "noisy-"+s.version, func(path string) { tracekit(tb).ok(tb, "capture", "--from", clean, "-o", path) })
+	return once(tb, "noisy-"+s.name+"-"+s.version, func(path string) {
+		tracekit(tb).ok(tb, "capture", "--from", clean, "-o", path)
+	})
 }
+
+// clean is for tests that need some large dataset without noise. It is always of the built-in scenario.
+func (s sumoBuild) clean(tb testing.TB) string { return s.onBuiltIn().clean(tb) }
+
+// noisy is for tests that need some large dataset. It is always of the built-in scenario.
+func (s sumoBuild) noisy(tb testing.TB) string { return s.onBuiltIn().noisy(tb) }
 
 func manifest(tb testing.TB, dataset string) schema.Manifest {
 	tb.Helper()

@@ -48,7 +48,7 @@ func checkLoops(t *testing.T, dataset, sumoOutput string) {
 
 func TestLoopTotalsEqualSUMOsOwn(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		t.Run("M50", func(t *testing.T) { checkLoops(t, s.clean(t), s.clean(t)+".loops.xml") })
+		s.eachScenario(t, func(t *testing.T, s simulation) { checkLoops(t, s.clean(t), s.clean(t)+".loops.xml") })
 		for name, args := range map[string][]string{"Bologna to its end": nil, "Bologna in steps of 0.1 s": {"--end", "10m", "--", "--step-length", "0.1"}} {
 			t.Run(name, func(t *testing.T) {
 				dir := realScenario(t, "bologna")
@@ -88,8 +88,8 @@ func fcdTable(t *testing.T, path string) string {
 }
 
 func TestPositionsAndTripsMatchSUMOAlone(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		sc := mainScenario(t, "low")
+	eachSimulation(t, func(t *testing.T, s simulation) {
+		sc := s.scenario(t)
 		fcd, alone, watched := filepath.Join(sc.dir, "fcd.xml"), filepath.Join(sc.dir, "alone.xml"), filepath.Join(sc.dir, "watched.xml")
 		s.program(t, "sumo").ok(t, "-c", sc.config, "-X", "never", "--end", "400", "--tripinfo-output", alone, "--fcd-output", fcd, "--fcd-output.geo", "--precision.geo", "8")
 		// The added loops are part of what must not disturb the run.
@@ -141,8 +141,8 @@ func sameDigests(t *testing.T, what, got, want string) {
 }
 
 func TestLaunchAttachAndFromAgree(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		sc := mainScenario(t, "low")
+	eachSimulation(t, func(t *testing.T, s simulation) {
+		sc := s.scenario(t)
 		launched := s.capture(t, sc.args("--seed", "5", "--end", "330")...)
 		sumo, address := s.serve(t, "-c", sc.config)
 		sameDigests(t, "attaching", s.capture(t, "--attach", address, "--sensors", sc.sensors, "--seed", "5", "--end", "330"), launched)
@@ -159,12 +159,13 @@ func TestLaunchAttachAndFromAgree(t *testing.T) {
 
 func TestArm64GivesTheSameBits(t *testing.T) {
 	need(t, "qemu-aarch64")
-	sc, dir := mainScenario(t, "low"), t.TempDir()
+	dir := t.TempDir()
 	goArm := command{program: "go", dir: root, env: []string{"GOARCH=arm64", "CGO_ENABLED=0"}}
 	matches(t, goArm.ok(t, "test", "-exec", "qemu-aarch64", "-count=1", "-v", "-run", "Unrounded", "./noise"), "--- PASS: TestUnrounded")
 	goArm.ok(t, "build", "-o", filepath.Join(dir, "tracekit"), "./cmd/tracekit")
 
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
+	eachSimulation(t, func(t *testing.T, s simulation) {
+		sc := s.scenario(t)
 		want, arm := s.capture(t, sc.args("--end", "330")...), s.tracekit(t)
 		arm.program = "qemu-aarch64"
 		for _, source := range [][]string{{sc.config}, {"--from", s.clean(t)}} {
@@ -176,8 +177,8 @@ func TestArm64GivesTheSameBits(t *testing.T) {
 }
 
 func TestAddingACameraChangesNoOtherRows(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		sc, before := mainScenario(t, "low"), s.noisy(t)
+	eachSimulation(t, func(t *testing.T, s simulation) {
+		sc, before := s.scenario(t), s.noisy(t)
 		at := manifest(t, before).Sensors.Tolls[0].At
 		edit(t, sc.sensors, "\ncameras:\n", fmt.Sprintf("\ncameras:\n  - {id: A new one, at: {lat: %g, lon: %g}, fov: 360}\n", at.Lat, at.Lon))
 		after, _ := withoutSUMO(t, "--from", before, "--sensors", sc.sensors)

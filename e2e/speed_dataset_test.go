@@ -22,7 +22,7 @@ import (
 
 // BenchmarkCapture takes the rush hour's first quarter, or with TRACEKIT_BENCH_HOUR set all of it, which takes an hour.
 func BenchmarkCapture(b *testing.B) {
-	sc, program, captured := mainScenario(b, "high"), wheel.tracekit(b), output(b)
+	sc, program, captured := m50(b, "high"), wheel.tracekit(b), output(b)
 	if os.Getenv("TRACEKIT_BENCH_HOUR") == "" {
 		writeFile(b, sc.config, "%s", strings.Replace(readFile(b, sc.config), `<end value="36000"/>`, `<end value="33300"/>`, 1))
 	}

@@ -86,7 +86,7 @@ func procField(pid int, file, mark string, place int) float64 {
 
 // rushHour is captured once and kept, since it takes minutes.
 func rushHour(b *testing.B) string {
-	sc := mainScenario(b, "high")
+	sc := m50(b, "high")
 	dir := filepath.Join(root, ".tools", "bench", strings.TrimSuffix(filepath.Base(sc.config), ".sumocfg"))
 	if !exists(filepath.Join(dir, "manifest.json")) || !manifest(b, dir).Complete {
 		wheel.tracekit(b).ok(b, append([]string{"capture"}, sc.args("-o", dir, "--force")...)...)

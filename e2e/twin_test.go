@@ -116,7 +116,11 @@ func scoreOf(t *testing.T, c cluster, dataset, prefix, areas string) score.Score
 }
 
 func TestTwinCountsAsShapelyDoesAndScoresPerfectly(t *testing.T) {
-	dataset, c, snapshots := wheel.clean(t), kafkaCluster(t, "1"), output(t)
+	wheel.eachScenario(t, twinCountsAsShapelyDoes)
+}
+
+func twinCountsAsShapelyDoes(t *testing.T, sim simulation) {
+	dataset, c, snapshots := sim.clean(t), kafkaCluster(t, "1"), output(t)
 	areas := someAreas(t, dataset)
 	prefix := follow(t, c, dataset, "--geofences", areas, "--margin", "0", "--snapshots", snapshots)
 
@@ -136,8 +140,10 @@ func TestTwinCountsAsShapelyDoesAndScoresPerfectly(t *testing.T) {
 	}
 }
 
-func TestTheMarginStopsFlapping(t *testing.T) {
-	dataset, c := wheel.noisy(t), kafkaCluster(t, "1")
+func TestTheMarginStopsFlapping(t *testing.T) { wheel.eachScenario(t, marginStopsFlapping) }
+
+func marginStopsFlapping(t *testing.T, sim simulation) {
+	dataset, c := sim.noisy(t), kafkaCluster(t, "1")
 	areas := someAreas(t, dataset)
 	without := scoreOf(t, c, dataset, follow(t, c, dataset, "--geofences", areas, "--margin", "0"), areas)
 	with := scoreOf(t, c, dataset, follow(t, c, dataset, "--geofences", areas), areas)
