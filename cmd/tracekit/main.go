@@ -27,14 +27,23 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+	stdout := &checkedWriter{Writer: os.Stdout, stop: cancel}
 	out := newConsole()
+	out.results = stdout
 	watchSignals(out, cancel)
 
 	root, began := newRoot(out), false
+	root.SetOut(stdout)
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	cmd, err := root.ExecuteContextC(ctx)
 	out.close()
 	switch {
+	case stdout.failure() != nil:
+		if err != nil && !errors.Is(err, context.Canceled) {
+			out.say("%v", err)
+		}
+		out.say("cannot write to standard output (%v): free some space, or send it elsewhere", stdout.failure())
+		return exitFailure
 	case err == nil:
 		return 0
 	case !began || errors.As(err, new(usageError)):

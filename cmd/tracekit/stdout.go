@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+)
+
+// checkedWriter is standard output. It keeps the first error for the exit status
+// and stops the command, so nothing that prints has to check its writes.
+type checkedWriter struct {
+	io.Writer
+	stop   func()
+	failed atomic.Pointer[error]
+}
+
+// Write reports no error, since cobra would print it a second time or take it for a wrong call.
+func (w *checkedWriter) Write(p []byte) (int, error) {
+	if w.failure() != nil {
+		return len(p), nil
+	}
+	_, err := w.Writer.Write(p)
+	if err != nil && !readerLeft(err) {
+		w.failed.Store(&err)
+		w.stop()
+	}
+	return len(p), nil
+}
+
+func (w *checkedWriter) failure() error {
+	if err := w.failed.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// readerLeft reports whether a write failed because a reader, such as head, has had enough.
+func readerLeft(err error) bool {
+	const brokenPipe, closingPipe = syscall.Errno(109), syscall.Errno(232) // as Windows numbers them
+	if runtime.GOOS == "windows" {
+		return errors.Is(err, brokenPipe) || errors.Is(err, closingPipe)
+	}
+	return errors.Is(err, syscall.EPIPE)
+}
