@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/choice"
@@ -63,8 +62,8 @@ func oneOf[S ~string](what string, value S, valid ...S) error {
 	for i, name := range valid {
 		names[i] = string(name)
 	}
-	return refuse(!slices.Contains(valid, value), "there is no %s %q: did you mean %s? The choices are %s",
-		what, value, words.Nearest(string(value), names), strings.Join(names, ", "))
+	return refuse(!slices.Contains(valid, value), "there is no %s %q: %s",
+		what, value, words.Suggest(string(value), names, "%s"))
 }
 
 func (o Options) checkRegistry() error {

@@ -106,7 +106,7 @@ func (e *experiment) set(name, value string) error {
 		}
 		var names []string
 		e.flags.VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		return fmt.Errorf("there is no setting %q: did you mean %s?", name, words.Nearest(name, names))
+		return fmt.Errorf("there is no setting %q: %s", name, words.Suggest(name, names, "%s"))
 	}
 	for line := range strings.SplitSeq(value, "\n") {
 		if flag.Value.Type() == "bool" {

@@ -78,5 +78,5 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-	return fmt.Errorf("%w: did you mean --%s?", err, words.Nearest(unknown.GetSpecifiedName(), names))
+	return fmt.Errorf("%w: %s", err, words.Suggest(unknown.GetSpecifiedName(), names, "--%s"))
 }

@@ -106,7 +106,8 @@ func parsePlan(data []byte, check func(name, value string) error) (*Plan, error)
 		case check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && check(e.key, e.node.Value) == nil:
 			err = errors.Join(err, at(e.node, "%s is a flag: indent it under settings", e.key))
 		default:
-			err = errors.Join(err, at(e.node, "a plan has no key %q: did you mean %s?", e.key, words.Nearest(e.key, slices.Sorted(maps.Keys(sections)))))
+			hint := words.Suggest(e.key, slices.Sorted(maps.Keys(sections)), "%s")
+			err = errors.Join(err, at(e.node, "a plan has no key %q: %s", e.key, hint))
 		}
 	}
 	if err != nil {

@@ -154,5 +154,6 @@ func (s Sensors) byName(m *schema.Manifest, only []string, probes iter.Seq2[*sch
 		}
 	}
 	name := slices.Min(slices.Collect(maps.Keys(unknown)))
-	return fmt.Errorf("--only names %q, which is no table, sensor or probe of this dataset: did you mean %q?", name, words.Nearest(name, slices.Sorted(maps.Keys(tablesOf))))
+	return fmt.Errorf("--only names %q, which is no table, sensor or probe of this dataset: %s",
+		name, words.Suggest(name, slices.Sorted(maps.Keys(tablesOf)), "%q"))
 }

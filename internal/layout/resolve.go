@@ -67,15 +67,12 @@ func (r *resolver) period(period located[time.Duration]) time.Duration {
 	return period.value
 }
 
-// suggest names the nearest id, if there is any.
+// suggest ends a message about an unknown id.
 func (r *resolver) suggest(id string, known func() []string) string {
 	if r.full() {
 		return ""
 	}
-	if nearest := words.Nearest(id, known()); nearest != "" {
-		return fmt.Sprintf(": did you mean %q?", nearest)
-	}
-	return ": it has none at all"
+	return ": " + words.Suggest(id, known(), "%q")
 }
 
 func (r *resolver) loop(l loop) schema.LoopSet {

@@ -86,7 +86,7 @@ func hint(key string, valid []string) string {
 	case key != "" && strings.Trim(key, "0123456789") == "":
 		return ": write decimals with a point, not a comma"
 	}
-	return ": did you mean " + strconv.Quote(words.Nearest(key, valid)) + "? The keys are " + strings.Join(valid, ", ")
+	return ": " + words.Suggest(key, valid, "%q")
 }
 
 // list returns the items of n. A single item needs no brackets.

@@ -10,8 +10,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -94,25 +92,6 @@ func Some(ids []string, most int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(quoted, ", "), len(ids)-most)
 	}
 	return strings.Join(quoted, ", ")
-}
-
-// Nearest returns the candidate that word most likely meant, or "" if there are none.
-func Nearest(word string, candidates []string) string {
-	const compared = 64 // bytes; the distance costs the product of the lengths
-	fold := func(s string) string { return strings.ToLower(s[:min(len(s), compared)]) }
-	word = fold(word)
-	best, least := "", 0
-	for i, candidate := range candidates {
-		other := fold(candidate)
-		distance := 2 * levenshtein.ComputeDistance(word, other)
-		if strings.HasPrefix(word, other) || strings.HasPrefix(other, word) {
-			distance = min(distance, 3) // "latitude" means "lat"
-		}
-		if i == 0 || distance < least {
-			best, least = candidate, distance
-		}
-	}
-	return best
 }
 
 // Sensors says what feeds a table: "8 cameras".
