@@ -36,6 +36,7 @@ type recorder struct {
 	plan       replay.Plan
 	messages   []sent
 	times      []time.Time // when each came
+	dues       []time.Time
 	timestamps []time.Time
 }
 
@@ -55,6 +56,7 @@ func (r *recorder) Send(messages []replay.Message, settle func(int, error)) {
 	for _, m := range messages {
 		r.messages = append(r.messages, sent{r.plan.Topics[m.Topic].Table, m.Partition, string(m.Key), string(m.Value)})
 		r.times, r.timestamps = append(r.times, now), append(r.timestamps, m.Timestamp)
+		r.dues = append(r.dues, m.Due)
 	}
 	if r.deliver == nil {
 		settle(len(messages), nil)

@@ -19,6 +19,7 @@ type block struct {
 	wire.Rows
 	topic  int
 	places []int32 // each row's partition under BySensor, given enough partitions
+	next   int64   // the earliest time that a later block may hold
 	err    error   // in place of all else
 }
 
@@ -90,13 +91,15 @@ func (r *reader) blocks(ctx context.Context, from time.Duration) iter.Seq[*block
 // split yields at least one block, so that even a batch with nothing to send moves the time on.
 func (r *reader) split(batch *column.Batch, filter *filter, lap int) iter.Seq[*block] {
 	return func(yield func(*block) bool) {
+		// A batch may know of rows past the end of the lap, but the next lap begins before those.
+		next := min(batch.Next(), r.begin.Add(r.lap).UnixMilli())
 		places, err := r.place(batch)
 		switch {
 		case err != nil:
 			yield(&block{err: err})
 			return
 		case filter.keepsAll() && lap == 0 && !r.renames(r.table):
-			yield(&block{Rows: wire.Prepare(batch), topic: r.topic, places: places})
+			yield(&block{Rows: wire.Prepare(batch), topic: r.topic, places: places, next: next})
 			return
 		}
 		var rows []int32
@@ -114,18 +117,17 @@ func (r *reader) split(batch *column.Batch, filter *filter, lap int) iter.Seq[*b
 				rows = append(rows, int32(row))
 			}
 		}
-		yield(r.gather(batch, places, rows, lap, batch.Next()))
+		yield(r.gather(batch, places, rows, lap, next))
 	}
 }
 
 // gather makes a block of some rows, each of which stands Multiply times running.
 func (r *reader) gather(batch *column.Batch, places, rows []int32, lap int, next int64) *block {
 	picked, shift := batch.Gather(rows), int64(lap)*r.lap.Milliseconds()
-	picked.SetNext(next + shift)
 	if r.renames(r.table) {
 		r.rename(picked, lap)
 	}
-	b := &block{Rows: wire.Prepare(picked), topic: r.topic, places: make([]int32, len(rows))}
+	b := &block{Rows: wire.Prepare(picked), topic: r.topic, places: make([]int32, len(rows)), next: next + shift}
 	// Clones of a fixed sensor take the places after the originals'. Those of a probe keep its source.
 	var stride int32
 	if r.table != schema.Probes {

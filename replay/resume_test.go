@@ -1,12 +1,9 @@
 package replay_test
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +17,7 @@ type journal struct {
 	recorder
 	settings, checkpoint []byte
 	committed            []sent
+	committedDues        []time.Time
 	commitsLeft          int
 }
 
@@ -28,7 +26,7 @@ var errCrash = errors.New("crash")
 func (j *journal) Settings(context.Context, string) ([]byte, error) { return j.settings, nil }
 
 func (j *journal) Resume(_ context.Context, settings []byte) ([]byte, error) {
-	j.settings, j.messages = settings, nil
+	j.settings, j.messages, j.dues = settings, nil, nil
 	return j.checkpoint, nil
 }
 
@@ -37,70 +35,8 @@ func (j *journal) Commit(_ context.Context, checkpoint []byte) error {
 		return errCrash
 	}
 	j.checkpoint, j.committed, j.messages = checkpoint, append(j.committed, j.messages...), nil
+	j.committedDues, j.dues = append(j.committedDues, j.dues...), nil
 	return nil
-}
-
-func randomOptions(random *rand.Rand) replay.Options {
-	sometimes := func() int { return random.IntN(2) }
-	return replay.Options{
-		Begin: time.Duration(sometimes()*33) * time.Second, Laps: 1 + random.IntN(3), Multiply: 1 + sometimes(),
-		Every: time.Duration(sometimes()*7) * time.Second, Spread: sometimes() == 1, Delay: sometimes() == 1,
-		Drop: 0.3 * float64(sometimes()), Duplicate: 0.3 * float64(sometimes()), Late: 0.1 * float64(sometimes()), LateBy: 200 * time.Second,
-		Partitioner: []replay.Partitioner{replay.BySensor, replay.RoundRobin, replay.Murmur2}[random.IntN(3)], Seed: random.Uint64(),
-	}
-}
-
-func TestCrashesAnywhereLoseAndRepeatNothing(t *testing.T) {
-	d, random := fixture.Dataset(t, 150), rand.New(rand.NewPCG(1, 1))
-	crashes := 0
-	for range 20 {
-		options := randomOptions(random)
-		options.Shards = 1 + random.IntN(2)
-		want := messagesOf(t, d, options)
-		synctest.Test(t, func(t *testing.T) {
-			var j journal
-			options.Resume = "name"
-			crashes-- // the last run is none
-			for err := errCrash; err != nil; crashes++ {
-				j.commitsLeft, options.Rate = 2+random.IntN(4), rate([]string{"70x", "2345/s"}[random.IntN(2)])
-				var summary replay.Summary
-				if summary, err = replay.Run(t.Context(), d, &j, options); err != nil && !errors.Is(err, errCrash) || summary.Earlier+summary.Acknowledged != int64(len(j.committed)) {
-					t.Fatalf("%+v, %v", summary, err)
-				}
-			}
-			if !slices.Equal(j.committed, want) {
-				t.Errorf("%+v: %d messages are committed, want %d", options, len(j.committed), len(want))
-			}
-		})
-	}
-	if crashes < 100 {
-		t.Errorf("only %d crashes were tried", crashes)
-	}
-}
-
-func TestShardsTogetherSendWhatOneDoes(t *testing.T) {
-	d, random := fixture.Dataset(t, 100), rand.New(rand.NewPCG(2, 2))
-	for range 10 {
-		options := randomOptions(random)
-		whole := messagesOf(t, d, options)
-		var together []sent
-		for shard := range 3 {
-			options.Shard, options.Shards = shard, 3
-			together = append(together, messagesOf(t, d, options)...)
-		}
-		// The order within a partition, or where shards share those within a key, must be kept.
-		for _, messages := range [][]sent{whole, together} {
-			slices.SortStableFunc(messages, func(a, b sent) int {
-				if options.Partitioner == replay.BySensor {
-					return cmp.Or(int(a.table)-int(b.table), int(a.partition-b.partition))
-				}
-				return strings.Compare(a.key, b.key)
-			})
-		}
-		if !slices.Equal(together, whole) {
-			t.Errorf("%+v: the shards send %d messages, and one process %d", options, len(together), len(whole))
-		}
-	}
 }
 
 func TestResumeKeepsTheShift(t *testing.T) {

@@ -80,7 +80,7 @@ func (c *cursor) next() int64 {
 	case c.row < c.block.Len():
 		return c.block.Times()[c.row]
 	}
-	return c.block.Next()
+	return c.block.next
 }
 
 // scheduler merges the topics into one sequence.

@@ -1,0 +1,170 @@
+package replay_test
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/fixture"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// repartitioned is a dataset as if its parts had another number of rows.
+type repartitioned struct {
+	replay.Source
+	rows int
+}
+
+func (s repartitioned) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+	return func(yield func(*schema.Batch, error) bool) {
+		for batch, err := range s.Source.Batches(ctx, table, time.Time{}, time.Time{}) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			whole := (*column.Batch)(batch)
+			for start := 0; start < whole.Len(); start += s.rows {
+				part := whole.Slice(start, min(start+s.rows, whole.Len()))
+				part.SetNext(part.Times()[part.Len()-1])
+				from, to := part.Between(after.UnixMilli(), through.UnixMilli())
+				if from < to && !yield((*schema.Batch)(part.Slice(from, to)), nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+// randomOptions mixes all that decides the messages, for a dataset of some length.
+func randomOptions(random *rand.Rand, length time.Duration) replay.Options {
+	upTo := func(most time.Duration) time.Duration {
+		return time.Duration(random.Int64N(most.Milliseconds())) * time.Millisecond
+	}
+	north := fixture.Centre.Move(0, 300)
+	box := &schema.Bounds{West: -7, East: -6, South: fixture.Centre.Move(0, -100).Lat, North: north.Lat}
+	o := replay.Options{
+		Begin:        pick(random, 0, upTo(length-time.Second), length-time.Minute),
+		Only:         pick(random, nil, nil, []string{"loops", "top", "v4"}, []string{"probes", "bridge"}),
+		Box:          pick(random, nil, nil, box),
+		Every:        pick(random, 0, 0, 7*time.Second, 2500*time.Millisecond),
+		Laps:         1 + random.IntN(3),
+		Multiply:     pick(random, 1, 1, 2, 3),
+		Shards:       pick(random, 1, 1, 2, 3),
+		Messages:     pick(random, 0, 0, 0, 1+random.Int64N(3000)),
+		Rate:         rate(pick(random, "70x", "2345/s")),
+		Spread:       pick(random, false, true),
+		Delay:        pick(random, false, true),
+		Drop:         pick(random, 0, 0.3),
+		Duplicate:    pick(random, 0, 0.3),
+		Late:         pick(random, 0, 0, 0.1, 1),
+		LateBy:       time.Millisecond + upTo(200*time.Second),
+		Pseudonymize: pick(random, false, false, true),
+		Seed:         random.Uint64(),
+		Partitioner:  pick(random, replay.BySensor, replay.BySensor, replay.RoundRobin, replay.Murmur2, replay.CRC32, replay.Single),
+		Partitions:   pick(random, 0, 0, 1+random.IntN(7)),
+	}
+	if length-o.Begin > time.Minute || pick(random, false, true) {
+		o.End = o.Begin + time.Second + upTo(90*time.Second)
+	}
+	return o
+}
+
+// FuzzScheduleFollowsTheModel is a property test. Each seed is one mix of options, part sizes and crashes.
+func FuzzScheduleFollowsTheModel(f *testing.F) {
+	const seconds = 340 // which makes two parts
+	dataset := fixture.Dataset(f, seconds)
+	m := newModel(f, dataset)
+	for seed := range uint64(40) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		random := newRandom(seed)
+		options := randomOptions(random, seconds*time.Second)
+		source := pick[replay.Source](random, dataset, repartitioned{dataset, 1 + random.IntN(400)})
+		t.Logf("%T, %+v", source, options)
+		for options.Shard = range options.Shards {
+			synctest.Test(t, func(t *testing.T) { checkOneRun(t, m, source, options) })
+			synctest.Test(t, func(t *testing.T) { checkResumedRuns(t, m, source, options, random) })
+		}
+	})
+}
+
+// wanted returns what the model says that one shard sends.
+func (m *model) wanted(o replay.Options, plan replay.Plan) []modelled {
+	partitions := map[schema.Table]int{}
+	for _, topic := range plan.Topics {
+		partitions[topic.Table] = topic.Partitions
+	}
+	return slices.DeleteFunc(m.schedule(o, partitions), func(message modelled) bool {
+		return shardOf(o, message, partitions) != o.Shard
+	})
+}
+
+func compareMessages(t *testing.T, got []sent, want []modelled) {
+	t.Helper()
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i].sent {
+			t.Fatalf("message %d is\n%v, want\n%v", i, got[i], want[i].sent)
+		}
+	}
+	if len(got) != len(want) {
+		t.Fatalf("got %d messages, want %d", len(got), len(want))
+	}
+}
+
+func compareTimes(t *testing.T, what string, got []time.Time, start time.Time, want []modelled) {
+	t.Helper()
+	for i, message := range want {
+		if after := got[i].Sub(start); after != message.leaves {
+			t.Fatalf("message %d %s after %v, want %v", i, what, after, message.leaves)
+		}
+	}
+}
+
+func checkOneRun(t *testing.T, m *model, source replay.Source, options replay.Options) {
+	var r recorder
+	start := time.Now()
+	r.play(t, source, options)
+	want := m.wanted(options, r.plan)
+	compareMessages(t, r.messages, want)
+	compareTimes(t, "is due", r.dues, start, want)
+	compareTimes(t, "left", r.times, start, want)
+}
+
+// checkResumedRuns ends runs early, by a crash or by --messages, and has the next one carry on.
+func checkResumedRuns(t *testing.T, m *model, source replay.Source, options replay.Options, random *rand.Rand) {
+	var j journal
+	options.Resume, options.StartAt = "name", time.Now()
+	for stopsLeft := 4; stopsLeft >= 0; stopsLeft-- {
+		run := options
+		j.commitsLeft = 0
+		if stopsLeft > 0 {
+			j.commitsLeft = pick(random, 0, 1+random.IntN(8))
+			run.Messages = 1 + random.Int64N(4000)
+		}
+		if options.Messages != 0 {
+			run.Messages = min(run.Messages, options.Messages)
+		}
+		summary, err := replay.Run(t.Context(), source, &j, run)
+		if err != nil && !errors.Is(err, errCrash) {
+			t.Fatal(err)
+		}
+		if summary.Earlier+summary.Acknowledged != int64(len(j.committed)) {
+			t.Fatalf("%d messages are committed, but the summary is %+v", len(j.committed), summary)
+		}
+	}
+	want := m.wanted(options, j.plan)
+	compareMessages(t, j.committed, want)
+	compareTimes(t, "is due", j.committedDues, options.StartAt, want)
+}
