@@ -29,6 +29,8 @@ type checkpoint struct {
 	Partitions []int  `json:"partitions"`
 	// ShiftedTo is where Shifted put the begin, in Unix milliseconds.
 	ShiftedTo int64 `json:"shifted_to,omitempty"`
+	// LapsInOrder is missing from the checkpoints of the first release, which misordered laps that End had cut short.
+	LapsInOrder bool `json:"laps_in_order,omitempty"`
 }
 
 // settings has a short hash for each option that changes the messages and is
@@ -92,7 +94,7 @@ func decodeStored(name string, data []byte, value any) error {
 
 // checkResume refuses to carry on with other messages, before anything is changed.
 func (j *job) checkResume(ctx context.Context, sink Sink) (*progress, error) {
-	p := &progress{checkpoint: checkpoint{Version: checkpointVersion}}
+	p := &progress{checkpoint: checkpoint{Version: checkpointVersion, LapsInOrder: true}}
 	if j.Resume == "" {
 		return p, nil
 	}
@@ -139,6 +141,12 @@ func (p *progress) load(ctx context.Context, j *job) error {
 		return err
 	}
 	p.earlier, p.committed = p.Sent, p.Sent
+	cutShort := j.begin.Add(j.lap).Before(j.manifest.End)
+	if !p.LapsInOrder && cutShort && j.Laps != 1 && p.Due > j.lap {
+		j.Warn(fmt.Sprintf("%q was begun by a tracekit that sent laps out of order under --end, so the topics may lack or "+
+			"repeat messages: for an exact replay, choose other topics and another name for --resume", j.Resume))
+	}
+	p.LapsInOrder = true
 	return errors.Join(
 		refuse(p.Settings != ours, "the replay %q began with other messages: repeat the first command, or choose another name for --resume", j.Resume),
 		refuse(p.Due < 0 || p.Due > forever || p.Slot < 0 || slices.Min(p.Turns[:]) < 0, "the progress of %q is damaged: choose another name for --resume", j.Resume),

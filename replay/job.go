@@ -28,6 +28,10 @@ type job struct {
 	chosen     choice.Sensors
 	topics     []Topic
 	partitions []int // that each topic really has
+	// writeTimeout is Timeout as it was given, without its default.
+	writeTimeout time.Duration
+	// heldLimit ends a replay that holds back far more bytes than was estimated, as a live one may.
+	heldLimit int64
 }
 
 func newJob(ctx context.Context, source Source, options Options) (*job, error) {
@@ -35,6 +39,7 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 		return nil, err
 	}
 	j := &job{Options: options.withDefaults(), source: source, manifest: source.Manifest()}
+	j.writeTimeout, j.heldLimit = options.Timeout, 2*maxHeldBytes
 	_, j.live = source.(*feed)
 	if j.Shards > 1 && j.EventTime == Shifted && j.StartAt.IsZero() {
 		j.Warn("without --start-at, each shard shifts the event times by its own start")
@@ -120,6 +125,15 @@ func (j *job) places(table schema.Table) int {
 		return 0
 	}
 	return sensors.Probes.Sources
+}
+
+// cloneStride returns how far apart the places of a sensor's clones are. Clones of
+// a fixed sensor take the places after the originals', and those of a probe keep its source.
+func (j *job) cloneStride(table schema.Table) int32 {
+	if table == schema.Probes {
+		return 0
+	}
+	return int32(j.places(table) / j.Multiply)
 }
 
 func (j *job) encoding(table schema.Table) wire.Settings {

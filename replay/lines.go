@@ -3,8 +3,10 @@ package replay
 import (
 	"context"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"strconv"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/wire"
 )
@@ -18,6 +20,8 @@ type lineSink struct {
 	w    io.Writer
 	plan Plan
 	buf  []byte
+	// stalled is set once a write has been given up on. That write still has buf.
+	stalled error
 }
 
 func (s *lineSink) Open(_ context.Context, plan Plan) ([]int, error) {
@@ -30,6 +34,10 @@ func (s *lineSink) Open(_ context.Context, plan Plan) ([]int, error) {
 }
 
 func (s *lineSink) Send(messages []Message, settle func(int, error)) {
+	if s.stalled != nil {
+		settle(len(messages), s.stalled)
+		return
+	}
 	b := s.buf[:0]
 	for i := range messages {
 		m := &messages[i]
@@ -44,8 +52,34 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 		b = append(appendHeaders(b, m.Headers), "}\n"...)
 	}
 	s.buf = b
-	_, err := s.w.Write(b)
-	settle(len(messages), err)
+	settle(len(messages), s.write())
+}
+
+// write waits for the writer until the timeout, or until shortly after an interrupt.
+func (s *lineSink) write() error {
+	const grace = time.Second
+	began, written := time.Now(), make(chan error, 1)
+	go func() {
+		_, err := s.w.Write(s.buf)
+		written <- err
+	}()
+	var deadline <-chan time.Time
+	if s.plan.writeTimeout != 0 {
+		deadline = time.After(s.plan.writeTimeout)
+	}
+	interrupted := s.plan.interrupted
+	for {
+		select {
+		case err := <-written:
+			return err
+		case <-interrupted:
+			interrupted, deadline = nil, time.After(grace)
+		case <-deadline:
+			s.stalled = fmt.Errorf("the output has taken nothing for %s, and its last line may be cut short: "+
+				"check the program that reads it", time.Since(began).Round(time.Second/10))
+			return s.stalled
+		}
+	}
 }
 
 func appendHeaders(b []byte, headers []Header) []byte {

@@ -3,21 +3,21 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/internal/words"
-	"github.com/tracekit/tracekit/schema"
 )
 
 // open does all that can fail before the first message, and returns the sender.
 func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	progress, err := j.checkResume(ctx, sink)
 	if err != nil {
+		return nil, err
+	}
+	if err := j.checkHeld(ctx); err != nil {
 		return nil, err
 	}
 	if err := j.sampleSizes(ctx); err != nil {
@@ -28,6 +28,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 		return nil, err
 	}
 	plan := Plan{Topics: j.topics, Binary: wire.Format(j.Format).Binary(), Resume: j.Resume, Shard: j.Shard, DryRun: j.DryRun}
+	plan.interrupted, plan.writeTimeout = ctx.Done(), j.writeTimeout
 	if plan.EventTimestamps = j.RecordTime == AtEvent; plan.EventTimestamps {
 		plan.Ahead, plan.Behind = j.timestampReach(ctx, time.Now())
 	}
@@ -37,7 +38,8 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	if len(j.partitions) != len(j.topics) || slices.Min(j.partitions) < 1 {
 		return nil, errors.New("the sink gave no partitions for some topic")
 	}
-	j.warnOfPartitions()
+	j.warnOfThinnedCounts()
+	j.warnOfPartitions(ctx)
 	if err := progress.load(ctx, j); err != nil {
 		return nil, err
 	}
@@ -55,6 +57,9 @@ func (j *job) newEncoders(ctx context.Context) (encoders []wire.Encoder, err err
 			if settings.SchemaID, err = wire.Register(ctx, j.SchemaRegistry, topic.Name, settings); err != nil {
 				return nil, err
 			}
+		}
+		if j.DryRun {
+			settings.Pad = 0 // The sender counts the filler without making it.
 		}
 		encoders = append(encoders, wire.NewEncoder(settings))
 	}
@@ -114,69 +119,10 @@ func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind 
 
 // rowsInALap counts what the filters leave. An error will show again in the replay.
 func (j *job) rowsInALap(ctx context.Context) (rows int) {
-	single := *j
-	single.Laps, single.Multiply = 1, 1
 	for topic := range j.topics {
-		for b := range newReader(&single, topic).blocks(ctx, 0) {
+		for b := range j.originals(ctx, topic) {
 			rows += len(b.places) * j.Multiply
 		}
 	}
 	return rows
-}
-
-func (j *job) warnOfPartitions() {
-	used := map[string]map[int32]bool{}
-	for i, topic := range j.topics {
-		if used[topic.Name] == nil {
-			used[topic.Name] = map[int32]bool{}
-		}
-		j.markPartitions(i, used[topic.Name])
-	}
-	for i, topic := range j.topics {
-		has := j.partitions[i]
-		if j.Partitions != 0 && has != j.Partitions {
-			j.Warn(fmt.Sprintf("%s exists with %s and is left so, whatever --partitions says", topic.Name, words.Count(has, "partition")))
-		}
-		if empty := has - len(used[topic.Name]); empty > 0 {
-			j.Warn(fmt.Sprintf("%d of the %d partitions of %s will stay empty under --partitioner %s, which can stall a consumer's watermarks: use a topic with fewer (--partitions; num.partitions on the broker), or --partitioner round-robin",
-				empty, has, topic.Name, j.Partitioner))
-		}
-	}
-	total := 0
-	for _, count := range j.partitions {
-		total += count
-	}
-	if j.Partitioner == BySensor && j.Shard >= total {
-		j.Warn(fmt.Sprintf("this shard has nothing to send, since shards own whole partitions and there are %d: use fewer shards, or another --partitioner", total))
-	}
-}
-
-// markPartitions marks the partitions that a topic's sensors can reach.
-func (j *job) markPartitions(topic int, used map[int32]bool) {
-	table, count, r := j.topics[topic].Table, j.partitions[topic], router{job: j}
-	if j.Partitioner == RoundRobin || table == schema.Probes {
-		// Probes' ids are not known beforehand, and are many.
-		reach := map[Partitioner]int{BySensor: min(count, j.places(table)), Murmur2: count, CRC32: count, RoundRobin: count, Single: 1}
-		for partition := range reach[j.Partitioner] {
-			used[int32(partition)] = true
-		}
-		return
-	}
-	ids := j.manifest.Sensors.IDs(table)
-	for place, id := range ids {
-		if !j.chosen.Keeps(table, id) {
-			continue
-		}
-		for clone := 0; clone < j.Multiply && len(used) < count; clone++ {
-			key, at := j.appendName(nil, table, id, clone, 0), int32(place+clone*len(ids))
-			if table != schema.Tolls {
-				used[r.choose(topic, at, key)] = true
-				continue
-			}
-			axis := int(j.manifest.Sensors.Tolls[place].Bearing+45) / 90 & 1
-			for side := range 2 {
-				used[r.choose(topic, 2*at+int32(side), append(key, '/', "NESW"[axis+2*side]))] = true
-			}
-		}
-	}
 }

@@ -118,6 +118,7 @@ type Options struct {
 	// MaxSkew is how far, in simulated time, sending may run ahead of the oldest unacknowledged message.
 	MaxSkew time.Duration
 	// Timeout is how long to wait for an acknowledgement before giving up.
+	// If it is zero, Lines waits for its writer without limit, since that may be a pager.
 	Timeout time.Duration
 	// Resume is a name under which a Checkpointer keeps the progress.
 	Resume string

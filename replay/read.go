@@ -43,6 +43,13 @@ func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<-
 	}
 }
 
+// originals yields one lap of what the filters leave of a topic, with no clones and under the dataset's own ids.
+func (j *job) originals(ctx context.Context, topic int) iter.Seq[*block] {
+	plain := *j
+	plain.Laps, plain.Multiply, plain.Pseudonymize = 1, 1, false
+	return newReader(&plain, topic).blocks(ctx, 0)
+}
+
 // reader turns one table's batches into blocks.
 type reader struct {
 	*job
@@ -128,11 +135,7 @@ func (r *reader) gather(batch *column.Batch, places, rows []int32, lap int, next
 		r.rename(picked, lap)
 	}
 	b := &block{Rows: wire.Prepare(picked), topic: r.topic, places: make([]int32, len(rows)), next: next + shift}
-	// Clones of a fixed sensor take the places after the originals'. Those of a probe keep its source.
-	var stride int32
-	if r.table != schema.Probes {
-		stride = int32(r.places(r.table) / r.Multiply)
-	}
+	stride := r.cloneStride(r.table)
 	for i, row := range rows {
 		picked.Times()[i] += shift
 		b.places[i] = places[row] + stride*int32(i%r.Multiply)

@@ -1,6 +1,7 @@
 package replay_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -78,4 +79,21 @@ func TestVersion1Progress(t *testing.T) {
 	wantError(t, err, "what differs: --pad)")
 	_, err = run(&journal{checkpoint: []byte(checkpoint)}) // the settings have expired
 	wantError(t, err, "began with other messages")
+}
+
+func TestProgressFromMisorderedLapsIsWarnedOf(t *testing.T) {
+	var j journal
+	var warnings []string
+	dataset := fixture.Dataset(t, 100)
+	options := replay.Options{Laps: 3, End: time.Minute, Resume: "name", Rate: rate("max"), Partitioner: replay.Single}
+	options.Warn = func(warning string) { warnings = append(warnings, warning) }
+	for run, want := range []int{0, 0, 1, 1} {
+		if run == 2 {
+			j.checkpoint = bytes.Replace(j.checkpoint, []byte(`,"laps_in_order":true`), nil, 1)
+		}
+		options.Messages = int64(2100 + 100*run)
+		if _, err := replay.Run(t.Context(), dataset, &j, options); err != nil || len(warnings) != want {
+			t.Fatalf("after run %d: %v, with the warnings %q", run, err, warnings)
+		}
+	}
 }

@@ -93,9 +93,10 @@ type scheduler struct {
 	lastOurs time.Duration // when this shard last had a message
 
 	// held has the entries that may yet be overtaken, by the start of the period that they are due in.
-	held     map[time.Duration][]entry
-	released time.Duration
-	arrivals int64
+	held      map[time.Duration][]entry
+	heldBytes int64
+	released  time.Duration
+	arrivals  int64
 
 	numbers  [][]int64       // the next of each topic and partition
 	reserved map[int64]int64 // those of late entries, by arrival
@@ -190,6 +191,9 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 			}
 		}
 		s.holdApart(stragglers)
+		if s.heldBytes > s.heldLimit {
+			return heldError("have come to", s.heldBytes, s.heldLimit)
+		}
 	}
 	return nil
 }
@@ -197,6 +201,7 @@ func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time
 func (s *scheduler) hold(e entry) {
 	period := e.due.Truncate(s.manifest.Period())
 	s.held[period] = append(s.held[period], e)
+	s.heldBytes += heldMessageBytes
 }
 
 // holdPlace has a late entry's number drawn when it should have left. Under
@@ -230,6 +235,7 @@ func (s *scheduler) release(ctx context.Context, now time.Duration) {
 	for ; len(s.held) > 0 && s.released <= now-period; s.released += period {
 		entries := s.held[s.released]
 		delete(s.held, s.released)
+		s.heldBytes -= int64(len(entries)) * heldMessageBytes
 		slices.SortFunc(entries, func(a, b entry) int {
 			if a.due != b.due {
 				return cmp.Compare(a.due, b.due)

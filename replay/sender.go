@@ -245,6 +245,9 @@ func (s *sender) pack(entries []entry) int {
 		m.Key, m.Value, m.Timestamp, m.Due = s.data[start:middle:middle], s.data[middle:end:end], timestamp, s.clock.dueTime(e, now)
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
+		if s.DryRun && s.Pad > 0 {
+			topic.Bytes += int64(wire.Format(s.Format).Padding(end-middle, s.Pad))
+		}
 	}
 	return len(entries)
 }

@@ -86,6 +86,10 @@ type Plan struct {
 	Shard  int
 	// DryRun asks Open to check all and change nothing. No Send follows.
 	DryRun bool
+
+	// These tell Lines, which waits within Send, when to give up.
+	interrupted  <-chan struct{}
+	writeTimeout time.Duration
 }
 
 // Topic is where one table's messages go. Two may have the same name.

@@ -20,27 +20,51 @@ func (p padder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
 	start := len(dst)
 	dst = p.Encoder.Append(dst, rows, row, millis)
 	key := draw.New(p.Seed, "pad").Int(int64(crc32.ChecksumIEEE(dst[start:]))).Int(millis)
-	room := p.Pad - (len(dst) - start)
+	padding, size := p.Format.padding(len(dst)-start, p.Pad)
 	switch {
-	case p.Format == Avro: // its schema demands the field, however short
-		size := fillerSize(room, 2)
-		return appendFiller(binary.AppendVarint(dst, int64(size)), size, key)
-	case room <= 0:
+	case padding == 0:
 		return dst
+	case p.Format == Avro:
+		return appendFiller(binary.AppendVarint(dst, int64(size)), size, key)
 	case p.Format == Protobuf:
-		size := fillerSize(room-1, 1)
 		return appendFiller(protowire.AppendVarint(protowire.AppendTag(dst, padField, protowire.BytesType), uint64(size)), size, key)
 	}
-	lead := `,"pad":"`
-	if p.Format == M50JSON {
-		lead = `, "pad": "`
-	}
-	size := max(0, room-len(lead)-1)
-	dst = appendFiller(append(dst[:len(dst)-1], lead...), size, key)
+	dst = appendFiller(append(dst[:len(dst)-1], p.Format.padOpening()...), size, key)
 	for i := len(dst) - size; i < len(dst); i++ {
 		dst[i] = printable[dst[i]]
 	}
 	return append(dst, `"}`...)
+}
+
+func (f Format) padOpening() string {
+	if f == M50JSON {
+		return `, "pad": "`
+	}
+	return `,"pad":"`
+}
+
+// Padding returns how many bytes a value of some size gains when it is grown to pad bytes.
+func (f Format) Padding(size, pad int) int {
+	padding, _ := f.padding(size, pad)
+	return padding
+}
+
+// padding returns the size of the whole pad field, and of the filler in it.
+func (f Format) padding(size, pad int) (field, filler int) {
+	room := pad - size
+	switch {
+	case f == Avro: // its schema demands the field, however short
+		filler = fillerSize(room, 2)
+		return protowire.SizeVarint(uint64(2*filler)) + filler, filler
+	case room <= 0:
+		return 0, 0
+	case f == Protobuf:
+		filler = fillerSize(room-1, 1)
+		return protowire.SizeTag(padField) + protowire.SizeBytes(filler), filler
+	}
+	quoting := len(f.padOpening()) + len(`"`)
+	filler = max(0, room-quoting)
+	return quoting + filler, filler
 }
 
 // fillerSize returns the fewest bytes that fill some room together with their

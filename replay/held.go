@@ -1,0 +1,102 @@
+package replay
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/words"
+)
+
+// Spread, Delay and Late keep messages in memory until they are due.
+const (
+	// maxHeldBytes is the most that the estimate at the start may come to.
+	maxHeldBytes = 2_000_000_000
+	// heldMessageBytes is about what the process grows by for each one. It was measured with --multiply 100 to 10000.
+	heldMessageBytes = 350
+)
+
+// checkHeld refuses a replay that would hold too much back. A live one has no rows yet to go by.
+func (j *job) checkHeld(ctx context.Context) error {
+	if j.live || j.heldBytes(j.unfilteredRate()) <= maxHeldBytes {
+		return nil
+	}
+	rate, err := j.busiestRate(ctx)
+	if err != nil {
+		return err
+	}
+	if held := j.heldBytes(rate); held > maxHeldBytes {
+		return heldError("would take about", int64(held), maxHeldBytes)
+	}
+	return nil
+}
+
+func heldError(verb string, held, limit int64) error {
+	return fmt.Errorf("the messages that --late, --spread and --delay hold back %s %s of memory, and the limit is %s: "+
+		"lower --late's share or bound, or --multiply", verb, words.Bytes(held), words.Bytes(limit))
+}
+
+// heldBytes estimates the most memory that is held, given the rows in a simulated second.
+func (j *job) heldBytes(rate float64) float64 {
+	if j.longestHold() == 0 {
+		return 0
+	}
+	rate *= float64(j.Multiply)
+	// Messages are released a whole period at a time.
+	onTime, late := j.longestHold()+j.manifest.Period(), time.Duration(0)
+	if j.Late > 0 {
+		onTime, late = onTime-j.LateBy, j.LateBy
+	}
+	reach := j.reachSeconds(rate) + onTime.Seconds()
+	return rate * (onTime.Seconds() + j.Late*min(late.Seconds(), reach)) * heldMessageBytes
+}
+
+// reachSeconds returns the most simulated time that the replay covers, given the messages in a simulated second.
+func (j *job) reachSeconds(rate float64) float64 {
+	reach := j.length().Seconds()
+	// Late messages may count towards a number only much later, so they are left out.
+	counted := max(rate*(1-j.Drop)*(1-j.Late), 1e-9)
+	if j.Messages != 0 {
+		reach = min(reach, float64(j.Messages)/counted)
+	}
+	switch {
+	case j.Duration == 0 || j.Rate.kind == unlimited:
+	case j.Rate.kind == perSecond:
+		reach = min(reach, j.Duration.Seconds()*j.Rate.value/counted)
+	default:
+		reach = min(reach, j.Duration.Seconds()/j.Rate.offset(time.Second, 0).Seconds())
+	}
+	return reach
+}
+
+// unfilteredRate returns the rows a second of the busiest parts. It spares most replays a reading of the dataset.
+func (j *job) unfilteredRate() (rate float64) {
+	for _, topic := range j.topics {
+		busiest := 0.0
+		for _, part := range j.manifest.Tables[topic.Table].Parts {
+			length := part.Last.Sub(part.First) + j.manifest.Period()
+			busiest = max(busiest, float64(part.Rows)/length.Seconds())
+		}
+		rate += busiest
+	}
+	return rate
+}
+
+// busiestRate returns the rows a second that the filters leave, in the busiest five minutes.
+func (j *job) busiestRate(ctx context.Context) (float64, error) {
+	window := min(5*time.Minute, j.lap)
+	rows, busiest := map[time.Duration]int{}, 0
+	for topic := range j.topics {
+		for b := range j.originals(ctx, topic) {
+			if b.err != nil {
+				return 0, b.err
+			}
+			for _, millis := range b.Times() {
+				start := (j.sinceBegin(millis) - time.Millisecond).Truncate(window)
+				rows[start]++
+				busiest = max(busiest, rows[start])
+			}
+		}
+	}
+	return float64(busiest) / window.Seconds(), nil
+}
