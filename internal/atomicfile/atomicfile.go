@@ -2,9 +2,11 @@
 package atomicfile
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -31,11 +33,13 @@ func IsTemporary(name string) bool {
 }
 
 // Publish makes the file durable and gives it its name.
-func (f *File) Publish() error {
+func (f *File) Publish() error { return f.publish(os.Rename) }
+
+func (f *File) publish(rename func(from, to string) error) error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	if err := os.Rename(f.Name(), f.path); err != nil {
+	if err := rename(f.Name(), f.path); err != nil {
 		return err
 	}
 	// Some systems cannot sync a folder. The rename stands all the same.
@@ -46,7 +50,7 @@ func (f *File) Publish() error {
 	return nil
 }
 
-// Discard removes the file unless it was published.
+// Discard removes the hidden name, and with it the file unless it was published.
 func (f *File) Discard() {
 	_ = f.Close()
 	_ = os.Remove(f.Name())
@@ -65,15 +69,21 @@ func Write(path string, data []byte) error {
 	return f.Publish()
 }
 
+func alreadyExists(path string) error {
+	return fmt.Errorf("%s already exists: choose another name, or remove it", path)
+}
+
 func createNew(path string) (*File, error) {
 	if _, err := os.Lstat(path); err == nil {
-		return nil, fmt.Errorf("%s already exists: choose another name, or remove it", path)
+		return nil, alreadyExists(path)
 	}
-	f, err := Create(path)
+	// Each writer has a file of its own, since nothing keeps two from choosing one path.
+	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+".tmp")
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to", path, errors.Unwrap(err))
 	}
-	return f, nil
+	return &File{file, path}, nil
 }
 
 // CheckNew returns why WriteNew would fail at its start.
@@ -86,6 +96,7 @@ func CheckNew(path string) error {
 }
 
 // WriteNew publishes what a function writes, at a path where nothing is yet.
+// If something appears there meanwhile, it stays, and WriteNew fails.
 func WriteNew(path string, write func(io.Writer) error) error {
 	f, err := createNew(path)
 	if err != nil {
@@ -95,5 +106,27 @@ func WriteNew(path string, write func(io.Writer) error) error {
 	if err := write(f); err != nil {
 		return err
 	}
-	return f.Publish()
+	err = f.publish(nameNew)
+	if errors.Is(err, fs.ErrExist) {
+		return alreadyExists(path)
+	}
+	return err
+}
+
+// nameNew gives a file a name that is not taken. A link, unlike a rename, fails if it is.
+func nameNew(from, to string) error {
+	err := os.Link(from, to)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// FAT and some network file systems have no links. There an empty file reserves the name.
+	reserved, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_ = reserved.Close()
+	if err := os.Rename(from, to); err != nil {
+		return errors.Join(err, os.Remove(to))
+	}
+	return nil
 }
