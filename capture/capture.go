@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/dirlock"
 	"github.com/tracekit/tracekit/internal/sumo"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -129,6 +130,9 @@ func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 		if *tell == nil {
 			*tell = func(string) {}
 		}
+	}
+	if err := dirlock.Check(options.Output); err != nil {
+		return nil, err
 	}
 	if err := datasets.CheckOutput(options.Output, options.Force); err != nil {
 		return nil, err

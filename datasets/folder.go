@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,9 +11,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"syscall"
 
 	"github.com/tracekit/tracekit/internal/atomicfile"
+	"github.com/tracekit/tracekit/internal/dirlock"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -20,7 +23,9 @@ import (
 type folder struct {
 	path     string
 	replaces string   // the dataset that this one will take the place of, if any
-	created  []string // folders that we made, outermost first
+	created  []string // what we made at path, outermost first
+	parents  []string // the folders that we made on the way to it
+	unlocks  []func()
 }
 
 var partName = regexp.MustCompile(`^part-\d+\.parquet$`)
@@ -62,6 +67,7 @@ func foreignFile(dir string) (foreign string) {
 	}
 	data, _ := readLimited(os.DirFS(dir), manifestName, maxManifestBytes)
 	hasManifest := json.Unmarshal(data, &header) == nil && header.FormatVersion > 0 && header.Tracekit != ""
+	ours := hasManifest || exists(filepath.Join(dir, markerName))
 	isTable := func(name string) bool { return new(schema.Table).UnmarshalText([]byte(name)) == nil }
 
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -70,9 +76,9 @@ func foreignFile(dir string) (foreign string) {
 		case entry.IsDir() && (name == "." || name == "truth" || isTable(name)):
 			return nil
 		case !entry.Type().IsRegular():
-		case entry.Name() == ".DS_Store", atomicfile.IsTemporary(entry.Name()) && (hasManifest || isTable(path.Dir(name))):
+		case entry.Name() == ".DS_Store", atomicfile.IsTemporary(entry.Name()) && (ours || isTable(path.Dir(name))):
 			return nil // a desktop's litter, or that of a killed capture
-		case hasManifest && (name == manifestName || name == cardName || isTable(path.Dir(name)) && partName.MatchString(entry.Name())):
+		case ours && (name == manifestName || name == cardName || isTable(path.Dir(name)) && partName.MatchString(entry.Name())):
 			return nil
 		}
 		foreign = name
@@ -81,38 +87,107 @@ func foreignFile(dir string) (foreign string) {
 	return foreign
 }
 
-func claimFolder(dir string, force bool, tables []schema.Table) (*folder, error) {
-	replacing, err := occupied(dir, force)
-	if err != nil {
-		return nil, err
-	}
+// claimFolder locks dir and makes the tables' folders. The caller must release or abandon the result.
+// source is the digest of the dataset that the rows come from, if any.
+func claimFolder(dir string, force bool, tables []schema.Table, source string) (*folder, error) {
 	f := &folder{path: dir}
-	if err := f.claim(replacing, tables); err != nil {
+	if err := f.claim(force, tables, source); err != nil {
 		f.abandon()
-		return nil, explainWriteError(dir, err)
+		return nil, err
 	}
 	return f, nil
 }
 
-func (f *folder) claim(replacing bool, tables []schema.Table) (err error) {
-	if replacing {
-		if f.replaces, err = filepath.Abs(f.path); err != nil {
-			return err
-		}
-		if f.replaces, err = filepath.EvalSymlinks(f.replaces); err != nil {
-			return err
-		}
-		f.path = f.replaces + ".new"
-		for n := 2; exists(f.path); n++ {
-			f.path = fmt.Sprintf("%s.new%d", f.replaces, n)
-		}
+func (f *folder) claim(force bool, tables []schema.Table, source string) error {
+	dir := f.path
+	resolved, err := dirlock.Resolve(dir)
+	if err == nil {
+		f.parents, err = mkdirAll(filepath.Dir(resolved))
 	}
+	if err == nil {
+		err = f.lock(dir)
+	}
+	if errors.Is(err, dirlock.ErrHeld) {
+		return err
+	}
+	if err != nil {
+		return cmp.Or(CheckOutput(dir, force), explainWriteError(dir, err))
+	}
+
+	removeLeftovers(resolved, source)
+	replacing, err := occupied(dir, force)
+	if err != nil {
+		return err
+	}
+	if replacing {
+		err = f.startBeside(resolved)
+	} else {
+		err = f.startInPlace()
+	}
+	if err == nil {
+		err = f.makeTables(tables)
+	}
+	if err != nil {
+		return explainWriteError(dir, err)
+	}
+	return nil
+}
+
+func (f *folder) lock(dir string) error {
+	unlock, err := dirlock.Lock(dir)
+	if err == nil {
+		f.unlocks = append(f.unlocks, unlock)
+	}
+	return err
+}
+
+func (f *folder) startInPlace() (err error) {
+	f.created, err = mkdirAll(f.path)
+	if err != nil {
+		return err
+	}
+	return f.mark("")
+}
+
+// startBeside moves the writing to a new folder beside the dataset that it will replace.
+func (f *folder) startBeside(old string) error {
+	for n := 1; ; n++ {
+		dir := old + newSuffix
+		if n > 1 {
+			dir += strconv.Itoa(n)
+		}
+		if exists(dir) || exists(dir+oldSuffix) {
+			continue
+		}
+		err := f.lock(dir)
+		if errors.Is(err, dirlock.ErrHeld) {
+			continue
+		}
+		if err == nil {
+			err = os.Mkdir(dir, 0o777)
+		}
+		if err != nil {
+			return err
+		}
+		f.path, f.replaces, f.created = dir, old, []string{dir}
+		return f.mark(filepath.Base(dir))
+	}
+}
+
+func (f *folder) mark(removableAs string) error {
+	f.created = append(f.created, filepath.Join(f.path, markerName))
+	return mark(f.path, removableAs)
+}
+
+func (f *folder) makeTables(tables []schema.Table) error {
 	for _, table := range tables {
 		dir := filepath.Join(f.path, filepath.FromSlash(table.String()))
-		if err := f.mkdirAll(filepath.Dir(dir)); err != nil {
+		made, err := mkdirAll(filepath.Dir(dir))
+		f.created = append(f.created, made...)
+		if err != nil {
 			return err
 		}
-		// Of two captures into one new folder, the second fails here.
+		// Where no lock can be had, the second of two writers into one new folder fails here.
 		if err := os.Mkdir(dir, 0o777); err != nil {
 			return err
 		}
@@ -126,20 +201,38 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (f *folder) mkdirAll(dir string) error {
-	var missing []string
+// mkdirAll returns the folders that were missing, outermost first.
+func mkdirAll(dir string) (missing []string, err error) {
 	for d := dir; !exists(d) && d != filepath.Dir(d); d = filepath.Dir(d) {
 		missing = append(missing, d)
 	}
 	slices.Reverse(missing)
-	f.created = append(f.created, missing...)
-	return os.MkdirAll(dir, 0o777)
+	return missing, os.MkdirAll(dir, 0o777)
 }
 
-// abandon removes the folders that we made, as far as they are empty.
+// release hands what was written over to the user.
+func (f *folder) release() {
+	unmark(f.path)
+	f.unlock()
+}
+
+// abandon removes what we made, as far as its folders are empty.
 func (f *folder) abandon() {
-	for _, dir := range slices.Backward(f.created) {
-		_ = os.Remove(dir)
+	removeEach(f.created)
+	f.unlock()
+	removeEach(f.parents)
+}
+
+func (f *folder) unlock() {
+	for _, unlock := range f.unlocks {
+		unlock()
+	}
+	f.unlocks = nil
+}
+
+func removeEach(outermostFirst []string) {
+	for _, path := range slices.Backward(outermostFirst) {
+		_ = os.Remove(path)
 	}
 }
 
@@ -152,15 +245,19 @@ func (f *folder) replace() error {
 	if _, err := occupied(f.replaces, true); err != nil {
 		return err
 	}
-	old := f.path + ".old"
+	old := f.path + oldSuffix
+	_ = mark(f.replaces, filepath.Base(old)) // it matters only if we are killed
 	if err := os.Rename(f.replaces, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		unmark(f.replaces)
 		return err
 	}
 	if err := os.Rename(f.path, f.replaces); err != nil {
-		return errors.Join(err, os.Rename(old, f.replaces))
+		err = errors.Join(err, os.Rename(old, f.replaces))
+		unmark(f.replaces)
+		return err
 	}
 	f.path = f.replaces
-	return os.RemoveAll(old)
+	return removeMarked(old)
 }
 
 func explainWriteError(dir string, err error) error {

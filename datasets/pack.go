@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/atomicfile"
@@ -143,11 +144,8 @@ func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) er
 
 // Unpack writes the dataset into dir, and leaves nothing if it fails. force is as in CreateOptions.
 func (d *Dataset) Unpack(ctx context.Context, dir string, force bool) error {
-	var tables []schema.Table
-	for table := range d.manifest.Tables {
-		tables = append(tables, table)
-	}
-	f, err := claimFolder(dir, force, tables)
+	tables := slices.Sorted(maps.Keys(d.manifest.Tables))
+	f, err := claimFolder(dir, force, tables, d.manifest.Digest)
 	if err != nil {
 		return err
 	}
@@ -164,6 +162,7 @@ func (d *Dataset) Unpack(ctx context.Context, dir string, force bool) error {
 			return err
 		}
 	}
+	defer f.release()
 	return f.replace()
 }
 

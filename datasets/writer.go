@@ -42,17 +42,18 @@ type CreateOptions struct {
 	Force bool
 }
 
-// Create starts a dataset in dir, which must be new or empty.
+// Create starts a dataset in dir, which must be new or empty. Until Close, or
+// the end of the process, it fails for anybody else who writes to dir.
 func Create(dir string, options CreateOptions) (*Writer, error) {
 	tables := schema.Tables()
 	if options.NoTruth {
 		tables = schema.SensorTables()
 	}
-	folder, err := claimFolder(dir, options.Force, tables)
+	m := options.Describe()
+	folder, err := claimFolder(dir, options.Force, tables, m.Provenance.Parent)
 	if err != nil {
 		return nil, err
 	}
-	m := options.Describe()
 	w := &Writer{
 		folder: folder, describe: options.Describe, tables: map[schema.Table]*tableWriter{},
 		period: m.Sensors.PeriodMS, reached: m.Begin.UnixMilli(), partRows: partRows,
@@ -170,6 +171,7 @@ func (w *Writer) Close(complete bool) (*Dataset, error) {
 		w.folder.abandon()
 		return nil, err
 	}
+	defer w.folder.release()
 	if w.published.Complete {
 		err = errors.Join(err, w.folder.replace())
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/dirlock"
 )
 
 func fetchCommand(out *console) *cobra.Command {
@@ -16,6 +17,9 @@ func fetchCommand(out *console) *cobra.Command {
 		Args:  oneArgument("a dataset's URL"),
 		PreRunE: func(*cobra.Command, []string) error {
 			if err := needOutput(dir, "DIR"); err != nil {
+				return err
+			}
+			if err := dirlock.Check(dir); err != nil {
 				return err
 			}
 			return datasets.CheckOutput(dir, force)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/dirlock"
 	"github.com/tracekit/tracekit/internal/sumo"
 )
 
@@ -65,6 +66,11 @@ func (f Folder) Capture(ctx context.Context, progress func(capture.Progress)) (d
 
 // Bundled writes the bundled dataset into the folder. To stay small it has no truth.
 func (f Folder) Bundled() (*datasets.Dataset, error) {
+	unlock, err := dirlock.Lock(f.Dataset())
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	if err := unpack("dataset", f.Dataset()); err != nil {
 		return nil, err
 	}
