@@ -23,7 +23,9 @@ func seaweed(t *testing.T) string {
 	need(t, "weed")
 	dir := t.TempDir()
 	identities := filepath.Join(dir, "s3.json")
-	writeFile(t, identities, `{"identities": [{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}], "actions": ["Admin", "Read", "Write", "List"]}]}`)
+	writeFile(t, identities, `{"identities": [
+		{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}], "actions": ["Admin", "Read", "Write", "List"]},
+		{"name": "writer", "credentials": [{"accessKey": "writer", "secretKey": "writer-secret"}], "actions": ["Write"]}]}`)
 	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.config=" + identities, "-s3.port.iceberg=0",
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.minFreeSpace=0"}
 	ports := map[string]string{}

@@ -3,6 +3,7 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -62,11 +63,58 @@ func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, e
 	return newReply(object.Body, aws.ToString(object.ContentRange), aws.ToInt64(object.ContentLength), aws.ToString(object.ETag)), nil
 }
 
-func (s *s3Store) put(ctx context.Context, u *url.URL, body io.ReadSeeker) error {
-	if _, err := s.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &u.Host, Key: keyOf(u), Body: body}); err != nil {
-		return fmt.Errorf("cannot write %s (%w): check that the bucket exists, and your AWS credentials, region and endpoint", shown(u), statusOf(err))
+// upload is one dataset on its way to S3.
+type upload struct {
+	*s3Store
+	// free says that the server has shown that no dataset is there. Credentials that may only write cannot tell.
+	free bool
+}
+
+// put writes a file that is not there yet. It accepts one that is there with
+// the same bytes, as after a push that broke off or an answer that was lost.
+func (up upload) put(ctx context.Context, u *url.URL, body *io.SectionReader) error {
+	send := func(ifNoneMatch *string) error {
+		fromStart := io.NewSectionReader(body, 0, body.Size())
+		_, err := up.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &u.Host, Key: keyOf(u), Body: fromStart, IfNoneMatch: ifNoneMatch})
+		return statusOf(err)
 	}
-	return nil
+	err := send(new("*"))
+	if errors.Is(err, statusError(http.StatusNotImplemented)) {
+		if !up.free {
+			return fmt.Errorf("cannot tell whether %s exists, and the server cannot refuse to overwrite it (%w): use credentials that may read and list",
+				shown(u), err)
+		}
+		err = send(nil)
+	}
+	switch {
+	case err == nil:
+		return nil
+	case !errors.Is(err, statusError(http.StatusPreconditionFailed)):
+		return fmt.Errorf("cannot write %s (%w): check that the bucket exists, and your AWS credentials, region and endpoint", shown(u), err)
+	case up.holds(ctx, u, body):
+		return nil
+	}
+	return alreadyExists(u)
+}
+
+// holds reports whether a file can be read, and has the bytes of want.
+func (up upload) holds(ctx context.Context, u *url.URL, want *io.SectionReader) bool {
+	stored, err := get(ctx, up, u, "")
+	if err != nil {
+		return false
+	}
+	defer stored.Close()
+	if stored.size != want.Size() {
+		return false
+	}
+	theirs, ours := sha256.New(), sha256.New()
+	_, theirErr := io.Copy(theirs, stored)
+	_, ourErr := io.Copy(ours, want)
+	return theirErr == nil && ourErr == nil && bytes.Equal(theirs.Sum(nil), ours.Sum(nil))
+}
+
+func alreadyExists(u *url.URL) error {
+	return fmt.Errorf("%s already exists, and a published dataset should never change: choose another key", shown(u))
 }
 
 func below(u *url.URL, name string) *url.URL {
@@ -76,7 +124,7 @@ func below(u *url.URL, name string) *url.URL {
 }
 
 // Push uploads a dataset: as a pack if the URL ends in .zip, and otherwise as
-// a folder, whose manifest goes last. It overwrites no dataset.
+// a folder, whose manifest goes last. It overwrites nothing.
 func Push(ctx context.Context, d *datasets.Dataset, target string, progress func(bytes int64)) error {
 	u, err := parse(target)
 	if err != nil || u.Scheme != "s3" {
@@ -90,19 +138,22 @@ func Push(ctx context.Context, d *datasets.Dataset, target string, progress func
 	if !isPackName(u) {
 		last = below(u, manifestName)
 	}
-	if r, err := get(ctx, s, last, "bytes=0-0"); err == nil {
+	r, err := get(ctx, s, last, "bytes=0-0")
+	if err == nil {
 		_ = r.Close()
-		return fmt.Errorf("%s already exists, and a published dataset should never change: choose another key", shown(last))
-	} else if !errors.Is(err, statusError(http.StatusNotFound)) && !errors.Is(err, statusError(http.StatusForbidden)) {
+		return alreadyExists(last)
+	}
+	up := upload{s3Store: s, free: errors.Is(err, statusError(http.StatusNotFound))}
+	if !up.free && !errors.Is(err, statusError(http.StatusForbidden)) {
 		return explain(last, err)
 	}
 	if isPackName(u) {
-		return s.pushPack(ctx, d, u, progress)
+		return up.pushPack(ctx, d, u, progress)
 	}
 	var sent int64
 	for file, err := range d.Files(ctx, datasets.PackOptions{}) {
 		if err == nil {
-			err = s.put(ctx, below(u, file.Path), bytes.NewReader(file.Data))
+			err = up.put(ctx, below(u, file.Path), io.NewSectionReader(bytes.NewReader(file.Data), 0, int64(len(file.Data))))
 		}
 		if err != nil {
 			return err
@@ -113,7 +164,7 @@ func Push(ctx context.Context, d *datasets.Dataset, target string, progress func
 	return nil
 }
 
-func (s *s3Store) pushPack(ctx context.Context, d *datasets.Dataset, u *url.URL, progress func(int64)) error {
+func (up upload) pushPack(ctx context.Context, d *datasets.Dataset, u *url.URL, progress func(int64)) error {
 	file, err := os.CreateTemp("", "tracekit-*.zip")
 	if err != nil {
 		return err
@@ -129,7 +180,7 @@ func (s *s3Store) pushPack(ctx context.Context, d *datasets.Dataset, u *url.URL,
 	} else if size > maxObjectBytes {
 		return errors.New("the pack is larger than the 5 GB that S3 takes at once: push the dataset as a folder, to a key without .zip")
 	}
-	return s.put(ctx, u, io.NewSectionReader(reportingReader{file, progress}, 0, size))
+	return up.put(ctx, u, io.NewSectionReader(reportingReader{file, progress}, 0, size))
 }
 
 type reportingReader struct {
