@@ -30,7 +30,10 @@ func (s Settings) tls() (*tls.Config, error) {
 	s.take("ssl.keystore.type")
 
 	// librdkafka's "probe" means the system's authorities, as does naming none.
-	caPath := strings.TrimSuffix(cmp.Or(s.take("ssl.ca.location"), s.take("ssl.truststore.location")), "probe")
+	caPath := cmp.Or(s.take("ssl.ca.location"), s.take("ssl.truststore.location"))
+	if caPath == "probe" {
+		caPath = ""
+	}
 	trusted, err := load("authority's certificate", []string{caPath}, s.take("ssl.ca.pem")+s.take("ssl.truststore.certificates"), s.take("ssl.truststore.password"), "")
 	if err != nil {
 		return nil, err
