@@ -32,7 +32,7 @@ func (k Kafka) Tuning() map[string]string {
 	p := k.producerSettings()
 	return map[string]string{
 		"acks": p["acks"], "compression": p["compression.type"], "linger": k.Linger.String(), "batch-bytes": p["batch.size"],
-		"path": string(cmp.Or(k.Path, kafka.Batches)), "connections": strconv.Itoa(max(k.Connections, 1)),
+		"path": p["path"], "connections": p["connections"],
 	}
 }
 
