@@ -80,6 +80,9 @@ func runRelay(ctx context.Context, out *console, config relay.Config) error {
 		}
 	}
 	r.Stop()
+	if err == nil && len(failed) > 0 { // What was in flight at Ctrl-C has failed.
+		err = <-failed
+	}
 	rows := [][]string{{"from", "to", "messages"}}
 	for i, count := range r.Relayed() {
 		rows = append(rows, []string{config.Routes[i].From, config.Routes[i].To.Name, words.Number(count)})

@@ -123,29 +123,33 @@ func (h *hop) forward(ctx context.Context, messages []replay.Message) error {
 	for i := range messages {
 		messages[i].Partition = h.partition(&messages[i])
 	}
-	timeout := cmp.Or(h.config.Timeout, replay.DefaultTimeout)
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	var unsettled atomic.Int64
-	unsettled.Store(int64(len(messages)))
-	done := make(chan error, 1)
+	var unacknowledged atomic.Int64
+	unacknowledged.Store(int64(len(messages)))
+	outcome := make(chan error, 1)
 	h.publisher.Send(messages, func(count int, err error) {
+		// A failed message stays in the count, so that no later success can bring that to zero.
 		if err == nil {
 			h.relayed.Add(int64(count))
-		}
-		if unsettled.Add(-int64(count)) == 0 || err != nil {
-			select {
-			case done <- err:
-			default:
+			if unacknowledged.Add(-int64(count)) > 0 {
+				return
 			}
 		}
+		select {
+		case outcome <- err:
+		default:
+		}
 	})
+	timeout := cmp.Or(h.config.Timeout, replay.DefaultTimeout)
 	select {
-	case err := <-done:
+	case err := <-outcome:
 		return err
-	case <-ctx.Done():
-		return fmt.Errorf("a message for %s has had no acknowledgement for %s: check that the brokers are up and within reach, or allow more with --timeout", h.To.Name, timeout)
+	case <-time.After(timeout):
 	}
+	what := fmt.Sprintf("a message for %s has had no acknowledgement for %s (--timeout)", h.To.Name, timeout)
+	if cause := transport.LastError(h.publisher); cause != nil {
+		return fmt.Errorf("%s: %w", what, cause)
+	}
+	return fmt.Errorf("%s: check that the brokers are up and within reach, or allow more time", what)
 }
 
 // Relayed returns the acknowledged messages of each route so far.

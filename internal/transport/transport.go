@@ -40,6 +40,14 @@ type Publisher interface {
 	Close()
 }
 
+// LastError returns why a sink's messages are still unacknowledged, or nil if it knows no cause.
+func LastError(sink replay.Sink) error {
+	if retrier, ok := sink.(replay.Retrier); ok {
+		return retrier.LastError()
+	}
+	return nil
+}
+
 // Subscription says what to read, and what to do with it.
 type Subscription struct {
 	Topics []string
