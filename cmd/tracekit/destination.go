@@ -60,14 +60,19 @@ func (d *destination) tuningFlags(flags *pflag.FlagSet) {
 		d.tuning["linger.ms"], err = parseLinger(text)
 		return err
 	})
-	flags.Func("batch-bytes", "largest batch before compression, in `BYTES` (default "+strconv.Itoa(kafka.DefaultBatchBytes)+")", func(text string) error {
-		size, err := parseBytes(text)
-		d.tuning["batch.size"] = strconv.Itoa(size)
-		return err
-	})
+	flags.Func("batch-bytes", "largest batch before compression, in `BYTES` (default "+strconv.Itoa(kafka.DefaultBatchBytes)+")", d.sizeSetter("batch.size"))
+	flags.Func("request-bytes", "largest request to a Kafka broker, in `BYTES` (default 100MiB)", d.sizeSetter("max.request.size"))
 	flags.Var(parsed(&d.connections, parseCount, "N", ""), "connections", "to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
 	flags.StringVar(&d.qos, "qos", "", "MQTT's quality of service, `LEVEL`: 0, 1 (default) or 2")
 	flags.StringVar((*string)(&d.path), "path", "", "produce by `NAME`: batches (default, where it applies) or records")
+}
+
+func (d *destination) sizeSetter(property string) func(string) error {
+	return func(text string) error {
+		size, err := parseBytes(text)
+		d.tuning[property] = strconv.Itoa(size)
+		return err
+	}
 }
 
 func (d *destination) toStdout() bool { return d.broker == nil }

@@ -50,6 +50,7 @@ func (d *destination) brokerBound(o *replay.Options) []honoured {
 	return []honoured{
 		{"qos", d.qos != "", []string{"MQTT"}},
 		{"acks", tuned("acks"), onlyKafka},
+		{"request-bytes", tuned("max.request.size"), onlyKafka},
 		{"path", d.path != "", onlyKafka},
 		{"connections", d.connections != 0, onlyKafka},
 		{"replication", d.replication != 0, onlyKafka},

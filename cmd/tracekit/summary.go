@@ -26,6 +26,7 @@ type summaryJSON struct {
 	Lateness          *latenessJSON `json:"lateness_us,omitempty"`
 	KeptUp            bool          `json:"kept_up"`
 	Path              kafka.Path    `json:"path,omitempty"`
+	ThrottledSeconds  float64       `json:"throttled_seconds,omitempty"`
 	Topics            []topicJSON   `json:"topics"`
 }
 
@@ -53,7 +54,7 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 		j.Acknowledged = sum.Acknowledged
 	}
 	if cluster, ok := s.sink.(*kafka.Sink); ok {
-		j.Path = cluster.Path()
+		j.Path, j.ThrottledSeconds = cluster.Path(), cluster.Throttled().Seconds()
 	}
 	if !j.DryRun {
 		j.InDoubt = j.Sent - j.Acknowledged
@@ -103,6 +104,7 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	}
 	line(j.Path == kafka.Batches, "Path: whole record batches, idempotent.")
 	line(j.Path == kafka.Records, "Path: record by record, through franz-go's producer.")
+	line(j.ThrottledSeconds > 0, "Throttled by the brokers' quotas for %s.", brief(time.Duration(j.ThrottledSeconds*float64(time.Second))))
 	line(o.Drop+o.Duplicate+o.Late > 0, "Faults: %s dropped, %s duplicated, %s late.", words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
 	line(sum.OneLapOnly, "That is one lap, of ever more.")
 	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))

@@ -23,6 +23,7 @@ var synonyms = map[string]string{
 	"request.required.acks":                "acks",
 	"queue.buffering.max.ms":               "linger.ms",
 	"compression.codec":                    "compression.type",
+	"message.max.bytes":                    "max.request.size",
 	"sasl.mechanisms":                      "sasl.mechanism",
 	"schema.registry.basic.auth.user.info": "basic.auth.user.info",
 }

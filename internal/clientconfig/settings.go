@@ -58,7 +58,9 @@ func (s Settings) Kafka() (config kafka.Config, err error) {
 	linger, lingerErr := s.number("linger.ms")
 	batch, batchErr := s.number("batch.size")
 	config.Linger, config.BatchBytes = time.Duration(linger*float64(time.Millisecond)), int(batch)
-	if err := cmp.Or(lingerErr, batchErr); err != nil {
+	request, requestErr := s.number("max.request.size")
+	config.RequestBytes = int(request)
+	if err := cmp.Or(lingerErr, batchErr, requestErr); err != nil {
 		return config, err
 	}
 

@@ -15,12 +15,12 @@ import (
 )
 
 // Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
-func (c Settings) Dial(ctx context.Context) (*kgo.Client, error) {
+func (c Settings) Dial(ctx context.Context, more ...kgo.Opt) (*kgo.Client, error) {
 	options, err := c.Options()
 	if err != nil {
 		return nil, err
 	}
-	client, err := kgo.NewClient(options...)
+	client, err := kgo.NewClient(append(options, more...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +29,7 @@ func (c Settings) Dial(ctx context.Context) (*kgo.Client, error) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		return nil, c.explain(err)
+		return nil, c.Explain(err)
 	}
 	return client, nil
 }
@@ -71,7 +71,8 @@ func unreachable(err error) bool {
 	return ok && op.Op == "dial" || errors.Is(err, context.DeadlineExceeded)
 }
 
-func (c Settings) explain(err error) error {
+// Explain names the cause of a failure to connect, and the remedy.
+func (c Settings) Explain(err error) error {
 	op, _ := errors.AsType[*net.OpError](err)
 	switch known := endpoint.Diagnose(err, c.TLS); {
 	case known != nil:

@@ -33,9 +33,13 @@ type batch struct {
 
 	sequence int32
 	finished bool
+	// These are set when it is finished. plainBytes is its size before compression.
+	codec      kgo.CompressionCodecType
+	plainBytes int
 	// The outcome of its last sending, and whether an earlier batch was under way then.
 	acknowledged, pipelined bool
 	err                     error
+	offset                  int64 // where it was stored, or negative if the broker did not say
 }
 
 // owner is the call to Send that some of a batch's records came from.
@@ -124,7 +128,7 @@ var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // finish compresses the records, if that shrinks them, and writes the header.
 func (b *batch) finish(who identity, compressor kgo.Compressor) error {
-	codec := kgo.CodecNone
+	b.plainBytes = len(b.data)
 	if compressor != nil {
 		buffer := scratch.Get().(*bytes.Buffer)
 		defer scratch.Put(buffer)
@@ -134,14 +138,14 @@ func (b *batch) finish(who identity, compressor kgo.Compressor) error {
 			return errors.New("the compressor failed")
 		}
 		if len(packed) < len(b.data)-batchHeaderBytes {
-			b.data, codec = append(b.data[:batchHeaderBytes], packed...), used
+			b.data, b.codec = append(b.data[:batchHeaderBytes], packed...), used
 		}
 	}
 	order := binary.BigEndian
 	header := order.AppendUint64(b.data[:0], 0) // the broker gives the offset
 	header = order.AppendUint32(header, uint32(len(b.data)-batchLengthEnd))
 	header = append(order.AppendUint32(header, ^uint32(0)), batchMagic) // and the leader's epoch
-	header = order.AppendUint16(order.AppendUint32(header, 0), uint16(codec))
+	header = order.AppendUint16(order.AppendUint32(header, 0), uint16(b.codec))
 	header = order.AppendUint32(header, uint32(b.count-1))
 	header = order.AppendUint64(order.AppendUint64(header, uint64(b.firstMillis)), uint64(b.maxMillis))
 	header = order.AppendUint16(order.AppendUint64(header, uint64(who.id)), uint16(who.epoch))

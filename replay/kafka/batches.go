@@ -17,13 +17,16 @@ import (
 type batchProducer struct {
 	// A broker takes a connection's requests one by one, so more connections let it use more cores.
 	// Each partition keeps to one client. The first is the sink's own.
-	clients    []*kgo.Client
-	who        identity
-	compressor kgo.Compressor
-	linger     time.Duration
-	explain    func(topic string, partition int32, err error) error
-	topics     [][]*partition // by their places in the plan
-	named      map[string][]*partition
+	clients     []*kgo.Client
+	who         identity
+	compressor  kgo.Compressor
+	linger      time.Duration
+	requestRoom int
+	causes      *causes
+	explain     func(topic string, partition int32, err error) error
+	topics      [][]*partition // by their places in the plan
+	names       []string
+	named       map[string][]*partition
 
 	alive   context.Context
 	stop    context.CancelFunc
@@ -67,6 +70,7 @@ func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (
 	}
 	p := &batchProducer{
 		clients: []*kgo.Client{s.control}, compressor: compressor, linger: s.config.Linger, explain: s.explainProduce,
+		requestRoom: s.config.requestRoom(), causes: s.causes, names: s.names,
 		named: map[string][]*partition{}, nodes: map[route]*node{},
 	}
 	if p.who, err = s.identify(ctx, s.control); err != nil {
@@ -74,13 +78,13 @@ func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (
 	}
 	for _, name := range s.names {
 		for i := range topics[name].partitions {
-			part := &partition{topic: name, index: int32(i), limit: int(topics[name].batchBytes(s.config)), spare: &p.spare, client: len(p.lost) % max(s.config.Connections, 1)}
+			part := &partition{topic: name, index: int32(i), limit: int(s.batchBytes(topics[name])), spare: &p.spare, client: len(p.lost) % max(s.config.Connections, 1)}
 			p.named[name], p.lost = append(p.named[name], part), append(p.lost, part)
 		}
 	}
 	for len(p.clients) < min(s.config.Connections, len(p.lost)) {
 		options, _ := s.config.connection().Options()
-		client, _ := kgo.NewClient(options...) // the first was made with the same
+		client, _ := kgo.NewClient(append(options, kgo.WithHooks(s.causes))...) // the first was made with the same
 		p.clients = append(p.clients, client)
 	}
 	for _, planned := range s.plan.Topics {

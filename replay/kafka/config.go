@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -17,10 +18,12 @@ import (
 const DefaultBatchBytes = 1_000_000
 
 const (
-	minBatchBytes  = 512
-	maxBatchBytes  = 64 << 20
-	maxConnections = 64
-	maxLinger      = 10 * time.Second
+	minBatchBytes = 512
+	maxBatchBytes = 64 << 20
+	// The largest request is what a broker's socket.request.max.bytes allows by default.
+	minRequestBytes, defaultRequestBytes, maxRequestBytes = 4096, 100 << 20, 1 << 30
+	maxConnections                                        = 64
+	maxLinger                                             = 10 * time.Second
 )
 
 // Path is a way to produce. Both give the same guarantees.
@@ -53,6 +56,8 @@ type Config struct {
 	Linger time.Duration
 	// BatchBytes bounds a batch before compression, as does its topic's max.message.bytes.
 	BatchBytes int
+	// RequestBytes bounds a whole request, and so a batch and a message too. The default is 100 MiB.
+	RequestBytes int
 	// Path is Batches unless it says Records, or the other settings need that.
 	Path Path
 	// Connections is how many Batches opens to each broker, to share out its partitions. The default is one.
@@ -79,6 +84,16 @@ func (c Config) acksAll() bool {
 	return c.Acks == "" || strings.EqualFold(c.Acks, "all") || c.Acks == "-1"
 }
 
+func (c Config) requestBytes() int {
+	return min(cmp.Or(c.RequestBytes, defaultRequestBytes), maxRequestBytes)
+}
+
+// requestRoom returns how much of a request is left for batches, each with its partitionFraming.
+func (c Config) requestRoom() int {
+	const header = 350 // with a transactional id, but without the client's id
+	return c.requestBytes() - header - len(c.ClientID)
+}
+
 func (c Config) producerOptions() ([]kgo.Opt, error) {
 	codec, err := parseCompression(c.Compression)
 	switch {
@@ -92,12 +107,15 @@ func (c Config) producerOptions() ([]kgo.Opt, error) {
 		return nil, fmt.Errorf("the linger is %s: it must be from 0 to %s", c.Linger, maxLinger)
 	case c.BatchBytes < 0 || c.BatchBytes > maxBatchBytes:
 		return nil, fmt.Errorf("the batch size is %d bytes: it must be up to %d", c.BatchBytes, maxBatchBytes)
+	case c.RequestBytes != 0 && c.RequestBytes < minRequestBytes:
+		return nil, fmt.Errorf("the request size is %d bytes: it must be at least %d", c.RequestBytes, minRequestBytes)
 	case c.Replication < 0 || c.Replication > math.MaxInt16:
 		return nil, fmt.Errorf("--replication is %d: it must be from 1 to the number of brokers", c.Replication)
 	}
 	options := []kgo.Opt{
 		kgo.ProducerBatchCompression(codec),
 		kgo.ProducerLinger(c.Linger),
+		kgo.BrokerMaxWriteBytes(int32(c.requestBytes())),
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		// The replay bounds what is in flight, and times it out.
 		kgo.MaxBufferedRecords(math.MaxInt32),

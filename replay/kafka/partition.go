@@ -19,6 +19,10 @@ const window = 5
 // After any failure it waits for all that is under way, and starts again from
 // its oldest batch, alone. The broker drops those that it already has, and
 // refuses any that would leave a gap.
+//
+// A broker that has restarted remembers only the last batch that it stored, and
+// refuses older repeats as out of sequence. So after such a refusal the later
+// batches are tried, one by one. If it takes one, it has all those before it.
 type partition struct {
 	topic  string
 	index  int32
@@ -31,6 +35,8 @@ type partition struct {
 	open     *batch
 	closed   []*batch // oldest first, until they are acknowledged
 	next     int      // the first of those that is not sent
+	skipped  int      // how many of those are passed over, as they may be stored already
+	end      int64    // the offset after the last acknowledged record
 	underWay int
 	sequence int32
 	spare    *spares
@@ -66,7 +72,15 @@ func (p *partition) close() {
 }
 
 func (p *partition) sendable() bool {
-	return p.leader != nil && !p.failing && (p.next == 0 || p.proven && p.next < window) && (p.next < len(p.closed) || p.open != nil)
+	return p.leader != nil && !p.failing && (p.next == p.skipped || p.proven && p.next < window) && (p.next < len(p.closed) || p.open != nil)
+}
+
+// nextBytes returns the size of the batch that take would return.
+func (p *partition) nextBytes() int {
+	if p.next == len(p.closed) {
+		return len(p.open.data)
+	}
+	return len(p.closed[p.next].data)
 }
 
 // take returns the next batch of a partition that is sendable.
@@ -75,7 +89,7 @@ func (p *partition) take() *batch {
 		p.close()
 	}
 	b := p.closed[p.next]
-	b.pipelined, b.acknowledged, b.err = p.next > 0, false, nil
+	b.pipelined, b.acknowledged, b.err = p.next > p.skipped, false, nil
 	p.next, p.underWay = p.next+1, p.underWay+1
 	return b
 }
@@ -91,28 +105,56 @@ func (p *partition) answer(b *batch, err error, settled *[]settlement) (lost boo
 	p.underWay--
 	b.acknowledged, b.err = err == nil || errors.Is(err, kerr.DuplicateSequenceNumber), err
 	p.failing = p.failing || !b.acknowledged
-	for p.next > 0 && p.closed[0].acknowledged {
-		p.proven, p.next = true, p.next-1
-		p.release(nil, settled)
+	if b.acknowledged {
+		for _, earlier := range p.closed[:p.skipped] {
+			earlier.acknowledged, earlier.offset = true, -1
+		}
+		p.skipped = 0
 	}
+	p.releaseAcknowledged(settled)
 	if !p.failing || p.underWay > 0 {
 		return false
 	}
-	// Only the oldest's error tells anything. The others may follow from it.
-	if oldest := p.closed[0]; !worthRepeating(oldest) {
-		p.err = oldest.err
-	}
+	p.err = p.prepareRetry()
 	p.leader.waiting = slices.DeleteFunc(p.leader.waiting, func(other *partition) bool { return other == p })
-	p.leader, p.listed, p.next, p.proven, p.failing = nil, false, 0, false, false
+	p.leader, p.listed, p.next, p.proven, p.failing = nil, false, p.skipped, false, false
 	return p.err == nil
 }
 
-func worthRepeating(b *batch) bool {
-	if code, answered := errors.AsType[*kerr.Error](b.err); answered {
-		// A gap before a batch that went alone means that the broker has lost what it acknowledged.
-		return code.Retriable || b.pipelined && (errors.Is(code, kerr.OutOfOrderSequenceNumber) || errors.Is(code, kerr.UnknownProducerID))
+func (p *partition) releaseAcknowledged(settled *[]settlement) {
+	for p.next > 0 && p.closed[0].acknowledged {
+		b := p.closed[0]
+		if b.offset >= 0 && b.offset < p.end {
+			b.acknowledged, b.err, p.failing = false, errOffsetsWentBack, true
+			return
+		}
+		if b.offset >= 0 {
+			p.end = b.offset + int64(b.count)
+		}
+		p.proven, p.next = true, p.next-1
+		p.release(nil, settled)
 	}
-	return b.finished
+}
+
+// prepareRetry decides what to send after a failure, or returns the error that ends the partition.
+func (p *partition) prepareRetry() error {
+	// Only the error of the first batch that was sent tells anything. The others may follow from it.
+	first := p.skipped
+	b := p.closed[first]
+	p.skipped = 0
+	code, answered := errors.AsType[*kerr.Error](b.err)
+	switch {
+	case errors.Is(b.err, errOffsetsWentBack), !b.finished:
+		return b.err
+	case !answered, code.Retriable, b.pipelined && isSequenceError(code):
+		return nil
+	case errors.Is(code, kerr.OutOfOrderSequenceNumber) && first+1 < len(p.closed) && p.closed[first+1].finished:
+		p.skipped = first + 1
+		return nil
+	case p.canSplit():
+		return p.split()
+	}
+	return b.err
 }
 
 // release settles the oldest batch.

@@ -16,14 +16,24 @@ type recordProducer struct {
 	topics  []replay.Topic
 	explain func(topic string, partition int32, err error) error
 	spare   sync.Pool // of *shipment
+	// ends has the offset after each partition's last acknowledged record. It is nil where the acks allow a loss.
+	ends map[string][]int64
 }
 
 // newRecordProducer makes a client of its own, since its settings depend on the topics'.
 func (s *Sink) newRecordProducer(ctx context.Context, topics map[string]*topic) (*recordProducer, error) {
-	connection, _ := s.config.connection().Options()
+	connection := s.config.connection()
+	own := []kgo.Opt{
+		kgo.WithHooks(s.causes),
+		kgo.ProducerBatchMaxBytesFn(func(name string) int32 { return s.batchBytes(topics[name]) }),
+	}
+	if s.config.acksAll() {
+		connection.TLS = nil // the dialer takes care of it
+		own = append(own, kgo.Dialer(s.config.dialDraining))
+	}
+	common, _ := connection.Options()
 	producer, _ := s.config.producerOptions()
-	options := slices.Concat(connection, producer, s.transactionOptions())
-	client, err := kgo.NewClient(append(options, kgo.ProducerBatchMaxBytesFn(func(name string) int32 { return topics[name].batchBytes(s.config) }))...)
+	client, err := kgo.NewClient(slices.Concat(common, producer, s.transactionOptions(), own)...)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +43,27 @@ func (s *Sink) newRecordProducer(ctx context.Context, topics map[string]*topic) 
 	}
 	client.ForceMetadataRefresh()
 	_ = client.EnsureProduceConnectionIsOpen(ctx) // a broker that is down may lead none of our partitions
-	return &recordProducer{client: client, topics: s.plan.Topics, explain: s.explainProduce}, nil
+	p := &recordProducer{client: client, topics: s.plan.Topics, explain: s.explainProduce}
+	if s.config.acksAll() {
+		p.ends = map[string][]int64{}
+		for name, t := range topics {
+			p.ends[name] = make([]int64, t.partitions)
+		}
+	}
+	return p, nil
+}
+
+// checkOffset is for an acknowledged record. The client runs promises one at a time.
+func (p *recordProducer) checkOffset(r *kgo.Record) error {
+	ends := p.ends[r.Topic]
+	if ends == nil || r.Offset < 0 {
+		return nil
+	}
+	if r.Offset < ends[r.Partition] {
+		return errOffsetsWentBack
+	}
+	ends[r.Partition] = r.Offset + 1
+	return nil
 }
 
 // shipment is the client's records for one Send, allocated together and reused.
@@ -52,6 +82,9 @@ func (p *recordProducer) newShipment() *shipment {
 	}
 	sh := new(shipment)
 	sh.promise = func(r *kgo.Record, err error) {
+		if err == nil {
+			err = p.checkOffset(r)
+		}
 		if err != nil {
 			err = p.explain(r.Topic, r.Partition, err)
 		}

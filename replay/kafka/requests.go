@@ -79,16 +79,28 @@ func (p *batchProducer) request(n *node) {
 func (p *batchProducer) pick(n *node) (load []cargo, turn <-chan struct{}, written func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	waiting := n.waiting
-	if n.waiting, n.starting, n.ripe = nil, false, false; n.timer != nil {
+	waiting, room := n.waiting, p.requestRoom
+	n.waiting, n.starting, n.ripe = nil, false, false
+	if n.timer != nil {
 		n.timer.Stop()
 		n.timer = nil
 	}
 	for _, part := range waiting {
-		if part.listed = false; part.sendable() {
-			load = append(load, cargo{partition: part, batch: part.take()})
-			part.list()
+		part.listed = false
+		if !part.sendable() {
+			continue
 		}
+		size := part.nextBytes() + partitionFraming
+		if size > room && len(load) > 0 {
+			part.list() // so that it comes first in the next request
+			n.ripe = true
+			continue
+		}
+		room -= size
+		load = append(load, cargo{partition: part, batch: part.take()})
+	}
+	for _, c := range load {
+		c.list()
 	}
 	turn, ours := n.written, make(chan struct{})
 	n.written = ours
@@ -116,7 +128,6 @@ func (p *batchProducer) finish(load []cargo) {
 
 // produce gives each cargo its outcome.
 func (p *batchProducer) produce(n *node, load []cargo, written func()) {
-	const framing = 300 // for a topic's name and the rest, at most
 	type place struct {
 		topic     string
 		partition int32
@@ -134,7 +145,7 @@ func (p *batchProducer) produce(n *node, load []cargo, written func()) {
 			at, request.Topics = len(request.Topics), append(request.Topics, kmsg.ProduceRequestTopic{Topic: c.topic})
 		}
 		request.Topics[at].Partitions = append(request.Topics[at].Partitions, kmsg.ProduceRequestTopicPartition{Partition: c.index, Records: c.batch.data})
-		unanswered[place{c.topic, c.index}], request.bytes = c, request.bytes+len(c.batch.data)+framing
+		unanswered[place{c.topic, c.index}], request.bytes = c, request.bytes+len(c.batch.data)+partitionFraming
 	}
 	if len(unanswered) == 0 {
 		return
@@ -144,7 +155,8 @@ func (p *batchProducer) produce(n *node, load []cargo, written func()) {
 		for _, topic := range answers.Topics {
 			for _, answer := range topic.Partitions {
 				if c := unanswered[place{topic.Topic, answer.Partition}]; c != nil {
-					c.err = kerr.ErrorForCode(answer.ErrorCode)
+					c.err, c.batch.offset = kerr.ErrorForCode(answer.ErrorCode), answer.BaseOffset
+					p.causes.noteRetry(c.topic, c.index, c.err)
 					delete(unanswered, place{topic.Topic, answer.Partition})
 				}
 			}
@@ -182,14 +194,16 @@ func (p *batchProducer) look() {
 }
 
 func (p *batchProducer) findLeaders(ctx context.Context) {
-	request := kmsg.NewPtrMetadataRequest()
-	for name := range p.named {
-		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &name})
-	}
-	response, err := request.RequestWith(ctx, p.clients[0])
+	response, err := metadata(ctx, p.clients[0], p.names...)
 	if err != nil {
-		return
+		return // the clients' hooks have the cause
 	}
+	// A client learns that a broker has moved only from an answer of its own.
+	var others sync.WaitGroup
+	for _, client := range p.clients[1:] {
+		others.Go(func() { _, _ = metadata(ctx, client) })
+	}
+	others.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, topic := range response.Topics {

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -24,6 +26,7 @@ type Sink struct {
 	config  Config
 	control *kgo.Client
 	admin   *kadm.Client
+	causes  *causes
 
 	// Set by Open, with one of the two producers.
 	plan          replay.Plan
@@ -31,9 +34,17 @@ type Sink struct {
 	batches       *batchProducer
 	records       *recordProducer
 	inTransaction bool
+
+	// replaced is set once a topic has been deleted and created again.
+	replaced     atomic.Pointer[error]
+	stopWatching context.CancelFunc
+	watching     sync.WaitGroup
 }
 
-var _ replay.Checkpointer = (*Sink)(nil)
+var (
+	_ replay.Checkpointer = (*Sink)(nil)
+	_ replay.Retrier      = (*Sink)(nil)
+)
 
 // Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
 func Dial(ctx context.Context, config Config) (*Sink, error) {
@@ -45,11 +56,12 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 			*tell = func(string) {}
 		}
 	}
-	client, err := config.connection().Dial(ctx)
+	causes := &causes{connection: config.connection()}
+	client, err := config.connection().Dial(ctx, kgo.WithHooks(causes))
 	if err != nil {
 		return nil, err
 	}
-	return &Sink{config: config, control: client, admin: kadm.NewClient(client)}, nil
+	return &Sink{config: config, control: client, admin: kadm.NewClient(client), causes: causes}, nil
 }
 
 // Open checks the topics against the plan, creates those that are missing, and
@@ -71,7 +83,7 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 	}
 	topics, err := s.survey(ctx)
 	if err == nil {
-		err = s.preflight(topics)
+		err = s.preflight(ctx, topics)
 	}
 	if err == nil && !plan.DryRun {
 		err = s.prepare(ctx, topics)
@@ -99,7 +111,13 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	} else {
 		s.records, err = s.newRecordProducer(ctx, topics)
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	s.lookAtTopics(ctx, topics)
+	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
+	s.watching.Go(func() { s.watch(ctx, topics) })
+	return nil
 }
 
 // Path returns the way that messages take. It is settled once Open has been called.
@@ -133,6 +151,10 @@ func retry(ctx context.Context, request func() error) error {
 
 // Close drops the connections, and with them any message still in flight.
 func (s *Sink) Close() {
+	if s.stopWatching != nil {
+		s.stopWatching()
+		s.watching.Wait()
+	}
 	if s.batches != nil {
 		s.batches.close()
 	}
@@ -145,11 +167,16 @@ func (s *Sink) Close() {
 
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
-	if s.batches != nil {
-		s.batches.send(messages, settle)
-	} else if err := s.begin(); err != nil {
+	err := s.replacedTopic()
+	if err == nil {
+		err = s.begin()
+	}
+	switch {
+	case err != nil:
 		settle(len(messages), err)
-	} else {
+	case s.batches != nil:
+		s.batches.send(messages, settle)
+	default:
 		s.records.send(messages, settle)
 	}
 }
@@ -165,15 +192,37 @@ func (s *Sink) Flush(ctx context.Context) {
 	}
 }
 
+// errOffsetsWentBack stands for a batch that was stored before the end of an earlier one.
+var errOffsetsWentBack = errors.New("its offsets have gone back")
+
+func isSequenceError(err error) bool {
+	return errors.Is(err, kerr.OutOfOrderSequenceNumber) || errors.Is(err, kerr.UnknownProducerID)
+}
+
 func (s *Sink) explainProduce(topic string, partition int32, err error) error {
+	const safer = "raise --replication and min.insync.replicas"
 	what := fmt.Sprintf("a message for %s, partition %d, was refused", topic, partition)
 	switch {
-	case errors.Is(err, kerr.MessageTooLarge), errors.Is(err, kerr.RecordListTooLarge):
-		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes, or send smaller messages", what, err)
+	case errors.Is(err, errOffsetsWentBack):
+		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): it was deleted "+
+			"and created again, or a broker lost its data, against which %s", topic, partition, err, safer)
+	case errors.Is(err, kerr.UnknownTopicID), errors.Is(err, kerr.UnknownTopicOrPartition):
+		return fmt.Errorf("the topic %s has been deleted, with the messages sent to it (%w): start the replay again", topic, err)
+	case isTooLarge(err):
+		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes or --request-bytes, "+
+			"or lower --batch-bytes or the messages' size", what, err)
 	case errors.Is(err, kerr.InvalidTimestamp):
-		return fmt.Errorf("%s for its timestamp: use --record-time send, or raise the topic's message.timestamp.after.max.ms or message.timestamp.before.max.ms", what)
-	case errors.Is(err, kerr.OutOfOrderSequenceNumber), errors.Is(err, kerr.UnknownProducerID):
-		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: raise --replication and min.insync.replicas", what, err)
+		return fmt.Errorf("%s for its timestamp (%w): use --record-time send, or raise the topic's "+
+			"message.timestamp.after.max.ms or message.timestamp.before.max.ms", what, err)
+	case isSequenceError(err) && s.Path() == Batches:
+		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: %s", what, err, safer)
+	case isSequenceError(err):
+		remedy := "use --path batches, which can tell the two apart"
+		if s.plan.Resume != "" {
+			remedy = "if no broker has lost data, the same command carries on"
+		}
+		return fmt.Errorf("%s (%w): either the broker was restarted while several batches were unanswered, "+
+			"or it has lost acknowledged messages; %s", what, err, remedy)
 	case errors.Is(err, kerr.TopicAuthorizationFailed):
 		return fmt.Errorf("%s (%w): grant this user Write on the topic", what, err)
 	}

@@ -16,6 +16,7 @@ import (
 // topic is what a topic is like or, if it is missing, would be like.
 type topic struct {
 	name       string
+	id         [16]byte // once the topic has been watched
 	missing    bool
 	partitions int
 	largest    int // of our messages
@@ -60,9 +61,12 @@ func (s *Sink) readSettings(ctx context.Context, t *topic) error {
 		return s.explainCreate(t, responses[t.name], err)
 	}
 	described, err := s.admin.DescribeTopicConfigs(ctx, t.name)
-	if err != nil || len(described) == 0 || described[0].Err != nil {
-		s.config.Note(fmt.Sprintf("the settings of %s cannot be read (that takes DescribeConfigs), so sizes and timestamps go unchecked", t.name))
-		return nil //nolint:nilerr // the checks are a courtesy, and sending needs no such right
+	if err == nil && len(described) > 0 {
+		err = described[0].Err
+	}
+	if err != nil || len(described) == 0 {
+		s.config.Note(fmt.Sprintf("the settings of %s cannot be read, which takes DescribeConfigs, so sizes and timestamps go unchecked (%v)", t.name, err))
+		return nil // the checks are a courtesy, and sending needs no such right
 	}
 	for _, setting := range described[0].Configs {
 		t.settings[setting.Key] = setting.MaybeValue()
