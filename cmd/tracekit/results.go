@@ -130,7 +130,7 @@ func latencyCells(l *bench.Latency) (cells []string) {
 }
 
 func (r *results) printCaveats(run *bench.Result) {
-	var lines []string
+	lines := run.Caveats()
 	for _, c := range run.Clocks {
 		whose := "The sender's clock"
 		if slices.ContainsFunc(run.Clocks, func(other bench.Clock) bool { return other.Shard > 0 }) {
@@ -178,6 +178,9 @@ func (r *results) printCases(record *bench.Record) {
 	}
 	if r.out.printTable("lrrlrlrlrrrrl", rows); len(record.Failed) > 0 {
 		r.out.print("\nCould not be run: %s.", strings.Join(record.Failed, ", "))
+	}
+	if caveats := bench.CaveatsOf(record.Cases); len(caveats) > 0 {
+		r.out.print("\n%s", strings.Join(caveats, "\n"))
 	}
 	switch s := record.Search; {
 	case s == nil:

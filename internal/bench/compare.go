@@ -60,6 +60,18 @@ func Labels(cases []*Case) (labels []string) {
 	return labels
 }
 
+// CaveatsOf returns the caveats of the cases' runs, each after its case's label.
+func CaveatsOf(cases []*Case) (caveats []string) {
+	for i, label := range Labels(cases) {
+		for _, r := range cases[i].Runs {
+			for _, caveat := range r.Caveats() {
+				caveats = append(caveats, label+": "+caveat)
+			}
+		}
+	}
+	return slices.Compact(caveats)
+}
+
 // Compare groups runs by name and broker, in the order in which they first appear.
 func Compare(runs []*Result) (cases []*Case) {
 	addresses := map[string]map[string]bool{}

@@ -62,14 +62,6 @@ type Arrivals struct {
 	Streams    []*Stream `json:"streams"`
 }
 
-// Stream has the numbers that arrived from one of a sender's partitions.
-type Stream struct {
-	Shard     int32  `json:"shard"`
-	Topic     int32  `json:"topic"` // a place in Sender.Topics
-	Partition int32  `json:"partition"`
-	Numbers   ranges `json:"numbers"`
-}
-
 // Samples is what was measured on one topic after the warm-up. Duplicates are left out.
 type Samples struct {
 	Topic        string    `json:"topic"`

@@ -58,20 +58,23 @@ func (e *Evidence) sent(s source) *Sent {
 // of a topic. Those are the senders' topics of its name, and any others that
 // were seen in it. Where the senders' counts do not apply, only gaps can show.
 func (e *Evidence) expected(r *Reader, a *Arrivals) map[source]int64 {
-	counts := map[source]int64{}
+	counts, received := map[source]int64{}, map[source]int64{}
 	for _, stream := range a.Streams {
-		first, end := stream.Numbers.extent()
+		first, end := stream.extent()
 		if slices.Contains(r.Whole, stream.Shard) && !r.Partial {
 			first = 0
 		}
-		counts[source{r.Run, stream.Shard, stream.Topic}] += end - first
+		s := source{r.Run, stream.Shard, stream.Topic}
+		counts[s] += end - first
+		received[s] += stream.count()
 	}
 	for _, sender := range e.Senders {
 		for i, sent := range sender.Topics {
 			s := source{sender.Run, sender.Shard, int32(i)}
 			_, seen := counts[s]
 			if s.run == r.Run && (seen || sent.Topic == a.Topic) && slices.Contains(r.Whole, s.shard) && !r.Partial {
-				counts[s] = sent.Messages
+				// A surplus from one source must not make up for another's losses.
+				counts[s] = max(sent.Messages, received[s])
 			}
 		}
 	}
@@ -91,12 +94,12 @@ func (e *Evidence) figures(wanted func(topic string) bool) Figures {
 				f.Expected, sources[s] = f.Expected+count, max(sources[s], count)
 			}
 			for _, stream := range a.Streams {
-				f.Received += stream.Numbers.count()
+				f.Received += stream.count()
 			}
 			f.Duplicated, f.Reordered = f.Duplicated+a.Duplicated, f.Reordered+a.Reordered
 		}
 	}
-	f.Lost = max(0, f.Expected-f.Received)
+	f.Lost = f.Expected - f.Received
 	var ackFromDue, ackFromSend []Histogram
 	for s, count := range sources {
 		f.Sent += count
@@ -108,6 +111,18 @@ func (e *Evidence) figures(wanted func(topic string) bool) Figures {
 	f.Latency.AckFromDue, f.Latency.AckFromSend = latencyOf(ackFromDue), latencyOf(ackFromSend)
 	e.addSamples(&f, wanted)
 	return f
+}
+
+// approximate reports whether a repeat may have been taken for a missing message.
+func (e *Evidence) approximate() bool {
+	for _, r := range e.Readers {
+		for _, a := range r.Topics {
+			if slices.ContainsFunc(a.Streams, func(s *Stream) bool { return s.Earlier.Approximate }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *Evidence) addSamples(f *Figures, wanted func(topic string) bool) {

@@ -86,11 +86,7 @@ func (r *Reader) add(other *Reader) {
 func (a *Arrivals) add(other *Arrivals) {
 	a.Duplicated, a.Reordered = a.Duplicated+other.Duplicated, a.Reordered+other.Reordered
 	same := func(a, b *Stream) bool { return a.Shard == b.Shard && a.Topic == b.Topic && a.Partition == b.Partition }
-	mergeInto(&a.Streams, other.Streams, same, func(into, from *Stream) {
-		both := into.Numbers.count() + from.Numbers.count()
-		into.Numbers = into.Numbers.union(from.Numbers)
-		a.Duplicated += both - into.Numbers.count()
-	})
+	mergeInto(&a.Streams, other.Streams, same, func(into, from *Stream) { a.Duplicated += into.merge(from) })
 }
 
 func (s *Samples) add(o *Samples) {

@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -149,14 +150,26 @@ func TestFormat1StillOpens(t *testing.T) {
 
 func FuzzRecord(f *testing.F) {
 	f.Add(must(os.ReadFile("testdata/format-1.json")))
+	for _, damage := range []func(*Evidence){
+		func(e *Evidence) { e.Senders[0].Topics[0].Messages, e.Senders[0].Topics[1].Messages = 0, 0 },
+		func(e *Evidence) { e.Readers[0].Topics[0].Streams[0].Numbers = ranges{{1e6, 0}} },
+		func(e *Evidence) {
+			e.Senders, e.Readers[0].Topics[0].Streams[0].Numbers = nil, ranges{{0, 1e6}, {0, 1e6}}
+		},
+	} {
+		record := must(ReadRecord("testdata/format-1.json"))
+		damage(record.Evidence)
+		f.Add(must(json.Marshal(record)))
+	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		record, err := parseRecord(data)
 		if err != nil {
 			return
 		}
 		_, _ = record.Plan()
-		if merged, err := Merge(record.All()); err == nil && merged.Lost < 0 {
-			t.Errorf("%d lost", merged.Lost)
+		merged, err := Merge(record.All())
+		if err == nil && (merged.Received < 0 || merged.Received > merged.Expected) {
+			t.Errorf("%d received of %d expected", merged.Received, merged.Expected)
 		}
 	})
 }

@@ -150,15 +150,16 @@ func parseRecord(data []byte) (*Record, error) {
 		return nil, errors.New("it has no histograms, as when it comes from --json: write it with -o")
 	}
 	if len(r.All()) == 0 || slices.ContainsFunc(r.All(), func(run *Result) bool { return run == nil || !run.Evidence.sound() }) {
-		return nil, errors.New("it is damaged (a part of a run is missing): get it again from its source")
+		return nil, errors.New("it is damaged (a part of a run is missing or out of order): get it again from its source")
 	}
 	return r, nil
 }
 
 func (e *Evidence) sound() bool {
-	unsound := func(r *Reader) bool {
-		return r == nil || slices.ContainsFunc(r.Topics, func(a *Arrivals) bool { return a == nil || slices.Contains(a.Streams, nil) })
+	unsoundTopic := func(a *Arrivals) bool {
+		return a == nil || slices.ContainsFunc(a.Streams, func(s *Stream) bool { return !s.sound() })
 	}
+	unsound := func(r *Reader) bool { return r == nil || slices.ContainsFunc(r.Topics, unsoundTopic) }
 	return len(e.Readers) > 0 && !slices.ContainsFunc(e.Readers, unsound) && !slices.Contains(e.Senders, nil) && !slices.Contains(e.Samples, nil) &&
 		e.Timeline.SliceMicros >= finestSlice && len(e.Timeline.Slices) <= maxSlices
 }

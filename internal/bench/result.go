@@ -24,6 +24,8 @@ type Result struct {
 	// Injected counts the faults that were asked for, and Ignored the messages that are not this run's.
 	Injected Faults `json:"injected,omitzero"`
 	Ignored  int64  `json:"ignored"`
+	// Approximate says that Lost and Duplicated may both be too low, since there were too many gaps to list.
+	Approximate bool `json:"approximate,omitempty"`
 	// Lateness is how long after their due times messages left.
 	Lateness *Latency       `json:"lateness_us,omitempty"`
 	Topics   []TopicFigures `json:"topics"`
@@ -46,6 +48,15 @@ type Setup struct {
 // Settings are flags by name, with their values as typed. Those of a repeated flag are on lines of their own.
 type Settings map[string]string
 
+// Caveats returns what a reader of the figures has to know, in sentences.
+func (r *Result) Caveats() (caveats []string) {
+	if r.Approximate {
+		caveats = append(caveats, "There were too many gaps to list, so a repeat may have been taken for a missing message: "+
+			"lost and duplicated may both be too low.")
+	}
+	return caveats
+}
+
 // conclude works out the figures from the evidence.
 func (r *Result) conclude() {
 	e := r.Evidence
@@ -55,6 +66,7 @@ func (r *Result) conclude() {
 			r.Topics = append(r.Topics, TopicFigures{s.Topic, f})
 		}
 	}
+	r.Approximate = e.approximate()
 	var lateness []Histogram
 	for _, s := range e.Senders {
 		lateness = append(lateness, s.Lateness)

@@ -59,7 +59,10 @@ func TestInjectedFaultsAreCounted(t *testing.T) {
 	// A late message is out of order unless it is too late for anything to overtake it, or not late enough.
 	o = replay.Options{Rate: rate("max"), Late: 0.05, LateBy: 30 * time.Second, Spread: true, Delay: true}
 	r = must(Run(t.Context(), Config{Source: dataset, Options: o, To: to}))
-	if wantCounts(t, r.Figures, counts{all, all, 0, 0, r.Reordered}); r.Reordered > r.Injected.Late || r.Reordered < r.Injected.Late*9/10 {
+	if r.Sent != all || r.Received != all || r.Duplicated != 0 {
+		t.Errorf("want all %d once: %+v", all, r.Figures)
+	}
+	if r.Injected.Late == 0 || r.Reordered > r.Injected.Late || r.Reordered < r.Injected.Late*9/10 {
 		t.Errorf("%d reordered of %d late", r.Reordered, r.Injected.Late)
 	}
 }
@@ -134,7 +137,7 @@ func TestAnInterruptedRunLosesNothing(t *testing.T) {
 		}
 	}}
 	r, err := Run(ctx, Config{Source: synthetic(10, &o), Options: o, To: embedded(t)})
-	if wantCounts(t, r.Figures, counts{sent: r.Sent, received: r.Sent}); err == nil || r.Sent < 500 || r.Valid {
+	if wantCounts(t, r.Figures, counts{sent: r.Acknowledged, received: r.Acknowledged}); err == nil || r.Sent < 500 || r.Valid {
 		t.Errorf("%d sent: %v", r.Sent, err)
 	}
 }

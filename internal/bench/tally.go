@@ -119,7 +119,7 @@ func (t *tally) take(r *readerTally, first int, messages []replay.Message) {
 		if key := (laneKey{streamKey{topic, s.Stream}, s.Publisher, m.Partition}); l == nil || key != lastKey {
 			l, lastKey = r.lane(key), key
 		}
-		if !l.stream.Numbers.add(s.Number) {
+		if !l.stream.add(s.Number) {
 			r.Topics[topic].Duplicated++
 			continue
 		}

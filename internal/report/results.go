@@ -19,6 +19,7 @@ type resultsPage struct {
 	LatencyAxis []tick
 	Panels      []panel
 	Invalid     []string
+	Caveats     []string
 	Setup       [][2]string
 }
 
@@ -41,7 +42,7 @@ type panel struct {
 func WriteResults(w io.Writer, title string, runs []*bench.Result) error {
 	cases := bench.Compare(runs)
 	p := resultsPage{
-		Title: cmp.Or(title, "Benchmark results"), Setup: setup(runs),
+		Title: cmp.Or(title, "Benchmark results"), Setup: setup(runs), Caveats: bench.CaveatsOf(cases),
 		Lead: fmt.Sprintf("%s in %s, from %s", words.Count(len(cases), "case"), words.Count(len(runs), "run"), runs[0].Started.Format("2006-01-02 15:04 MST")),
 	}
 	shared := sharedSettings(runs)
