@@ -16,6 +16,7 @@ import (
 	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/replay/pulsar"
 )
 
 const (
@@ -216,7 +217,8 @@ func (b *benching) recordedPlan() (*bench.Plan, error) {
 
 // forgetDefaults takes out what one kind of broker has recorded unasked, and another would refuse.
 func forgetDefaults(plan *bench.Plan) {
-	for _, broker := range []transport.Broker{transport.Kafka{}, transport.MQTT{}, transport.Pulsar{}} {
+	defaults := []transport.Broker{transport.Kafka{}, transport.MQTT{}, transport.Pulsar{BatchBytes: pulsar.DefaultBatchBytes}}
+	for _, broker := range defaults {
 		for _, t := range plan.Trials {
 			maps.DeleteFunc(t.Settings, func(name, value string) bool { return broker.Tuning()[name] == value || name == "connections" })
 		}

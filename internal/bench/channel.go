@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -46,8 +47,10 @@ type channel struct {
 	stop      func()
 }
 
-// open calls hear, from one goroutine, for each signal, ours among them.
-func (c *channel) open(ctx context.Context, broker transport.Broker, prefix string, fromStart bool, hear func(signal, time.Time)) (err error) {
+// open calls hear, from one goroutine, for each signal, ours among them. fail is told why no more will come.
+func (c *channel) open(
+	ctx context.Context, broker transport.Broker, prefix string, fromStart bool, hear func(signal, time.Time), fail func(error),
+) (err error) {
 	broker = broker.Plain()
 	publisher, err := broker.Publisher(ctx)
 	if err != nil {
@@ -56,8 +59,7 @@ func (c *channel) open(ctx context.Context, broker transport.Broker, prefix stri
 	if _, err = publisher.Open(ctx, replay.Plan{Topics: []replay.Topic{{Name: prefix + channelTopic, Partitions: 1}}}); err == nil {
 		c.publisher = publisher
 		c.stop, err = broker.Subscribe(ctx, transport.Subscription{
-			Topics: []string{prefix + channelTopic}, FromStart: fromStart,
-			Fail: func(error) {}, // which is the same as nobody answering
+			Topics: []string{prefix + channelTopic}, FromStart: fromStart, Fail: fail,
 			Handle: func(messages []replay.Message) error {
 				now := time.Now()
 				for i := range messages {
@@ -89,6 +91,19 @@ func (c *channel) say(s signal) <-chan error {
 	value, _ := json.Marshal(s) // it is plain data
 	c.publisher.Send([]replay.Message{{Key: []byte("signal"), Value: value, Timestamp: time.Now()}}, func(_ int, err error) { settled <- err })
 	return settled
+}
+
+// settled waits some seconds for the broker's answer to say.
+func (c *channel) settled(answer <-chan error) error {
+	select {
+	case err := <-answer:
+		return err
+	case <-time.After(signalTimeout):
+	}
+	if cause := transport.LastError(c.publisher); cause != nil {
+		return fmt.Errorf("the broker has not answered for %s: %w", signalTimeout, cause)
+	}
+	return fmt.Errorf("the broker has not answered for %s", signalTimeout)
 }
 
 func (c *channel) close() {

@@ -106,23 +106,37 @@ func Measure(ctx context.Context, config Measuring) (*Result, error) {
 }
 
 func (m *meter) listen(ctx context.Context) {
-	err := m.open(ctx, m.Sender, m.SenderPrefix, m.FromStart, m.hear)
+	fail := func(err error) { m.Warn(fmt.Sprintf("the sender's clock and count cannot be had: %v", err)) }
+	err := m.open(ctx, m.Sender, m.SenderPrefix, m.FromStart, m.hear, fail)
 	if err == nil {
-		m.ping(0, 0)
-		select {
-		case <-m.caughtUp:
-		case <-time.After(signalTimeout):
-			err = errors.New("the broker does not pass on our signals")
-		case <-ctx.Done():
-		}
+		err = m.catchUp(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		m.Warn(fmt.Sprintf("the sender's clock and count cannot be had: %v", err))
+		fail(err)
 	}
 }
 
-func (m *meter) ping(run, shard int32) {
-	m.say(signal{Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: m.tally.clock.micros(time.Now())})
+// catchUp waits for our first ping to come back.
+func (m *meter) catchUp(ctx context.Context) error {
+	answer, timeout := m.ping(0, 0), time.After(signalTimeout)
+	for {
+		select {
+		case err := <-answer:
+			if err != nil {
+				return err
+			}
+		case <-m.caughtUp:
+			return nil
+		case <-timeout:
+			return cmp.Or(transport.LastError(m.publisher), errors.New("the broker does not pass on our signals"))
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (m *meter) ping(run, shard int32) <-chan error {
+	return m.say(signal{Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: m.tally.clock.micros(time.Now())})
 }
 
 func (m *meter) hear(s signal, at time.Time) {
@@ -211,6 +225,9 @@ func (m *meter) conclude(result *Result, err error) (*Result, error) {
 	result.Ignored, result.Evidence = m.tally.ignored, m.tally.evidence(senders)
 	if m.FromStart {
 		result.invalidate("with --from-start the counts hold, but a latency includes the time before this reader began")
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		result.invalidate("the reading broke off: " + err.Error())
 	}
 	result.conclude()
 	switch {

@@ -51,8 +51,8 @@ func Replay(ctx context.Context, source replay.Source, sink replay.Sink, o repla
 		run = 1 + int32(crc32.ChecksumIEEE(fmt.Append(nil, source.Manifest().Digest, o.StartAt.UnixNano(), o.Shards))%math.MaxInt32)
 	}
 	s := newStamper(run, source, o, c.Warmup, c.Broker)
-	s.clock = newWallClock(c.ClockAhead)
-	a := &announcer{stamper: s, shards: max(o.Shards, 1), asked: make(chan struct{}, 1)}
+	s.clock, s.sinks = newWallClock(c.ClockAhead), []replay.Sink{sink}
+	a := &announcer{stamper: s, shards: max(o.Shards, 1), note: c.Note, asked: make(chan struct{}, 1)}
 	defer a.close()
 	s.connect = func(ctx context.Context, plan replay.Plan) (outlets []*outlet, partitions []int, err error) {
 		if partitions, err = sink.Open(ctx, plan); err != nil || plan.DryRun {
@@ -74,7 +74,7 @@ func Replay(ctx context.Context, source replay.Source, sink replay.Sink, o repla
 	if a.publisher != nil {
 		last := a.signal(end)
 		last.Sender, last.Setup, last.Machine = s.account(summary, err), &c.Setup, new(thisMachine())
-		if lost := settled(a.say(last)); lost != nil && err == nil {
+		if lost := a.settled(a.say(last)); lost != nil && err == nil {
 			c.Note(fmt.Sprintf("readers may not learn how much was sent: %v", lost))
 		}
 	}
@@ -86,6 +86,7 @@ type announcer struct {
 	channel
 	*stamper
 	shards int
+	note   func(string)
 	asked  chan struct{}
 }
 
@@ -95,10 +96,11 @@ func (a *announcer) signal(kind signalKind) signal {
 
 // begin lets the readers take the time while the broker is still idle, when round trips are shortest.
 func (a *announcer) begin(ctx context.Context, broker transport.Broker, prefix string) error {
-	if err := a.channel.open(ctx, broker, prefix, false, a.hear); err != nil {
+	fail := func(err error) { a.note(fmt.Sprintf("readers can no longer ask for this clock: %v", err)) }
+	if err := a.channel.open(ctx, broker, prefix, false, a.hear, fail); err != nil {
 		return err
 	}
-	if err := settled(a.say(a.signal(begin))); err != nil {
+	if err := a.settled(a.say(a.signal(begin))); err != nil {
 		return err
 	}
 	for bound := time.After(readersBound); ; {
@@ -124,14 +126,5 @@ func (a *announcer) hear(s signal, at time.Time) {
 		case a.asked <- struct{}{}:
 		default:
 		}
-	}
-}
-
-func settled(answer <-chan error) error {
-	select {
-	case err := <-answer:
-		return err
-	case <-time.After(signalTimeout):
-		return fmt.Errorf("the broker has not answered for %s", signalTimeout)
 	}
 }

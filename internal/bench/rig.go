@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -105,7 +106,11 @@ func (r *rig) openPublishers(ctx context.Context, broker transport.Broker, plan 
 	if err := open(ctx, 0); err != nil {
 		return nil, err
 	}
-	return sinks, inParallel(ctx, count-1, func(ctx context.Context, i int) error { return open(ctx, i+1) })
+	if err := inParallel(ctx, count-1, func(ctx context.Context, i int) error { return open(ctx, i+1) }); err != nil {
+		return nil, err
+	}
+	r.stamper.sinks = append(r.stamper.sinks, sinks...)
+	return sinks, nil
 }
 
 func inParallel(ctx context.Context, count int, do func(context.Context, int) error) error {
@@ -148,7 +153,7 @@ func (r *rig) detour(ctx context.Context, plan replay.Plan, outlets []*outlet) e
 	for i, o := range diverted {
 		o.publishers, o.topic, o.funnel = publishers, i, true
 	}
-	hop, err := relay.Start(ctx, relay.Config{From: via, To: r.To, Routes: routes, Timeout: r.Options.Timeout, Fail: r.fail})
+	hop, err := relay.Start(ctx, relay.Config{From: r.Via, To: r.To, Routes: routes, Timeout: r.Options.Timeout, Fail: r.fail})
 	if err != nil {
 		return err
 	}
@@ -220,8 +225,8 @@ func (r *rig) dismantle(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, cleanUpTimeout)
 	defer cancel()
 	err := r.To.Remove(ctx, r.topics, r.groups)
-	if err == nil && len(r.viaTopics) > 0 {
-		err = r.Via.Remove(ctx, r.viaTopics, nil)
+	if len(r.viaTopics) > 0 {
+		err = errors.Join(err, r.Via.Remove(ctx, r.viaTopics, nil))
 	}
 	if err != nil {
 		tell(fmt.Sprintf("the topics %s* could not be removed (%v): delete any that are left", r.Options.TopicPrefix, err))

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/stamp"
+	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
@@ -50,7 +51,7 @@ type stamper struct {
 	pace         *pace
 
 	outlets []*outlet
-	sinks   map[replay.Flusher]bool
+	sinks   []replay.Sink // the outlets' publishers, each once; connect adds them
 	// bundles keeps its entries, and their memory, from one Send to the next. open lists those in use.
 	bundles map[bundleKey]*bundle
 	open    []*bundle
@@ -91,14 +92,7 @@ func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int,
 		plan.Topics[i].Largest += stamp.MaxBytes
 	}
 	s.outlets, partitions, err = s.connect(ctx, plan)
-	s.bundles, s.sinks = map[bundleKey]*bundle{}, map[replay.Flusher]bool{}
-	for _, o := range s.outlets {
-		for _, sink := range o.publishers {
-			if flusher, ok := sink.(replay.Flusher); ok {
-				s.sinks[flusher] = true
-			}
-		}
-	}
+	s.bundles = map[bundleKey]*bundle{}
 	s.warmup.plan(plan)
 	return partitions, err
 }
@@ -203,9 +197,21 @@ func (s *stamper) settle(r *receipt, count int, err error) {
 // Flush implements replay.Flusher. It is called for just as long as the replay waits for the broker.
 func (s *stamper) Flush(ctx context.Context) {
 	s.pace.wait(ctx)
-	for sink := range s.sinks {
-		sink.Flush(ctx)
+	for _, sink := range s.sinks {
+		if flusher, ok := sink.(replay.Flusher); ok {
+			flusher.Flush(ctx)
+		}
 	}
+}
+
+// LastError implements replay.Retrier. Of several sinks, it gives the first cause that any knows.
+func (s *stamper) LastError() error {
+	for _, sink := range s.sinks {
+		if err := transport.LastError(sink); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // account returns what was sent, given how the replay ended.

@@ -128,9 +128,9 @@ func (e Endpoint) Explain(err error) error {
 // RefusedLogin is the error for a broker that will not have us.
 func (e Endpoint) RefusedLogin() error {
 	if e.User == "" {
-		return fmt.Errorf("the broker at %s demands a user and a password: give --user, and --password-file or $TRACEKIT_PASSWORD", e.URL.Host)
+		return Denial{fmt.Errorf("the broker at %s demands a user and a password: give --user, and --password-file or $TRACEKIT_PASSWORD", e.URL.Host)}
 	}
-	return fmt.Errorf("the broker refused the password of user %q: check both", e.User)
+	return Denial{fmt.Errorf("the broker refused the password of user %q: check both", e.User)}
 }
 
 // Diagnose explains the failures that are alike for every broker, and returns nil for the rest.
@@ -147,8 +147,8 @@ func Diagnose(err error, secure *tls.Config) error {
 		return fmt.Errorf("the broker's certificate is not trusted (%w): name the authority that signed it with --tls-ca", certificate.Err)
 	case op == nil || op.Op != "remote error":
 		return nil
-	case len(secure.Certificates) == 0:
-		return fmt.Errorf("the broker demands a client certificate (%w): give --tls-cert and --tls-key", op.Err)
+	case secure == nil || len(secure.Certificates) == 0:
+		return Denial{fmt.Errorf("the broker demands a client certificate (%w): give --tls-cert and --tls-key", op.Err)}
 	}
-	return fmt.Errorf("the broker refused our client certificate (%w): give one that its authority signed, with --tls-cert and --tls-key", op.Err)
+	return Denial{fmt.Errorf("the broker refused our client certificate (%w): give one that its authority signed, with --tls-cert and --tls-key", op.Err)}
 }

@@ -2,6 +2,7 @@
 package mqttconn
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -61,6 +62,30 @@ type Conn struct {
 	Limits  *paho.ConnackProperties
 	Resumed bool
 	socket  net.Conn
+	// failure has the first error that the client has reported as its cause.
+	failure context.Context
+}
+
+// Err returns why the connection has ended, or nil if it has not.
+func (c *Conn) Err() error {
+	select {
+	case <-c.Done():
+	default:
+		return nil
+	}
+	// The client reports the cause just after it has ended, and none if we ended it.
+	select {
+	case <-c.failure.Done():
+		return context.Cause(c.failure)
+	case <-time.After(time.Second):
+		return net.ErrClosed
+	}
+}
+
+// Reason puts a reason code into words, with what the broker has added.
+func Reason(standard, added string) string {
+	name, _, _ := strings.Cut(standard, " - ") // The rest quotes the specification.
+	return strings.TrimSuffix(name+": "+added, ": ")
 }
 
 // Connect carries on the session, if the broker still has it.
@@ -77,6 +102,12 @@ func (s *Session) Connect(ctx context.Context) (*Conn, error) {
 		s.id, s.state = "tracekit"+rand.Text()[:15], &answers{SessionManager: state.NewInMemory()} // 23 characters suit every broker
 	}
 	config := paho.ClientConfig{Conn: packets.NewThreadSafeConn(socket), Session: s.state, PacketTimeout: 24 * time.Hour}
+	failure, fail := context.WithCancelCause(context.Background())
+	config.OnClientError = fail
+	config.OnServerDisconnect = func(d *paho.Disconnect) {
+		added := cmp.Or(d.Properties, new(paho.DisconnectProperties)).ReasonString
+		fail(errors.New("the broker hung up: " + Reason(d.Packet().Reason(), added)))
+	}
 	if s.Receive != nil {
 		config.OnPublishReceived = append(config.OnPublishReceived, func(r paho.PublishReceived) (bool, error) { s.Receive(r.Packet); return true, nil })
 	}
@@ -93,13 +124,18 @@ func (s *Session) Connect(ctx context.Context) (*Conn, error) {
 		if answer.Properties == nil {
 			answer.Properties = new(paho.ConnackProperties)
 		}
-		return &Conn{client, answer.Properties, answer.SessionPresent, socket}, nil
+		return &Conn{client, answer.Properties, answer.SessionPresent, socket, failure}, nil
 	case answer == nil:
 		return nil, e.Explain(errors.Join(err, ctx.Err()))
 	case answer.ReasonCode == packets.ConnackBadUsernameOrPassword || answer.ReasonCode == packets.ConnackNotAuthorized:
 		return nil, e.RefusedLogin()
 	}
-	return nil, fmt.Errorf("the broker at %s refused the connection (%w): check that it speaks MQTT 5, and see its log", e.URL.Host, err)
+	reason := Reason((&packets.Connack{ReasonCode: answer.ReasonCode}).Reason(), err.Error())
+	err = fmt.Errorf("the broker at %s refused the connection (%s): check that it speaks MQTT 5, and see its log", e.URL.Host, reason)
+	if answer.ReasonCode == packets.ConnackBanned {
+		return nil, endpoint.Denial{Err: err}
+	}
+	return nil, err
 }
 
 // Drop ends the connection, and leaves the session.

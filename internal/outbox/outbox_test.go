@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
+	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -43,7 +46,7 @@ func TestWhatIsUnansweredGoesAgainInOrder(t *testing.T) {
 			var written []int64
 			outcomes, breaks := make(chan error, 10), 0
 			first := &fakeLink{&written, true}
-			o := Start(first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func() { breaks++ })
+			o := Start(endpoint.Endpoint{}, first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func(error) { breaks++ })
 			defer o.Close()
 			for n := range int64(10) {
 				o.Send([]replay.Message{{Number: n}}, func(_ int, err error) { outcomes <- err })
@@ -58,4 +61,30 @@ func TestWhatIsUnansweredGoesAgainInOrder(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheLastCauseIsKeptUntilTheBrokerAnswers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var written []int64
+		var told error
+		attempts := []error{errors.New("nobody listens"), errors.New("wrong password"), nil}
+		dial := func(context.Context) (Link, bool, error) {
+			err := attempts[0]
+			attempts = attempts[1:]
+			return &fakeLink{&written, false}, false, err
+		}
+		o := Start(endpoint.Endpoint{}, &fakeLink{&written, true}, dial, func(cause error) { told = cause })
+		defer o.Close()
+		o.Send([]replay.Message{{Number: 4}}, func(int, error) {})
+		time.Sleep(Pause / 2)
+		for _, want := range []string{"broke (broken)", "nobody listens", "wrong password", "<nil>"} {
+			if got := fmt.Sprint(o.LastError()); !strings.Contains(got, want) {
+				t.Errorf("the last error is %q, want %q", got, want)
+			}
+			time.Sleep(Pause)
+		}
+		if fmt.Sprint(told) != "broken" {
+			t.Errorf("the break was put down to %v", told)
+		}
+	})
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tracekit/tracekit/internal/endpoint"
 )
 
 const (
@@ -37,8 +39,18 @@ func (c Cluster) call(ctx context.Context, method, path, body string) (answer []
 	}
 	defer response.Body.Close()
 	answer, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
-	if status = response.StatusCode; status >= 300 && status != http.StatusNotFound && status != http.StatusConflict {
-		err = fmt.Errorf("the web service at %s says %s: check ?admin=URL after the address, and this user's rights", c.admin, response.Status)
+	status = response.StatusCode
+	if status < 300 || status == http.StatusNotFound || status == http.StatusConflict {
+		return answer, status, err
+	}
+	said := response.Status
+	var explanation struct{ Reason string }
+	if json.Unmarshal(answer, &explanation) == nil && explanation.Reason != "" {
+		said += fmt.Sprintf(" (%.200q)", explanation.Reason)
+	}
+	err = fmt.Errorf("the web service at %s says %s: check ?admin=URL after the address, and this user's rights", c.admin, said)
+	if status == http.StatusUnauthorized || status == http.StatusForbidden {
+		err = endpoint.Denial{Err: err}
 	}
 	return answer, status, err
 }
@@ -55,7 +67,7 @@ func (c Cluster) Partitions(ctx context.Context, topic string) (int, error) {
 	}
 	var metadata struct{ Partitions int }
 	if err := json.Unmarshal(answer, &metadata); err != nil {
-		return 0, fmt.Errorf("%s is not Pulsar's web service: name that with ?admin=URL after the address", c.admin)
+		return 0, fmt.Errorf("%s is not Pulsar's web service (%w): name that with ?admin=URL after the address", c.admin, err)
 	}
 	return max(metadata.Partitions, 1), nil
 }

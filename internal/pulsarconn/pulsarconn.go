@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
@@ -55,8 +54,9 @@ func Parse(address, user, password string, secure *tls.Config) (Cluster, error) 
 // Topic returns a topic's full name.
 func (c Cluster) Topic(name string) string { return "persistent://" + c.namespace + "/" + name }
 
-// Dial returns a client that has been let in.
-func (c Cluster) Dial(ctx context.Context) (pulsar.Client, error) {
+// Dial returns a client that has been let in. It connects again by itself. watch is then told, by one
+// goroutine at a time, the cause of each failure, and nil once it is connected. It must not wait.
+func (c Cluster) Dial(ctx context.Context, watch func(cause error)) (pulsar.Client, error) {
 	// The client would try for its whole timeout, and then not say what was wrong.
 	socket, err := c.Endpoint.Dial(ctx)
 	if err != nil {
@@ -64,9 +64,10 @@ func (c Cluster) Dial(ctx context.Context) (pulsar.Client, error) {
 	}
 	_ = socket.Close()
 	outcome := make(chan error, 1)
+	h := &health{cluster: c, refused: map[string]bool{}, tell: func(cause error) { tell(outcome, cause) }}
 	options := pulsar.ClientOptions{
 		URL: c.URL.Scheme + "://" + c.URL.Host, TLSConfig: c.TLS, ConnectionTimeout: endpoint.Timeout, OperationTimeout: 20 * time.Second,
-		Logger: log.NewLoggerWithSlog(slog.New(handshakeWatch{c, outcome})), MetricsCardinality: pulsar.MetricsCardinalityNone, MemoryLimitBytes: -1,
+		Logger: log.NewLoggerWithSlog(slog.New(logWatch{health: h})), MetricsCardinality: pulsar.MetricsCardinalityNone, MemoryLimitBytes: -1,
 	}
 	if c.User == tokenUser {
 		options.Authentication = pulsar.NewAuthenticationToken(c.Password)
@@ -95,35 +96,8 @@ func (c Cluster) Dial(ctx context.Context) (pulsar.Client, error) {
 		client.Close()
 		return nil, err
 	}
+	h.tellTo(watch)
 	return client, nil
-}
-
-// handshakeWatch reads the client's log, which alone tells why a handshake failed.
-type handshakeWatch struct {
-	cluster Cluster
-	outcome chan<- error
-}
-
-func (handshakeWatch) Enabled(_ context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn
-}
-func (w handshakeWatch) WithAttrs([]slog.Attr) slog.Handler { return w }
-func (w handshakeWatch) WithGroup(string) slog.Handler      { return w }
-
-func (w handshakeWatch) Handle(_ context.Context, r slog.Record) error {
-	var err error
-	switch said, refused := strings.CutPrefix(r.Message, "Failed to establish connection with broker: "); {
-	case refused && strings.Contains(strings.ToLower(said), "auth"):
-		err = w.cluster.RefusedLogin()
-	case refused:
-		err = fmt.Errorf("the broker at %s refused the connection (%s): check the user and password, and see its log", w.cluster.URL.Host, said)
-	case r.Message == "Failed to perform initial handshake":
-		err = w.cluster.Explain(errors.New("no handshake"))
-	default:
-		return nil
-	}
-	tell(w.outcome, err)
-	return nil
 }
 
 // tell keeps the first outcome.

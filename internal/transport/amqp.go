@@ -71,7 +71,8 @@ func (b AMQP) Describe(ctx context.Context, _ []string) (Description, error) {
 	}, nil
 }
 
-// Remove implements Broker. AMQP cannot delete an address; a broker that made one unasked removes it once it is unused.
+// Remove implements Broker. AMQP cannot delete an address. Artemis removes one that
+// it made unasked once that is unused, but RabbitMQ has to be told.
 func (b AMQP) Remove(ctx context.Context, topics, groups []string) error {
 	for _, group := range groups {
 		m := b.newMember(Subscription{Topics: topics, Group: group}, 0)
@@ -81,12 +82,28 @@ func (b AMQP) Remove(ctx context.Context, topics, groups []string) error {
 		m.Group = "" // so that it unsubscribes
 		m.leave()
 	}
+	e, _ := b.endpoint()
+	conn, err := amqpconn.Dial(ctx, e, "", nil)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if !conn.ManagesQueues() {
+		return nil
+	}
+	for _, topic := range topics {
+		if err := conn.DeleteQueue(ctx, topic); err != nil {
+			return fmt.Errorf("cannot delete the queue %s: %w", topic, err)
+		}
+	}
 	return nil
 }
 
 // Subscribe implements Broker. Subscriptions are durable, so that they outlast a restart, and a group's is shared.
 func (b AMQP) Subscribe(ctx context.Context, s Subscription) (func(), error) {
-	return subscribe(ctx, s, func(index int32) member { return b.newMember(s, index) })
+	return subscribe(ctx, s, func(index int32) member {
+		return &watchedMember{tellingMember: b.newMember(s, index), outage: s.newOutage(b.String(), b.Warn)}
+	})
 }
 
 type amqpMember struct {
@@ -99,6 +116,7 @@ type amqpMember struct {
 	receivers []*goamqp.Receiver
 	meter     wireMeter
 	handling  sync.Mutex
+	cause     error // of the last broken connection
 }
 
 func (b AMQP) newMember(s Subscription, index int32) *amqpMember {
@@ -108,7 +126,10 @@ func (b AMQP) newMember(s Subscription, index int32) *amqpMember {
 
 func (m *amqpMember) options(topic string) *goamqp.ReceiverOptions {
 	if m.queues {
-		return &goamqp.ReceiverOptions{Credit: amqpCredit, SourceCapabilities: []string{"queue"}}
+		// If the reader comes first, RabbitMQ makes the queue as durable as the reader asks.
+		return &goamqp.ReceiverOptions{
+			Credit: amqpCredit, SourceCapabilities: []string{"queue"}, SourceDurability: goamqp.DurabilityConfiguration,
+		}
 	}
 	options := &goamqp.ReceiverOptions{
 		Credit: amqpCredit, Name: topic, SourceCapabilities: []string{"topic"},
@@ -127,50 +148,67 @@ func (m *amqpMember) connect(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
+	first := m.conn == nil
 	m.conn, m.receivers = conn, nil
 	for _, topic := range m.Topics {
 		receiver, err := conn.NewReceiver(ctx, topic, m.options(topic))
-		if err != nil {
-			m.leave()
-			return fmt.Errorf("cannot read the address %s (%w): let this user subscribe to it or, if it is a queue, put ?as=queue after the broker's address", topic, err)
+		if err == nil {
+			m.receivers = append(m.receivers, receiver)
+			continue
 		}
-		m.receivers = append(m.receivers, receiver)
+		if first {
+			m.leave()
+		} else {
+			conn.Close() // The subscriptions may hold messages for the next attempt.
+		}
+		err = fmt.Errorf("cannot read the address %s (%w): let this user subscribe to it or, "+
+			"if it is a queue, put ?as=queue after the broker's address", topic, err)
+		if amqpconn.Denied(err) {
+			return endpoint.Denial{Err: err}
+		}
+		return err
 	}
 	return nil
 }
 
 func (m *amqpMember) read(ctx context.Context) error {
-	connected, broken := context.WithCancel(ctx)
-	defer broken()
+	connected, broken := context.WithCancelCause(ctx)
+	defer broken(nil)
 	var readers errgroup.Group
 	for topic, receiver := range m.receivers {
 		readers.Go(func() error {
-			defer broken()
-			return m.readTopic(connected, topic, receiver)
+			defer broken(nil)
+			return m.readTopic(connected, topic, receiver, broken)
 		})
 	}
 	err := readers.Wait()
 	if err == nil && ctx.Err() == nil {
+		m.cause = context.Cause(connected)
 		m.conn.Close()
 	}
 	return err
 }
 
-func (m *amqpMember) readTopic(ctx context.Context, topic int, receiver *goamqp.Receiver) error {
+func (m *amqpMember) broke() error { return m.cause }
+
+// readTopic returns an error from Handle, and tells broken of any other.
+func (m *amqpMember) readTopic(ctx context.Context, topic int, receiver *goamqp.Receiver, broken func(error)) error {
 	for ctx.Err() == nil {
 		var received []*goamqp.Message
 		var messages []replay.Message
-		next, _ := receiver.Receive(ctx, nil) // it fails only with the connection
+		next, err := receiver.Receive(ctx, nil)
+		if err != nil {
+			broken(err)
+			break
+		}
 		for ; next != nil; next = receiver.Prefetched() {
 			received, messages = append(received, next), append(messages, m.convert(topic, next))
 		}
-		if len(messages) == 0 {
-			break
-		}
 		m.meter.report(&m.Subscription, messages)
 		m.handling.Lock()
-		err := m.Handle(messages)
-		if m.handling.Unlock(); err != nil {
+		err = m.Handle(messages)
+		m.handling.Unlock()
+		if err != nil {
 			return err
 		}
 		accepting, cancel := context.WithTimeout(context.WithoutCancel(ctx), endpoint.Timeout)
@@ -203,7 +241,7 @@ func (m *amqpMember) leave() {
 	ctx, cancel := context.WithTimeout(context.Background(), endpoint.Timeout)
 	defer cancel()
 	for i := 0; m.Group == "" && i < len(m.receivers); i++ {
-		_ = m.receivers[i].Close(ctx)
+		_ = m.receivers[i].Close(ctx) // It fails with a broken connection, which the reader has told of.
 	}
 	m.conn.Close()
 }

@@ -65,7 +65,8 @@ func (b MQTT) Subscribe(ctx context.Context, s Subscription) (func(), error) {
 	return subscribe(ctx, s, func(index int32) member {
 		m := &mqttMember{Subscription: s, index: index, qos: cmp.Or(b.QoS, "1")[0] - '0', failed: make(chan error, 1)}
 		m.session = mqttconn.Session{Endpoint: b.endpoint(), Receive: m.receive, Wrap: m.meter.wrap}
-		return m
+		m.outage = s.newOutage(b.String(), b.Warn)
+		return &watchedMember{tellingMember: m, outage: m.outage}
 	})
 }
 
@@ -76,6 +77,7 @@ type mqttMember struct {
 	session mqttconn.Session
 	conn    *mqttconn.Conn
 	meter   wireMeter
+	outage  *outage
 	failed  chan error
 	ended   bool
 }
@@ -84,6 +86,9 @@ func (m *mqttMember) connect(ctx context.Context) error {
 	conn, err := m.session.Connect(ctx)
 	if err != nil {
 		return err
+	}
+	if m.conn != nil && !conn.Resumed {
+		m.outage.warn("the broker at " + m.outage.broker + " has forgotten this reader, so what was sent meanwhile is lost")
 	}
 	m.conn = conn
 	var request paho.Subscribe
@@ -96,11 +101,18 @@ func (m *mqttMember) connect(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
-	if _, err := conn.Subscribe(ctx, &request); err != nil {
-		conn.End()
-		return fmt.Errorf("cannot subscribe to %s (%w): grant this user read access", strings.Join(m.Topics, ", "), err)
+	answer, err := conn.Subscribe(ctx, &request)
+	if err == nil {
+		return nil
 	}
-	return nil
+	topics := strings.Join(m.Topics, ", ")
+	if answer == nil {
+		conn.Drop() // The session may hold messages for the next attempt.
+		return fmt.Errorf("cannot subscribe to %s (%w): see the broker's log", topics, err)
+	}
+	conn.End()
+	return endpoint.Denial{Err: fmt.Errorf("cannot subscribe to %s (%w; reason codes %v): grant this user read access",
+		topics, err, answer.Reasons)}
 }
 
 func (m *mqttMember) receive(p *paho.Publish) {
@@ -128,5 +140,7 @@ func (m *mqttMember) read(ctx context.Context) (err error) {
 	}
 	return err
 }
+
+func (m *mqttMember) broke() error { return m.conn.Err() }
 
 func (m *mqttMember) leave() { m.conn.End() }

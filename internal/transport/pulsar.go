@@ -37,9 +37,11 @@ func (b Pulsar) String() string { return b.cluster().String() }
 
 // Tuning implements Broker.
 func (b Pulsar) Tuning() map[string]string {
-	return map[string]string{
-		"compression": cmp.Or(strings.ToLower(b.Compression), "none"), "linger": b.Linger.String(), "batch-bytes": strconv.Itoa(cmp.Or(b.BatchBytes, pulsar.DefaultBatchBytes)),
+	tuning := map[string]string{"compression": cmp.Or(strings.ToLower(b.Compression), "none"), "linger": b.Linger.String()}
+	if b.Linger > 0 || b.BatchBytes > 0 { // Otherwise there are no batches.
+		tuning["batch-bytes"] = strconv.Itoa(cmp.Or(b.BatchBytes, pulsar.DefaultBatchBytes))
 	}
+	return tuning
 }
 
 // Publisher implements Broker.
@@ -58,7 +60,7 @@ func (Pulsar) Acknowledges() bool { return true }
 // Describe implements Broker.
 func (b Pulsar) Describe(ctx context.Context, topics []string) (Description, error) {
 	c := b.cluster()
-	client, err := c.Dial(ctx)
+	client, err := c.Dial(ctx, func(error) {}) // This only checks the login.
 	if err != nil {
 		return Description{}, err
 	}
@@ -101,13 +103,15 @@ func (b Pulsar) Subscribe(ctx context.Context, s Subscription) (func(), error) {
 		})
 	}
 	for range max(s.Members, 1) {
-		client, err := b.cluster().Dial(ctx)
+		m := &pulsarMember{Subscription: s, cluster: b.cluster(), outage: s.newOutage(b.String(), b.Warn)}
+		m.alive, m.end = context.WithCancelCause(reading)
+		var err error
+		m.client, err = m.cluster.Dial(ctx, m.watch)
 		if err != nil {
 			stop()
 			return nil, err
 		}
-		clients = append(clients, client)
-		m := &pulsarMember{Subscription: s, cluster: b.cluster(), client: client}
+		clients = append(clients, m.client)
 		for topic := range s.Topics {
 			var consumer gopulsar.Consumer
 			if m.exists(ctx, topic) {
@@ -116,12 +120,14 @@ func (b Pulsar) Subscribe(ctx context.Context, s Subscription) (func(), error) {
 					return nil, err
 				}
 			}
-			running.Go(func() {
-				if err := m.read(reading, topic, consumer); err != nil && !errors.Is(err, context.Canceled) {
-					s.Fail(err)
-				}
-			})
+			running.Go(func() { m.end(m.read(m.alive, topic, consumer)) })
 		}
+		running.Go(func() {
+			<-m.alive.Done()
+			if err := context.Cause(m.alive); !errors.Is(err, context.Canceled) {
+				s.Fail(err)
+			}
+		})
 	}
 	if s.Members > 1 {
 		time.Sleep(failoverDelay)
@@ -134,6 +140,46 @@ type pulsarMember struct {
 	cluster  pulsarconn.Cluster
 	client   gopulsar.Client
 	handling sync.Mutex
+	outage   *outage
+	// alive ends with the first failure of any of the member's topics.
+	alive context.Context
+	end   context.CancelCauseFunc
+}
+
+// watch is told why the client has failed, and nil once it is connected again.
+func (m *pulsarMember) watch(cause error) {
+	if m.alive.Err() != nil {
+		return
+	}
+	if err := m.outage.attempted(cause); err != nil {
+		m.end(err)
+	}
+}
+
+// closeWatch hears of a consumer that the client has given up, as when its topic is deleted or its right to read revoked.
+type closeWatch struct {
+	gopulsar.ConsumerInterceptors // This is empty, and supplies the other methods.
+	closed                        func(cause error)
+}
+
+func (w closeWatch) OnConsumerClose(_ gopulsar.Consumer, cause error) {
+	if cause != nil {
+		w.closed(cause)
+	}
+}
+
+// await returns once a topic that was missing is there.
+func (m *pulsarMember) await(ctx context.Context, topic int) (err error) {
+	webService := m.newOutage(m.cluster.String(), m.outage.warn)
+	interrupted := until(ctx, discoveryInterval, func() bool {
+		count, cause := m.cluster.Partitions(ctx, m.Topics[topic])
+		if ctx.Err() != nil {
+			return false
+		}
+		err = webService.attempted(cause)
+		return count > 0 || err != nil
+	})
+	return cmp.Or(err, interrupted)
 }
 
 // exists takes a topic to be there if the web service will not say.
@@ -150,6 +196,10 @@ func (m *pulsarMember) join(topic int, fromStart bool) (gopulsar.Consumer, error
 	if fromStart {
 		options.SubscriptionInitialPosition = gopulsar.SubscriptionPositionEarliest
 	}
+	options.Interceptors = gopulsar.ConsumerInterceptors{closeWatch{closed: func(cause error) {
+		m.end(fmt.Errorf("cannot read %s any more (%w): check that it exists, and that this user may consume there",
+			m.Topics[topic], cause))
+	}}}
 	consumer, err := m.client.Subscribe(options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s (%w): check that the brokers are up, and that this user may consume there", m.Topics[topic], err)
@@ -160,7 +210,7 @@ func (m *pulsarMember) join(topic int, fromStart bool) (gopulsar.Consumer, error
 // read ends a subscription of its own, which would keep every later message. A group's stays, with its progress.
 func (m *pulsarMember) read(ctx context.Context, topic int, consumer gopulsar.Consumer) (err error) {
 	if consumer == nil {
-		if err := until(ctx, discoveryInterval, func() bool { return m.exists(ctx, topic) }); err != nil {
+		if err := m.await(ctx, topic); err != nil {
 			return err
 		}
 		if consumer, err = m.join(topic, true); err != nil {
@@ -168,10 +218,14 @@ func (m *pulsarMember) read(ctx context.Context, topic int, consumer gopulsar.Co
 		}
 	}
 	defer pulsarconn.Within(func() {
-		if m.Group == "" {
-			_ = consumer.Unsubscribe()
+		defer consumer.Close()
+		if m.Group != "" {
+			return
 		}
-		consumer.Close()
+		if err := consumer.Unsubscribe(); err != nil {
+			m.outage.warn(fmt.Sprintf("the subscription %s on %s is left (%v), and keeps every later message: delete it",
+				consumer.Subscription(), m.Topics[topic], err))
+		}
 	})
 	for err == nil {
 		select {
@@ -181,6 +235,7 @@ func (m *pulsarMember) read(ctx context.Context, topic int, consumer gopulsar.Co
 			err = ctx.Err()
 		}
 	}
+	m.end(err) // The failure is told before the leave-taking, which may be slow.
 	return err
 }
 

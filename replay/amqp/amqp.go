@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/Azure/go-amqp"
 
@@ -26,7 +27,7 @@ type Config struct {
 	User, Password string
 	// TLS turns TLS on.
 	TLS *tls.Config
-	// Warn, if set, is told when the connection breaks.
+	// Warn, if set, is told when the connection breaks, and of a queue that a restart would empty.
 	Warn func(string)
 }
 
@@ -44,10 +45,15 @@ type Sink struct {
 	first    *amqpconn.Conn
 	plan     replay.Plan
 	outbox   *outbox.Outbox
+
+	unanswered atomic.Int64
 }
 
 // Dial connects to a broker, and fails within seconds if none answers or it will not have us.
 func Dial(ctx context.Context, config Config) (_ *Sink, err error) {
+	if config.Warn == nil {
+		config.Warn = func(string) {}
+	}
 	s := &Sink{config: config}
 	if s.endpoint, s.as, err = amqpconn.Parse(config.URL, config.User, config.Password, config.TLS); err != nil {
 		return nil, err
@@ -71,19 +77,55 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.outbox = outbox.Start(l, s.redial, func() {
-			if s.config.Warn != nil {
-				s.config.Warn(fmt.Sprintf("the connection to %s broke, so messages may be repeated; connecting again", s.endpoint.URL.Host))
-			}
+		s.warnOfTransientQueues(ctx)
+		s.outbox = outbox.Start(s.endpoint, l, s.redial, func(cause error) {
+			s.config.Warn(fmt.Sprintf("the connection to %s broke (%s), so messages may be repeated; connecting again",
+				s.endpoint.URL.Host, endpoint.Brief(cause)))
 		})
 	}
 	return slices.Repeat([]int{1}, len(plan.Topics)), nil
 }
 
+// warnOfTransientQueues is for queues that exist already, which RabbitMQ leaves as they are without a word.
+func (s *Sink) warnOfTransientQueues(ctx context.Context) {
+	if !s.first.ManagesQueues() {
+		return
+	}
+	transient, err := s.transientQueues(ctx)
+	for _, name := range transient {
+		s.config.Warn(fmt.Sprintf("the queue %s is transient, so a restart of the broker loses its acknowledged messages: "+
+			"delete it, and the next replay makes a durable one", name))
+	}
+	if err != nil && ctx.Err() == nil {
+		s.config.Warn(fmt.Sprintf("cannot tell whether the queues outlast a restart: %v", err))
+	}
+}
+
+// transientQueues asks over a connection of its own, which a failure may close.
+func (s *Sink) transientQueues(ctx context.Context) (names []string, err error) {
+	conn, err := amqpconn.Dial(ctx, s.endpoint, "", nil)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	for _, topic := range s.plan.Topics {
+		durable, err := conn.Durable(ctx, topic.Name)
+		if err != nil {
+			return names, err
+		}
+		if !durable {
+			names = append(names, topic.Name)
+		}
+	}
+	return names, nil
+}
+
 func (s *Sink) attach(ctx context.Context, conn *amqpconn.Conn) (*link, error) {
 	ctx, cancel := context.WithTimeout(ctx, replay.DefaultTimeout)
 	defer cancel()
-	l, options := &link{Conn: conn, plan: &s.plan}, &amqp.SenderOptions{}
+	l := &link{Conn: conn, plan: &s.plan}
+	// RabbitMQ makes a transient queue unless the target asks for more.
+	options := &amqp.SenderOptions{TargetDurability: amqp.DurabilityConfiguration}
 	if s.as != "" {
 		options.TargetCapabilities = []string{s.as}
 	}
@@ -116,7 +158,27 @@ func (s *Sink) redial(ctx context.Context) (outbox.Link, bool, error) {
 
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
-	s.outbox.Send(messages, settle)
+	s.unanswered.Add(int64(len(messages)))
+	s.outbox.Send(messages, func(count int, err error) {
+		s.unanswered.Add(-int64(count))
+		settle(count, err)
+	})
+}
+
+// LastError implements replay.Retrier.
+func (s *Sink) LastError() error {
+	if s.outbox == nil {
+		return nil
+	}
+	if err := s.outbox.LastError(); err != nil {
+		return err
+	}
+	if s.unanswered.Load() == 0 {
+		return nil
+	}
+	// AMQP has no way for a broker to say why it holds a sender back.
+	return fmt.Errorf("the connection to %s is open, but the broker takes no messages: "+
+		"see whether it is short of memory or disk, or a queue is full", s.endpoint.URL.Host)
 }
 
 // Close drops the connection, and with it any message still in flight.
@@ -158,6 +220,9 @@ func (l *link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, err
 		case *amqp.StateAccepted:
 			return nil
 		case *amqp.StateRejected:
+			if state.Error == nil {
+				return refusal("the broker gives no reason, as when a queue is full")
+			}
 			return refusal(state.Error)
 		}
 		if err == nil {

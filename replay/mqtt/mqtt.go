@@ -77,9 +77,10 @@ func (s *Sink) Open(_ context.Context, plan replay.Plan) ([]int, error) {
 		return nil, errors.New("an MQTT sink serves one replay, and has no timestamp for --record-time event")
 	}
 	s.topics = plan.Topics
-	s.outbox = outbox.Start(link{s, s.conn}, s.redial, func() {
+	s.outbox = outbox.Start(s.session.Endpoint, link{s, s.conn}, s.redial, func(cause error) {
 		if s.config.Warn != nil {
-			s.config.Warn(fmt.Sprintf("the connection to %s broke, so messages may be lost or repeated; connecting again", s.session.Endpoint.URL.Host))
+			s.config.Warn(fmt.Sprintf("the connection to %s broke (%s), so messages may be lost or repeated; connecting again",
+				s.session.Endpoint.URL.Host, endpoint.Brief(cause)))
 		}
 	})
 	return slices.Repeat([]int{1}, len(plan.Topics)), nil
@@ -98,6 +99,14 @@ func (s *Sink) redial(ctx context.Context) (outbox.Link, bool, error) {
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	s.outbox.Send(messages, settle)
+}
+
+// LastError implements replay.Retrier.
+func (s *Sink) LastError() error {
+	if s.outbox == nil {
+		return nil
+	}
+	return s.outbox.LastError()
 }
 
 // Close drops the connection, and with it any message still in flight.
@@ -134,7 +143,7 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 	case errors.Is(err, paho.ErrInvalidArguments), errors.Is(err, packets.ErrEncoding):
 		return nil, outbox.Refusal{Err: fmt.Errorf("a message for %s does not fit MQTT (%w): shorten its key or headers", l.topics[m.Topic].Name, err)}
 	case err != nil && !errors.Is(err, paho.ErrNetworkErrorAfterStored):
-		return nil, err
+		return nil, cmp.Or(l.via.Err(), err)
 	case l.qos == 0:
 		return func(context.Context) error { return nil }, nil
 	}
@@ -142,24 +151,23 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 	return func(ctx context.Context) error { return l.await(ctx, p.Topic, answer) }, nil
 }
 
-var errBroken = errors.New("the connection broke")
-
 // await watches the sink's latest connection, since an answer may come on a later one than its message.
 func (s *Sink) await(ctx context.Context, topic string, answer <-chan packets.ControlPacket) error {
 	var code byte
+	var properties *packets.Properties
 	select {
 	case packet := <-answer:
 		switch content := packet.Content.(type) {
 		case *packets.Puback:
-			code = content.ReasonCode
+			code, properties = content.ReasonCode, content.Properties
 		case *packets.Pubrec:
-			code = content.ReasonCode
+			code, properties = content.ReasonCode, content.Properties
 		case *packets.Pubcomp: // the broker took the message one step before
 		default:
-			return errBroken
+			return cmp.Or(s.conn.Err(), paho.ErrConnectionLost)
 		}
 	case <-s.conn.Done():
-		return errBroken
+		return s.conn.Err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -167,7 +175,9 @@ func (s *Sink) await(ctx context.Context, topic string, answer <-chan packets.Co
 	case code == packets.PubackNotAuthorized:
 		return outbox.Refusal{Err: fmt.Errorf("a message for %s was refused as not authorised: grant this user write access to the topic", topic)}
 	case code >= packets.PubackUnspecifiedError:
-		return outbox.Refusal{Err: fmt.Errorf("a message for %s was refused (%s): see the broker's log", topic, (&packets.Puback{ReasonCode: code}).Reason())}
+		added := cmp.Or(properties, new(packets.Properties)).ReasonString
+		reason := mqttconn.Reason((&packets.Puback{ReasonCode: code}).Reason(), added)
+		return outbox.Refusal{Err: fmt.Errorf("a message for %s was refused (%s): see the broker's log", topic, reason)}
 	}
 	return nil
 }

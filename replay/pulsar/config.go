@@ -11,7 +11,7 @@ import (
 	"github.com/tracekit/tracekit/internal/pulsarconn"
 )
 
-// DefaultBatchBytes is that of Pulsar's own clients.
+// DefaultBatchBytes, which applies with a Linger, is that of Pulsar's own clients.
 const DefaultBatchBytes = 128 << 10
 
 const (
@@ -31,7 +31,8 @@ type Config struct {
 
 	// Compression is none, lz4, snappy, zlib or zstd.
 	Compression string
-	// Linger is how long a batch waits for more. The default is not at all.
+	// Linger is how long a batch waits for more. With neither it nor BatchBytes, each message travels alone, and
+	// a partition keeps its order. Otherwise each key has batches of its own, and only a key keeps its order.
 	Linger     time.Duration
 	BatchBytes int
 

@@ -34,6 +34,9 @@ type Sink struct {
 	alive   context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
+
+	mu        sync.Mutex
+	lastError error
 }
 
 // partition has a producer of its own, since the replay has chosen where each message goes.
@@ -53,12 +56,35 @@ func Dial(ctx context.Context, config Config) (_ *Sink, err error) {
 	}
 	s := &Sink{config: config}
 	s.cluster, _ = pulsarconn.Parse(config.URL, config.User, config.Password, config.TLS)
-	if s.client, err = s.cluster.Dial(ctx); err != nil {
+	s.alive, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.client, err = s.cluster.Dial(ctx, s.watch)
+	if err != nil {
+		s.stop()
 		return nil, err
 	}
-	s.alive, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	return s, nil
 }
+
+// watch is told why the client has failed, and nil once it is connected again.
+func (s *Sink) watch(cause error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if cause != nil && s.lastError == nil && s.alive.Err() == nil {
+		s.config.Warn(fmt.Sprintf("sending to %s stopped (%s); trying again", s.cluster.URL.Host, endpoint.Brief(cause)))
+	}
+	s.lastError = cause
+}
+
+// LastError implements replay.Retrier.
+func (s *Sink) LastError() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lastError
+}
+
+// batches reports whether the user has asked for batches. Pulsar gives a whole batch to the Key_Shared consumer
+// of its first key, so a batch must have one key. That changes a partition's order, and so is not the default.
+func (s *Sink) batches() bool { return s.config.Linger > 0 || s.config.BatchBytes > 0 }
 
 // Open creates the topics that are missing. It never alters one that exists.
 func (s *Sink) Open(ctx context.Context, plan replay.Plan) (counts []int, err error) {
@@ -69,6 +95,10 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) (counts []int, err er
 		return nil, errors.New("a sink serves one replay: dial again")
 	}
 	s.plan = plan
+	if s.batches() {
+		s.config.Warn("with --linger or --batch-bytes each key has batches of its own on Pulsar, " +
+			"so order holds for a key, and not in a partition")
+	}
 	named := map[string][]*partition{}
 	for _, topic := range plan.Topics {
 		if named[topic.Name] == nil {
@@ -117,6 +147,7 @@ func (s *Sink) connect(p *partition) (err error) {
 		Topic: p.name, SendTimeout: -1, MaxPendingMessages: pendingMessages, BackOffPolicyFunc: pulsarconn.Steady,
 		CompressionType: codecs[strings.ToLower(s.config.Compression)], BatchingMaxMessages: pendingMessages / 4,
 		BatchingMaxSize: uint(cmp.Or(s.config.BatchBytes, DefaultBatchBytes)), BatchingMaxPublishDelay: cmp.Or(s.config.Linger, time.Second),
+		DisableBatching: !s.batches(), BatcherBuilderType: pulsar.KeyBasedBatchBuilder,
 	})
 	return s.explain(p.name, err)
 }
@@ -127,6 +158,11 @@ func (s *Sink) explain(topic string, err error) error {
 		return nil
 	case errors.Is(err, pulsar.ErrMessageTooLarge):
 		return fmt.Errorf("a message for %s was refused as too large: raise the broker's maxMessageSize, or send smaller messages", topic)
+	case errors.Is(err, pulsar.ErrProducerBlockedQuotaExceeded):
+		return fmt.Errorf("cannot send to %s (%w): have its subscriptions catch up, or raise the backlog quota", topic, err)
+	}
+	if cause := s.LastError(); cause != nil && pulsarconn.Vague(err) {
+		return fmt.Errorf("cannot send to %s: %w", topic, cause)
 	}
 	return fmt.Errorf("cannot send to %s (%w): check that the brokers are up, that the namespace exists, and that this user may produce there", topic, err)
 }
@@ -164,7 +200,7 @@ func (s *Sink) feed(p *partition) {
 				item.Settle(1, s.explain(p.name, err))
 			})
 		}
-		if err == nil && s.config.Linger == 0 {
+		if err == nil && s.batches() && s.config.Linger == 0 {
 			// It also waits for the answers, which each message's own callback gets too.
 			go func() { _ = p.producer.FlushWithCtx(s.alive) }()
 		}
