@@ -60,6 +60,8 @@ type Options struct {
 	Date time.Time
 	// Seed decides the noise and which vehicles are probes. It never reaches SUMO.
 	Seed *uint64
+	// NoiseFile is the path of a sensors file whose noise alone is taken, in place of any other.
+	NoiseFile string
 	// NoNoise makes the sensors perfect, and keeps the same probes.
 	NoNoise bool
 	// NoTruth leaves the truth out of the dataset.
@@ -102,6 +104,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("--order goes with --attach, and is a number from 1 to %d", sumo.DefaultOrder)
 	case o.Net != "" && o.From == "":
 		return errors.New("--net is for --from with an FCD file: a scenario names its own network")
+	case o.NoNoise && o.NoiseFile != "":
+		return errors.New("choose either no noise or a noise file")
 	case o.Begin < 0 || o.End < 0:
 		return errors.New("--begin and --end cannot be negative")
 	case o.End != 0 && o.End <= o.Begin:
@@ -137,9 +141,16 @@ func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 	if err := datasets.CheckOutput(options.Output, options.Force); err != nil {
 		return nil, err
 	}
+	figures, err := readNoise(options)
+	if err != nil {
+		return nil, err
+	}
 	src, err := open(ctx, options)
 	if err != nil {
 		return nil, err
+	}
+	if figures != nil {
+		src.manifest.Noise = *figures
 	}
 	return record(ctx, src, options)
 }

@@ -99,7 +99,7 @@ func pump(ctx context.Context, src *source, span frame.Span, frames chan<- *fram
 
 func (r *recorder) describe() schema.Manifest {
 	m := r.manifest
-	m.Injected, m.Bounds = r.sensors.Injected(), r.sensors.Bounds()
+	m.Sensors, m.Injected, m.Bounds = r.sensors.Layout(), r.sensors.Injected(), r.sensors.Bounds()
 	return m
 }
 
@@ -139,6 +139,7 @@ func (r *recorder) add(f *frame.Frame) error {
 	if f.Grid != nil {
 		r.manifest.Grid.Points = f.Grid
 	}
+	r.manifest.Incidents = f.Incidents
 	batches := append(r.sensors.Sense(f), f.Vehicles, f.Passages)
 	for _, b := range batches {
 		b.SetNext(f.Time.Add(r.manifest.Period()).UnixMilli())

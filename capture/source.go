@@ -19,6 +19,7 @@ import (
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/layout"
 	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/sumo"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -58,6 +59,23 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 	}
 }
 
+// readNoise returns the figures of Options.NoiseFile, or nil if there is none.
+func readNoise(o Options) (*schema.Noise, error) {
+	if o.NoiseFile == "" {
+		return nil, nil
+	}
+	file, err := layout.Read(o.NoiseFile)
+	switch {
+	case err != nil:
+		return nil, err
+	case !file.Has("noise"):
+		return nil, fmt.Errorf("%s has no noise key: put the figures under noise:, as in a sensors file", o.NoiseFile)
+	case !file.HasOnly("noise") && o.NoiseFile != o.Sensors:
+		o.Note("--noise takes only the noise from " + o.NoiseFile + "; --sensors would take its sensors too")
+	}
+	return &file.Noise, nil
+}
+
 func origin(o Options) geo.Point { return geo.Point(o.Origin) }
 
 // newManifest holds the defaults that the options may override.
@@ -85,6 +103,7 @@ func (s *source) plan(o Options) (frame.Span, error) {
 	if o.NoNoise {
 		m.Noise = noise.None()
 	}
+	m.Sensors.OffRoad.Classes = sumo.OffRoadClasses()
 
 	span := frame.Span{Date: m.Date, Period: m.Period(), End: cmp.Or(o.End, s.last)}
 	// A loop row covers a whole period, so the first cannot begin before the source does.

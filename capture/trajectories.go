@@ -9,11 +9,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/fcd"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/layout"
+	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/sumo"
 	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
@@ -52,10 +54,13 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 	}
 
 	m := newManifest()
-	m.Provenance = schema.Provenance{Source: "fcd", StepMS: t.Step.Milliseconds(), Files: hashFiles(o.From, o.Net), Lacks: append([]string{"class"}, t.Lacks...)}
+	m.Provenance = schema.Provenance{Source: "fcd", StepMS: t.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net), Lacks: append([]string{"class"}, t.Lacks...)}
 	site := layout.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
 		return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
 	}}
+	if t.Step < t.Spacing {
+		site.Period = t.Step
+	}
 	var laidAt *geo.Point
 	if t.sim != nil {
 		site.Locate, laidAt = locator(t.sim), t.sim.Origin
@@ -73,9 +78,10 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 	if m.Sensors, err = file.Resolve(site); err != nil {
 		return nil, err
 	}
-	if t.Step < m.Period() {
-		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that", m.Period()))
+	if err := t.checkPeriod(m.Period(), o); err != nil {
+		return nil, err
 	}
+	m.Sensors.OffRoad.Edges = t.offRoadEdges()
 	if m.Noise = file.Noise; t.sim != nil {
 		m.Grid = gridOf(t.sim, o)
 	}
@@ -86,6 +92,32 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 			return t.Frames(ctx, span, t.locate)
 		},
 	}, nil
+}
+
+// checkPeriod says how the frames, which fall on multiples of the period, meet the file's times.
+func (t *trajectories) checkPeriod(period time.Duration, o Options) error {
+	times := fmt.Sprintf("the times in %s are %s apart but begin at %s", o.From, t.Spacing, simtime.Format(t.First))
+	switch {
+	case !t.Meets(period):
+		return fmt.Errorf("%s, so none is a multiple of the period of %s: use %s", times, period, t.Step)
+	case t.Step < period:
+		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that", period))
+	case t.Step < t.Spacing:
+		o.Note(fmt.Sprintf("%s, so the period is %s, and the frames between them are empty", times, period))
+	}
+	return nil
+}
+
+// offRoadEdges is all that tells a train from a car, since FCD has no classes.
+func (t *trajectories) offRoadEdges() []string {
+	var edges []string
+	for id, lanes := range t.network.Edges {
+		if sumo.IsOffRoad(lanes) {
+			edges = append(edges, id)
+		}
+	}
+	slices.Sort(edges)
+	return edges
 }
 
 func (t *trajectories) loadNetwork(ctx context.Context, o Options) (err error) {

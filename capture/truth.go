@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
+	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/layout"
 	"github.com/tracekit/tracekit/internal/truth"
+	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -47,13 +50,15 @@ func openTruth(o Options, file *layout.File) (_ *source, err error) {
 		if m.Sensors, err = file.Resolve(siteOf(old)); err != nil {
 			return nil, err
 		}
+		m.Sensors.OffRoad = old.Sensors.OffRoad
+		warnOfLostSensors(file, old, o)
 	}
 	switch {
-	case file != nil && file.SetsNoise:
+	case file != nil && file.Has("noise"):
 		m.Noise = file.Noise
 	case !old.Noise.IsNone():
 		m.Noise = old.Noise
-	case !o.NoNoise:
+	case !o.NoNoise && o.NoiseFile == "":
 		o.Note(o.From + " has no noise, and this capture has the default; --noise none keeps it off")
 	}
 	return &source{
@@ -64,11 +69,35 @@ func openTruth(o Options, file *layout.File) (_ *source, err error) {
 	}, nil
 }
 
+// warnOfLostSensors names the dataset's sensors of the kinds that a sensors file does not mention.
+func warnOfLostSensors(file *layout.File, old *schema.Manifest, o Options) {
+	var lost []string
+	for _, table := range schema.SensorTables() {
+		if len(old.Sensors.IDs(table)) > 0 && !file.Has(table.String()) {
+			lost = append(lost, words.Sensors(old, table))
+		}
+	}
+	warning := o.Sensors + " replaces all the sensors of " + o.From
+	if len(lost) > 0 {
+		warning += ", and leaves out its " + strings.Join(lost, ", ")
+	}
+	switch {
+	case file.HasOnly("noise"):
+		o.Warn(warning + ": to change the noise alone, pass it as --noise " + o.Sensors)
+	case len(lost) > 0:
+		o.Warn(warning + ": list those that should stay")
+	}
+}
+
 func siteOf(m *schema.Manifest) layout.Site {
+	var period time.Duration
+	if m.Provenance.StepMS > m.Sensors.PeriodMS { // some frames are empty, and a longer period might meet no others
+		period = m.Period()
+	}
 	grid, gridErr := geo.GridOf(m.Grid.Points)
 	return layout.Site{
 		Name: "the truth", Step: m.Period(), StepName: "the period that the truth was stored with",
-		Bounds: m.Bounds, Detectors: m.Detectors,
+		Period: period, Bounds: m.Bounds, Detectors: m.Detectors,
 		NoNewLoops: "the truth holds passages only where its capture had detectors: capture the scenario again",
 		Locate: func(xy geo.XY) (geo.Point, error) {
 			if gridErr != nil {

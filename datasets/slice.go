@@ -69,7 +69,8 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 
 func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (m schema.Manifest, chosen choice.Sensors, err error) {
 	m = *d.manifest
-	m.Provenance.Parent, m.Injected = m.Digest, schema.Injected{} // the parent's figures are not the slice's
+	m.Provenance.Parent = m.Digest
+	m.Injected, m.Incidents = schema.Injected{}, nil // the parent's figures are not the slice's
 	first, last := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
 	if o.Begin != 0 {
 		m.Begin = m.Date.Add(max(first, o.Begin.Truncate(m.Period())))

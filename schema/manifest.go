@@ -32,6 +32,8 @@ type Manifest struct {
 	Noise   Noise   `json:"noise"`
 	// Injected is zero in a slice.
 	Injected Injected `json:"injected,omitzero"`
+	// Incidents is nil where they are not known, as in a slice.
+	Incidents *Incidents `json:"incidents,omitempty"`
 
 	// Detectors are all those whose passages the truth holds.
 	Detectors []Detector `json:"detectors"`
@@ -54,6 +56,15 @@ func (m *Manifest) Messages() int64 {
 		total += m.Tables[table].Rows
 	}
 	return total
+}
+
+// Incidents counts what happened during a dataset's span, and shows in no table.
+type Incidents struct {
+	// Teleports and Collisions are nil for recorded trajectories, which do not tell.
+	Teleports  *int64 `json:"teleports,omitempty"`
+	Collisions *int64 `json:"collisions,omitempty"`
+	// Pedestrians is the number of SUMO's persons, all of whom are left out.
+	Pedestrians int64 `json:"pedestrians"`
 }
 
 // About is what a dataset's publisher says of it.

@@ -7,6 +7,15 @@ type Sensors struct {
 	Cameras  []Camera  `json:"cameras"`
 	Tolls    []Camera  `json:"tolls"`
 	Probes   Fleet     `json:"probes"`
+	// OffRoad is the traffic that cameras and tolls pass over, unless they name its edge.
+	OffRoad OffRoad `json:"off_road,omitzero"`
+}
+
+// OffRoad tells trains, ships and aircraft from road traffic.
+type OffRoad struct {
+	Classes []string `json:"classes,omitempty"`
+	// Edges stands in for Classes where the source has no vehicle classes.
+	Edges []string `json:"edges,omitempty"`
 }
 
 // IDs returns the ids of a table's fixed sensors, in order. Probes have none.

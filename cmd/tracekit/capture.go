@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -31,6 +33,7 @@ func captureCommand(out *console) *cobra.Command {
 			"  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h -o rush-hour -- --scale 1.5\n" +
 			"  tracekit capture --attach localhost:8813 --order 2 -o controlled\n" +
 			"  tracekit capture --from rush-hour --seed 2 -o rush-hour-2\n" +
+			"  tracekit capture --from rush-hour --noise rain.yaml -o rush-hour-rain\n" +
 			"  tracekit capture --from fcd.xml.gz --net city.net.xml -o recorded",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args, options.SUMOArgs = splitAtDash(cmd, args); len(args) > 0 {
@@ -81,7 +84,7 @@ func captureCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Sensors", func(flags *pflag.FlagSet) {
 		flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE` (default: an automatic layout, or the dataset's own)")
 		flags.Var(parsed(&options.Seed, parseOptionalSeed, "N", fmt.Sprint(capture.DefaultSeed)), "seed", "seed of the noise and of the choice of probes; never SUMO's")
-		flags.Var(parsed(&options.NoNoise, parseNoNoise, "none", ""), "noise", "perfect sensors, with the same probes")
+		flags.Func("noise", "`none|FILE`: perfect sensors with the same probes, or the noise alone of this sensors file", noiseSetter(&options))
 	})
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
 		folderFlags(flags, &options.Output, &options.Force)
@@ -129,6 +132,9 @@ func runCapture(ctx context.Context, options capture.Options, s *sending, live, 
 	}
 	out.print("Captured %s into %s in %s.\n", words.Span(m), dataset.Path(), brief(time.Since(start)))
 	printTables(out, m)
+	if m.Incidents != nil {
+		out.print("\n  %s", incidentsText(m.Incidents))
+	}
 	out.print("\ndigest %s", m.Digest)
 	if sent != nil {
 		out.print("")
@@ -150,11 +156,18 @@ func parseOptionalSeed(text string) (*uint64, error) {
 	return &seed, err
 }
 
-func parseNoNoise(text string) (bool, error) {
-	if text != "none" {
-		return false, errors.New("the only choice is none; other figures go under noise: in the sensors file")
+func noiseSetter(options *capture.Options) func(string) error {
+	return func(text string) error {
+		if text == "none" {
+			options.NoNoise, options.NoiseFile = true, ""
+			return nil
+		}
+		if _, err := os.Stat(text); errors.Is(err, fs.ErrNotExist) {
+			return errors.New("there is no such file: write none, or the path of a sensors file with figures under noise")
+		}
+		options.NoNoise, options.NoiseFile = false, text
+		return nil
 	}
-	return true, nil
 }
 
 func parsePosition(text string) (schema.Position, error) {

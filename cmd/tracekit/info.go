@@ -70,6 +70,7 @@ type info struct {
 	Sensors         schema.Sensors             `json:"sensors"`
 	Noise           schema.Noise               `json:"noise"`
 	Injected        schema.Injected            `json:"injected,omitzero"`
+	Incidents       *schema.Incidents          `json:"incidents,omitempty"`
 	Bounds          *schema.Bounds             `json:"bounds,omitempty"`
 	Origin          *schema.Position           `json:"origin,omitempty"`
 	Replay          *summaryJSON               `json:"replay,omitempty"` // of a live capture
@@ -90,7 +91,8 @@ func infoOf(path string, m *schema.Manifest) info {
 		Path: path, About: m.About, Digest: m.Digest, TruthDigest: m.TruthDigest, FormatVersion: m.FormatVersion, Complete: m.Complete,
 		Begin: m.Begin, End: m.End, Messages: m.Messages(), Tables: tables,
 		TracekitVersion: m.TracekitVersion, Provenance: m.Provenance, Seed: m.Seed,
-		Sensors: m.Sensors, Noise: m.Noise, Injected: m.Injected, Bounds: m.Bounds, Origin: m.Grid.Origin,
+		Sensors: m.Sensors, Noise: m.Noise, Injected: m.Injected, Incidents: m.Incidents,
+		Bounds: m.Bounds, Origin: m.Grid.Origin,
 	}
 }
 
@@ -122,11 +124,22 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 		field("", "not a real place: the network has no projection")
 	}
 	field("source", "%s", words.Source(m.Provenance))
+	if m.Incidents != nil {
+		field("incidents", "%s", incidentsText(m.Incidents))
+	}
 	if m.Provenance.Parent != "" {
 		field("parent", "%s", m.Provenance.Parent)
 	}
 	field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
 	printTables(out, m)
+}
+
+func incidentsText(n *schema.Incidents) string {
+	text := words.Count(n.Pedestrians, "pedestrian") + " left out"
+	if n.Teleports == nil || n.Collisions == nil {
+		return text
+	}
+	return words.Count(*n.Teleports, "teleport") + ", " + words.Count(*n.Collisions, "collision") + ", " + text
 }
 
 func printTables(out *console, m *schema.Manifest) {

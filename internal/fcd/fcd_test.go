@@ -144,7 +144,6 @@ func TestProblemsAreNamed(t *testing.T) {
 		{gzipped(strings.Repeat("x", 2*textfile.MaxItemBytes)), "limit of 16 MiB", 0},
 		{cleanCSV[:len(cleanCSV)-4], "line 4: it has 8 fields", 1},
 		{strings.Replace(cleanCSV, "a_b_1", "a_b", 1), `the lane "a_b" is not`, 0},
-		{"time;id;x;y;speed\n5;a;1.000001;1;0\n15;a;1.000001;1;0", "10s apart but begin at 00:00:05", 0},
 		{"<routes/>", "holds <routes>", 0},
 		{"<fcd-export/>", "holds no vehicle", 0},
 		{"", "not SUMO's FCD output", 0},

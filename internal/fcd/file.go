@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/textfile"
 )
 
@@ -30,8 +29,10 @@ type reader interface {
 type File struct {
 	// Degrees says that x and y are longitude and latitude, not metres.
 	Degrees bool
-	// First is the first time, and Step divides it and those that follow it.
-	First, Step time.Duration
+	// First is the first time, and Spacing divides the gaps between the times.
+	First, Spacing time.Duration
+	// Step divides the times themselves. It is less than Spacing for times such as 15, 25 and 35.
+	Step time.Duration
 	// Lacks lists which of "angle", "lane" and "type" the file leaves out.
 	Lacks []string
 	// X and Y are the first vehicle's.
@@ -42,7 +43,7 @@ type File struct {
 	source     *counter
 	ahead      []record
 	aheadErr   error
-	onFoot     bool // somebody was
+	persons    personCounter
 }
 
 // counter knows how far into a file its reader has come.
@@ -107,14 +108,19 @@ func (f *File) problem(place int, err error) error {
 }
 
 func (f *File) read() (record, error) {
-	r, err := f.reader.next()
-	if err != nil && !errors.Is(err, io.EOF) {
-		return r, f.problem(f.reader.where(), err)
+	for {
+		r, err := f.reader.next()
+		if err != nil && !errors.Is(err, io.EOF) {
+			return r, f.problem(f.reader.where(), err)
+		}
+		if r.onFoot {
+			f.persons.add(r.id, r.time)
+			r.id = ""
+		}
+		if !r.sameTime {
+			return r, err
+		}
 	}
-	if r.onFoot {
-		r.id, f.onFoot = "", true
-	}
-	return r, err
 }
 
 // next returns first the records that inspect has read, and then the rest.
@@ -145,7 +151,7 @@ func (f *File) inspect() error {
 		if times == 0 {
 			f.First, previous, times = r.time, r.time, 1
 		} else if r.time > previous {
-			f.Step, previous, times = gcd(f.Step, r.time-previous), r.time, times+1
+			f.Spacing, previous, times = gcd(f.Spacing, r.time-previous), r.time, times+1
 		}
 		if r.id == "" && first == nil { // a long wait for the first vehicle takes no room
 			f.ahead = f.ahead[:0]
@@ -159,15 +165,13 @@ func (f *File) inspect() error {
 	case first != nil:
 	case !errors.Is(f.aheadErr, io.EOF):
 		return f.aheadErr
-	case f.onFoot:
+	case len(f.persons.lastSeen) > 0:
 		return f.problem(1, errMesoscopic)
 	default:
 		return fmt.Errorf("%s holds no vehicle: name the --fcd-output of a run with traffic", f.name)
 	}
-	if f.Step = cmp.Or(f.Step, gcd(time.Second, f.First)); f.First%f.Step != 0 {
-		return fmt.Errorf("the times in %s are %s apart but begin at %s, and frames must fall on multiples of their period: have SUMO write it again with such a --begin or --device.fcd.begin",
-			f.name, f.Step, simtime.Format(f.First))
-	}
+	f.Spacing = cmp.Or(f.Spacing, gcd(time.Second, f.First))
+	f.Step = gcd(f.Spacing, f.First)
 	f.X, f.Y, f.Degrees = first.x, first.y, units.degrees()
 	for i, has := range []bool{first.hasAngle, first.lane != "", first.vehicleType != ""} {
 		if !has {
@@ -176,6 +180,9 @@ func (f *File) inspect() error {
 	}
 	return nil
 }
+
+// Meets reports whether some of the file's times can be multiples of a period.
+func (f *File) Meets(period time.Duration) bool { return f.First%gcd(period, f.Spacing) == 0 }
 
 func gcd(a, b time.Duration) time.Duration {
 	for b != 0 {

@@ -13,6 +13,7 @@ import (
 	"github.com/tracekit/tracekit/internal/geo"
 	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // Limits, far above any real file's.
@@ -107,6 +108,7 @@ func (s *stream) finishBefore(t time.Duration) error {
 			return errStopped
 		}
 		f := frame.New(s.span.Date.Add(s.due), s.vehicles, nil)
+		f.Incidents = &schema.Incidents{Pedestrians: s.persons.count(s.span.Begin, s.due)}
 		// Equal neighbours share a word.
 		if ids := f.Vehicles.Column(column.VehicleID); len(ids.Words) < len(ids.Codes) {
 			row := 0

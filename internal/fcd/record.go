@@ -44,6 +44,8 @@ type record struct {
 	// onFoot is set where the lane is left empty. In CSV and Parquet
 	// nothing else tells a person from a vehicle.
 	onFoot bool
+	// sameTime marks a person in XML, whose time has had a record of its own.
+	sameTime bool
 }
 
 // converter turns fields into records.

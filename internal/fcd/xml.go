@@ -64,6 +64,8 @@ func (x *xmlReader) start(element xml.StartElement) (r record, found bool, err e
 		return r, false, fmt.Errorf("it holds <%s>, not the <fcd-export> of SUMO's --fcd-output", name)
 	case name == "timestep":
 		x.timestep = strings.TrimSpace(textfile.Attribute(element, "time"))
+	case name == "person":
+		return record{time: x.time, id: textfile.Attribute(element, "id"), onFoot: true, sameTime: true}, true, nil
 	case name == "vehicle":
 		for _, attribute := range element.Attr {
 			if field := slices.Index(fieldNames[:], attribute.Name.Local); field >= 0 {

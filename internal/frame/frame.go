@@ -21,6 +21,8 @@ type Frame struct {
 	Vehicles, Passages *column.Batch
 	// Grid holds the control points, in the frames where they have grown.
 	Grid [][4]float64
+	// Incidents holds the counts from the begin up to this frame, where the source knows them.
+	Incidents *schema.Incidents
 	// Done is the share of a source that has been read, where its end in time is not known.
 	Done float64
 }

@@ -44,7 +44,7 @@ func Choose(network *sumo.Network, origin *geo.Point, mayAddLoops bool) Automati
 	var chosen []string
 
 	line("# Edit this and pass it to tracekit capture --sensors.")
-	if sets := groupDetectors(network.Detectors); len(sets) > 0 {
+	if sets := groupDetectors(network.OwnDetectors()); len(sets) > 0 {
 		chosen = append(chosen, words.Count(len(sets), "loop set")+" from the scenario's own detectors")
 		line("loops:")
 		for _, set := range sets {
@@ -106,7 +106,7 @@ func mainRoads(edges map[string][]sumo.Lane, count int) []road {
 	const longEnough, notForCars = 200, 1e-3
 	var roads []road
 	for edge, lanes := range edges {
-		if strings.HasPrefix(edge, ":") { // within a junction
+		if strings.HasPrefix(edge, ":") || sumo.IsOffRoad(lanes) { // a colon marks one within a junction
 			continue
 		}
 		r := road{edge: edge, lane: lanes[len(lanes)-1]}

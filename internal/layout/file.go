@@ -36,9 +36,14 @@ type File struct {
 	probes         schema.Fleet
 	// Noise is the default noise with the file's figures in place.
 	Noise schema.Noise
-	// SetsNoise says that the file has a noise key.
-	SetsNoise bool
+	keys  map[string]int // the top-level ones, with their lines
 }
+
+// Has reports whether the file has a top-level key.
+func (f *File) Has(key string) bool { return f.keys[key] > 0 }
+
+// HasOnly reports whether the file has a top-level key and no other.
+func (f *File) HasOnly(key string) bool { return f.Has(key) && len(f.keys) == 1 }
 
 // located is a value and the line that it stands on.
 type located[T any] struct {

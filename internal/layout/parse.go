@@ -25,13 +25,13 @@ func parse(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: it is empty: describe some sensors in it, or leave --sensors out", name)
 	}
 	f, p := newFile(name), &parser{problems: problems{file: name}}
-	p.mapping(root, "the file", fields{
+	f.keys = p.mapping(root, "the file", fields{
 		"period":  func(n *yaml.Node) { p.period(n, f) },
 		"loops":   func(n *yaml.Node) { f.loops = sensorList(p, n, "loop", p.loop) },
 		"cameras": func(n *yaml.Node) { f.cameras = sensorList(p, n, "camera", p.camera) },
 		"tolls":   func(n *yaml.Node) { f.tolls = sensorList(p, n, "toll", p.camera) },
 		"probes":  func(n *yaml.Node) { p.probes(n, &f.probes) },
-		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise); f.SetsNoise = true },
+		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise) },
 	})
 	return f, p.err()
 }

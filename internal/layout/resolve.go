@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -20,6 +21,8 @@ type Site struct {
 	// Step is the time between the instants that the source has, and StepName what to call it.
 	Step     time.Duration
 	StepName string
+	// Period is the default period, if it is not the usual one.
+	Period time.Duration
 	// Edges is nil where there is no road network. Bounds, which encloses the traffic,
 	// or else Somewhere, where one vehicle was, then stands in for it.
 	Edges     map[string][]sumo.Lane
@@ -59,7 +62,7 @@ func (r *resolver) period(period located[time.Duration]) time.Duration {
 	step := r.site.Step
 	atLeast := func(d time.Duration) time.Duration { return (d + step - 1).Truncate(step) }
 	if period.value == 0 {
-		return atLeast(time.Second)
+		return cmp.Or(r.site.Period, atLeast(time.Second))
 	}
 	if period.value%step != 0 {
 		r.add(period.line, "the period of %s is not a multiple of %s, %s: use %s", period.value, r.site.StepName, step, atLeast(period.value))

@@ -1,6 +1,7 @@
 package sense
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type cameras struct {
 	byTile map[geo.Tile][]*camera
 	blur   func(schema.Sighting) (schema.Sighting, bool)
 	errors schema.CameraErrors
+
+	offRoadClasses, offRoadEdges map[string]bool
 }
 
 type camera struct {
@@ -26,26 +29,25 @@ type camera struct {
 	east, north float64         // the unit vector of the bearing
 	leastCosine float64         // of the angle between the bearing and a vehicle in view
 	inView      []vehicleInView
-	busy        bool
+	// These hold the edges of the vehicles in view so far.
+	reported, passedOver map[string]bool
 }
+
+// noEdge fills a list of edges that must match nothing. No id in SUMO has a space.
+const noEdge = "no edge"
 
 type vehicleInView struct {
 	row      int
 	distance float64
 }
 
-func newCameras(table schema.Table, specs []schema.Camera, blur func(schema.Sighting) (schema.Sighting, bool)) *cameras {
+func newCameras(table schema.Table, specs []schema.Camera, offRoad schema.OffRoad, blur func(schema.Sighting) (schema.Sighting, bool)) *cameras {
 	cs := &cameras{table: table, byTile: map[geo.Tile][]*camera{}, blur: blur}
+	cs.offRoadClasses, cs.offRoadEdges = setOf(offRoad.Classes), setOf(offRoad.Edges)
 	for _, spec := range specs {
-		c := &camera{Camera: spec}
+		c := &camera{Camera: spec, edges: setOf(spec.Edges), reported: map[string]bool{}, passedOver: map[string]bool{}}
 		c.east, c.north = geo.SinCos(spec.Bearing)
 		_, c.leastCosine = geo.SinCos(spec.FOV / 2)
-		if len(spec.Edges) > 0 {
-			c.edges = map[string]bool{}
-			for _, edge := range spec.Edges {
-				c.edges[edge] = true
-			}
-		}
 		cs.all = append(cs.all, c)
 		for tile := range geo.Point(spec.At).TilesWithin(spec.RangeM) {
 			cs.byTile[tile] = append(cs.byTile[tile], c)
@@ -53,6 +55,18 @@ func newCameras(table schema.Table, specs []schema.Camera, blur func(schema.Sigh
 	}
 	slices.SortFunc(cs.all, func(a, b *camera) int { return strings.Compare(a.ID, b.ID) })
 	return cs
+}
+
+// setOf returns nil for an empty list.
+func setOf(names []string) map[string]bool {
+	if len(names) == 0 {
+		return nil
+	}
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 func (c *camera) sees(p geo.Point, edge string) (distance float64, seen bool) {
@@ -78,9 +92,17 @@ func (c *camera) direction(heading float64) string {
 
 func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
 	edges, total := f.Vehicles.Column(column.VehicleEdge), 0
+	classes := f.Vehicles.Column(column.VehicleClass)
 	for row, p := range positions {
 		for _, c := range cs.byTile[p.Tile()] {
-			if distance, seen := c.sees(p, edges.Text(row)); seen {
+			edge := edges.Text(row)
+			distance, seen := c.sees(p, edge)
+			switch {
+			case !seen:
+			case c.edges == nil && (cs.offRoadClasses[classes.Text(row)] || cs.offRoadEdges[edge]):
+				c.passedOver[edge] = true
+			default:
+				c.reported[edge] = true
 				c.inView = append(c.inView, vehicleInView{row, distance})
 				total++
 			}
@@ -89,7 +111,6 @@ func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
 	b := column.New(int(cs.table), total)
 	for _, c := range cs.all {
 		for _, v := range c.inView {
-			c.busy = true
 			cs.report(b, f, c, v)
 		}
 		c.inView = c.inView[:0]
@@ -134,9 +155,32 @@ func relativeError(measured, exact float64) float64 {
 	return math.Abs(measured/exact - 1)
 }
 
+// withEdges gives each camera that has passed over a vehicle the edges on which it has reported one,
+// provided that these alone tell the two kinds apart.
+func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
+	edgesOf := map[string][]string{}
+	for _, c := range cs.all {
+		edges := slices.Sorted(maps.Keys(c.reported))
+		switch {
+		case len(c.passedOver) == 0, slices.ContainsFunc(edges, func(edge string) bool { return c.passedOver[edge] }):
+		case len(edges) == 0:
+			edgesOf[c.ID] = []string{noEdge}
+		default:
+			edgesOf[c.ID] = edges
+		}
+	}
+	specs = slices.Clone(specs)
+	for i := range specs {
+		if edges, found := edgesOf[specs[i].ID]; found {
+			specs[i].Edges = edges
+		}
+	}
+	return specs
+}
+
 func (cs *cameras) idle() (ids []string) {
 	for _, c := range cs.all {
-		if !c.busy {
+		if len(c.reported) == 0 {
 			ids = append(ids, c.ID)
 		}
 	}

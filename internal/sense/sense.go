@@ -14,6 +14,7 @@ import (
 
 // Sensors is a layout at work. It keeps count of what it saw and how it erred.
 type Sensors struct {
+	layout         schema.Sensors
 	loops          *loops
 	cameras, tolls *cameras
 	probes         *probes
@@ -24,9 +25,10 @@ type Sensors struct {
 // New sets up sensors.
 func New(layout schema.Sensors, model *noise.Model) *Sensors {
 	return &Sensors{
+		layout:  layout,
 		loops:   newLoops(layout.Loops, model),
-		cameras: newCameras(schema.Cameras, layout.Cameras, model.Camera),
-		tolls:   newCameras(schema.Tolls, layout.Tolls, model.Toll),
+		cameras: newCameras(schema.Cameras, layout.Cameras, layout.OffRoad, model.Camera),
+		tolls:   newCameras(schema.Tolls, layout.Tolls, layout.OffRoad, model.Toll),
 		probes:  newProbes(layout.Probes, model),
 	}
 }
@@ -45,6 +47,14 @@ func (s *Sensors) Sense(f *frame.Frame) []*column.Batch {
 		b.South, b.West, b.North, b.East = min(b.South, p.Lat), min(b.West, p.Lon), max(b.North, p.Lat), max(b.East, p.Lon)
 	}
 	return []*column.Batch{s.loops.sense(f), s.cameras.sense(f, s.positions), s.tolls.sense(f, s.positions), s.probes.sense(f, s.positions)}
+}
+
+// Layout returns the layout to store with the rows so far. Readers of format 1 need not know
+// OffRoad, so its effect is also put into the cameras' edges, from which they sense the same rows.
+func (s *Sensors) Layout() schema.Sensors {
+	layout := s.layout
+	layout.Cameras, layout.Tolls = s.cameras.withEdges(layout.Cameras), s.tolls.withEdges(layout.Tolls)
+	return layout
 }
 
 // Bounds encloses the vehicles so far. It is nil before the first.

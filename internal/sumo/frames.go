@@ -43,9 +43,14 @@ type run struct {
 	gridSize  int
 	loops     *loopCounter
 	traffic   *traffic
+	incidents *incidentCounter
 }
 
-func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) error {
+func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err error) {
+	r.incidents, err = newIncidentCounter(r.Simulation)
+	if err != nil {
+		return err
+	}
 	for r.now < r.span.Begin {
 		if err := r.skipTo(min(r.span.Begin, r.now+warmUpStride.Truncate(r.Step)+r.Step)); err != nil {
 			return err
@@ -57,6 +62,9 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) error {
 		if !yield(&frame.Frame{Time: r.span.Date.Add(r.now)}) || ctx.Err() != nil {
 			return ctx.Err()
 		}
+	}
+	if err := r.incidents.begin(r.Simulation); err != nil {
+		return err
 	}
 	// What the loops show now belongs to the time before the begin.
 	if !r.loops.question.Empty() {
@@ -87,6 +95,7 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) error {
 func (r *run) skipTo(t time.Duration) error {
 	var m traci.Message
 	m.Get(traci.Simulation, traci.MinExpected, "")
+	m.Append(&r.incidents.question)
 	r.conn.QueueStep(t.Seconds())
 	r.conn.Queue(&m)
 	r.conn.Flush()
@@ -95,7 +104,7 @@ func (r *run) skipTo(t time.Duration) error {
 	}
 	reply := r.conn.Receive()
 	r.now, r.exhausted = t, reply.Int(traci.Simulation) == 0
-	return reply.Err()
+	return r.incidents.read(reply)
 }
 
 func (r *run) readStep() error {
@@ -128,15 +137,14 @@ func (r *run) request(target time.Duration) {
 		r.conn.QueueStep(r.requested.Seconds())
 		var m traci.Message
 		m.Append(&r.loops.question)
+		m.Append(&r.incidents.question)
 		if r.requested%r.span.Period == 0 {
 			m.Get(traci.Simulation, traci.Time, "")
 			m.Get(traci.Simulation, traci.MinExpected, "")
 			// Only another client can give a vehicle a class that its type does not have.
 			m.Snapshot(r.requested.Seconds(), r.process == nil)
 		}
-		if !m.Empty() {
-			r.conn.Queue(&m)
-		}
+		r.conn.Queue(&m)
 	}
 	r.conn.Flush()
 }
@@ -148,11 +156,13 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 		if err := r.readStep(); err != nil {
 			return nil, err
 		}
-		if r.now += r.stride; r.now == target || !r.loops.question.Empty() {
-			reply = r.conn.Receive()
-			if err := r.loops.read(reply, r.now); err != nil {
-				return nil, err
-			}
+		r.now += r.stride
+		reply = r.conn.Receive()
+		if err := r.loops.read(reply, r.now); err != nil {
+			return nil, err
+		}
+		if err := r.incidents.read(reply); err != nil {
+			return nil, err
 		}
 	}
 	if clock := simtime.FromSeconds(reply.Double(traci.Simulation)); clock != r.now && reply.Err() == nil {
@@ -165,6 +175,7 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 		return nil, err
 	}
 	f := frame.New(r.span.Date.Add(r.now), vehicles, r.loops.take())
+	f.Incidents = r.incidents.sinceBegin()
 	if r.Grid.Len() > r.gridSize {
 		f.Grid, r.gridSize = r.Grid.Points(), r.Grid.Len()
 	}

@@ -3,6 +3,7 @@ package sumo
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,36 @@ import (
 type Network struct {
 	Edges     map[string][]Lane // by index
 	Detectors []schema.Detector // by id
+	builtIn   map[string]bool   // the detectors that actuated signals have made for themselves
+}
+
+// OwnDetectors returns the detectors that the scenario's files define.
+func (n *Network) OwnDetectors() []schema.Detector {
+	return slices.DeleteFunc(slices.Clone(n.Detectors), func(d schema.Detector) bool { return n.builtIn[d.ID] })
+}
+
+// OffRoadClasses returns SUMO's classes of trains, ships and aircraft. Trams share the street, and are not among them.
+func OffRoadClasses() []string {
+	return []string{"aircraft", "cable_car", "drone", "rail", "rail_electric", "rail_fast", "rail_urban", "ship", "subway"}
+}
+
+// IsOffRoad reports whether an edge is a railway, a waterway or the like.
+func IsOffRoad(edge []Lane) bool {
+	return !slices.ContainsFunc(edge, func(lane Lane) bool { return !lane.offRoad })
+}
+
+// onlyOffRoad reports whether a lane that allows some classes is off the road. A railway may admit trams too.
+func onlyOffRoad(allowed []string) bool {
+	offRoad, found := OffRoadClasses(), false
+	for _, class := range allowed {
+		switch {
+		case slices.Contains(offRoad, class):
+			found = true
+		case class != "tram":
+			return false
+		}
+	}
+	return found
 }
 
 // Lane is one lane of an edge.
@@ -25,6 +56,7 @@ type Lane struct {
 	MaxSpeed float64
 	ForCars  bool
 	Shape    []geo.Point
+	offRoad  bool
 }
 
 // SplitLane takes a lane's id apart. SUMO always names lanes EDGE_INDEX.
@@ -66,12 +98,13 @@ func (s *Simulation) Network() (*Network, error) {
 	var m traci.Message
 	m.Get(traci.Lane, traci.IDList, "")
 	m.Get(traci.InductionLoop, traci.IDList, "")
+	m.Get(traci.TrafficLight, traci.IDList, "")
 	reply := s.conn.Ask(&m)
-	lanes, loops := reply.Texts(traci.Lane), reply.Texts(traci.InductionLoop)
+	lanes, loops, signals := reply.Texts(traci.Lane), reply.Texts(traci.InductionLoop), reply.Texts(traci.TrafficLight)
 	if reply.Err() != nil {
 		return nil, s.explain(reply.Err())
 	}
-	n := &Network{Edges: map[string][]Lane{}, Detectors: []schema.Detector{}}
+	n := &Network{Edges: map[string][]Lane{}, Detectors: []schema.Detector{}, builtIn: builtInDetectors(loops, signals)}
 	for ids := range slices.Chunk(lanes, lanesPerMessage) {
 		if err := s.readLanes(n, ids); err != nil {
 			return nil, err
@@ -87,6 +120,23 @@ func (s *Simulation) Network() (*Network, error) {
 	return n, s.readDetectors(n, loops)
 }
 
+// builtInID is how SUMO names a signal's detector: SIGNAL_PROGRAM_D<edge>.<lane>.
+var builtInID = regexp.MustCompile(`^(.+_.+)_D\d+\.\d+$`)
+
+// builtInDetectors goes by the ids, since TraCI tells nothing else about where a detector comes from.
+func builtInDetectors(loops, signals []string) map[string]bool {
+	builtIn := map[string]bool{}
+	for _, id := range loops {
+		if match := builtInID.FindStringSubmatch(id); match != nil {
+			builtIn[id] = slices.ContainsFunc(signals, func(signal string) bool {
+				rest, found := strings.CutPrefix(match[1], signal)
+				return found && strings.HasPrefix(rest, "_")
+			})
+		}
+	}
+	return builtIn
+}
+
 func (s *Simulation) readLanes(n *Network, ids []string) error {
 	var m traci.Message
 	for _, id := range ids {
@@ -100,6 +150,7 @@ func (s *Simulation) readLanes(n *Network, ids []string) error {
 		lanes[i] = Lane{ID: id, Length: reply.Double(traci.Lane), MaxSpeed: reply.Double(traci.Lane)}
 		allowed := reply.Texts(traci.Lane) // empty for "all"
 		lanes[i].ForCars = len(allowed) == 0 || slices.Contains(allowed, "passenger")
+		lanes[i].offRoad = onlyOffRoad(allowed)
 		shapes[i] = subdivide(reply.Shape(traci.Lane))
 	}
 	if reply.Err() != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -94,25 +95,43 @@ func (s *Simulation) readSettings(origin geo.Point) error {
 		return reply.Err()
 	case s.Step <= 0:
 		return fmt.Errorf("%w: the step length is %s", traci.ErrMalformed, s.Step)
-	case s.options["mesosim"] == "true":
+	case s.isOn("mesosim"):
 		return errors.New("this is a mesoscopic simulation (mesosim), in which vehicles have no true position and loops see no passages: run it microscopically, with -- --mesosim false")
 	}
 	return nil
 }
 
+// option returns an option's value. The variables in it stay as they are if
+// somebody else started SUMO, whose environment we do not know.
+func (s *Simulation) option(name string) string {
+	if s.process == nil {
+		return s.options[name]
+	}
+	return expand(s.options[name])
+}
+
+// isOn knows each of SUMO's ways to write true.
+func (s *Simulation) isOn(name string) bool {
+	return slices.Contains([]string{"1", "yes", "true", "on", "x", "t"}, strings.ToLower(s.option(name)))
+}
+
 // Seed returns SUMO's own seed, or "random".
 func (s *Simulation) Seed() string {
-	if s.options["random"] == "true" {
+	if s.isOn("random") {
 		return "random"
 	}
-	return s.options["seed"]
+	return s.option("seed")
 }
 
 // InputFiles returns the scenario's files, as SUMO names them.
 func (s *Simulation) InputFiles() []string {
 	var files []string
 	for _, name := range []string{"configuration-file", "net-file", "route-files", "additional-files", "load-state"} {
-		files = append(files, splitFiles(s.options[name])...)
+		if s.process == nil {
+			files = append(files, splitFiles(s.options[name])...)
+		} else {
+			files = append(files, expandFiles(s.options[name], s.options["configuration-file"])...)
+		}
 	}
 	return files
 }

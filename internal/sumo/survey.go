@@ -43,15 +43,25 @@ func (s Scenario) Survey(ctx context.Context, origin geo.Point) (*Survey, error)
 	if options["net-file"] == "" {
 		return nil, fmt.Errorf("%s names no net-file: name a scenario's .sumocfg file", s.Config)
 	}
-	sim, err := LoadNetwork(ctx, options["net-file"], origin)
+	networks, err := s.inputs(options["net-file"])
+	if err != nil {
+		return nil, err
+	}
+	additional, err := s.inputs(options["additional-files"])
+	if err != nil {
+		return nil, err
+	}
+	sim, err := LoadNetwork(ctx, strings.Join(networks, ","), origin)
 	if err != nil {
 		return nil, err
 	}
 	defer sim.Close(ctx)
-	survey := &Survey{Origin: sim.Origin, scenario: s, additional: splitFiles(options["additional-files"])}
+	survey := &Survey{Origin: sim.Origin, scenario: s, additional: additional}
 	if survey.Network, err = sim.Network(); err != nil {
 		return nil, err
 	}
+	// A network alone has no detectors but those of its signals.
+	survey.Detectors, survey.builtIn = nil, nil
 	for _, path := range survey.additional {
 		if err := survey.readLoops(path, nil); err != nil {
 			return nil, err
@@ -59,6 +69,17 @@ func (s Scenario) Survey(ctx context.Context, origin geo.Point) (*Survey, error)
 	}
 	slices.SortFunc(survey.Detectors, func(a, b schema.Detector) int { return strings.Compare(a.ID, b.ID) })
 	return survey, nil
+}
+
+// inputs returns the files of an option. It fails where one is missing for want of a variable.
+func (s Scenario) inputs(list string) ([]string, error) {
+	files := expandFiles(list, s.Config)
+	name := unsetVariable(list)
+	missing := func(path string) bool { return !isFile(path) }
+	if name != "" && (len(files) == 0 || slices.ContainsFunc(files, missing)) {
+		return nil, fmt.Errorf("%s names %s, but %s is not set: set it in the environment", s.Config, list, name)
+	}
+	return files, nil
 }
 
 // resolve has SUMO merge the configuration and the arguments, with all its synonyms and relative paths.

@@ -15,10 +15,12 @@ type Domain byte
 // The domains in use.
 const (
 	InductionLoop Domain = 0xa0
+	TrafficLight  Domain = 0xa2
 	Lane          Domain = 0xa3
 	Vehicle       Domain = 0xa4
 	VehicleType   Domain = 0xa5
 	Simulation    Domain = 0xab
+	Person        Domain = 0xae
 )
 
 // Variable is a property of an object.
@@ -26,26 +28,30 @@ type Variable byte
 
 // The variables in use.
 const (
-	IDList       Variable = 0x00
-	LoopVisits   Variable = 0x17
-	EndTime      Variable = 0x1d
-	Option       Variable = 0x32
-	Allowed      Variable = 0x34
-	Speed        Variable = 0x40
-	MaxSpeed     Variable = 0x41
-	Position     Variable = 0x42
-	Angle        Variable = 0x43
-	Length       Variable = 0x44
-	VehicleClass Variable = 0x49
-	Shape        Variable = 0x4e
-	TypeID       Variable = 0x4f
-	RoadID       Variable = 0x50
-	LaneID       Variable = 0x51
-	LaneIndex    Variable = 0x52
-	Time         Variable = 0x66
-	StepLength   Variable = 0x7b
-	MinExpected  Variable = 0x7d
-	conversion   Variable = 0x82
+	IDList            Variable = 0x00
+	LoopVisits        Variable = 0x17
+	EndTime           Variable = 0x1d
+	DepartedPersons   Variable = 0x24
+	Option            Variable = 0x32
+	Allowed           Variable = 0x34
+	Speed             Variable = 0x40
+	MaxSpeed          Variable = 0x41
+	Position          Variable = 0x42
+	Angle             Variable = 0x43
+	Length            Variable = 0x44
+	VehicleClass      Variable = 0x49
+	Shape             Variable = 0x4e
+	TypeID            Variable = 0x4f
+	RoadID            Variable = 0x50
+	LaneID            Variable = 0x51
+	LaneIndex         Variable = 0x52
+	Time              Variable = 0x66
+	StartedTeleports  Variable = 0x75
+	StepLength        Variable = 0x7b
+	MinExpected       Variable = 0x7d
+	parameter         Variable = 0x7e
+	CollidingVehicles Variable = 0x80
+	conversion        Variable = 0x82
 )
 
 const (
@@ -117,6 +123,14 @@ func (m *Message) get(domain Domain, variable Variable, id string, parameterSize
 	m.data = append(m.data, byte(variable))
 	m.int(len(id))
 	m.data = append(m.data, id...)
+}
+
+// GetParameter asks for one of the simulation's parameters, which is a text.
+func (m *Message) GetParameter(key string) {
+	m.get(Simulation, parameter, "", 5+len(key))
+	m.data = append(m.data, typeString)
+	m.int(len(key))
+	m.data = append(m.data, key...)
 }
 
 // Convert asks for the longitude and latitude of a position in the network.

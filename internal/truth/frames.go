@@ -17,7 +17,8 @@ import (
 // Frames yields a span's frames, whose date and period may differ from the dataset's.
 func Frames(ctx context.Context, d *datasets.Dataset, span frame.Span) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
-		date := d.Manifest().Date
+		m := d.Manifest()
+		date := m.Date
 		open := func(table schema.Table) *frame.Cutter {
 			return frame.NewCutter(table, d.Batches(ctx, table, date.Add(span.Begin), date.Add(span.End)))
 		}
@@ -32,7 +33,11 @@ func Frames(ctx context.Context, d *datasets.Dataset, span frame.Span) iter.Seq2
 				yield(nil, err)
 				return
 			}
-			if !yield(relabel(span.Date.Add(t), present, passed), nil) {
+			f := relabel(span.Date.Add(t), present, passed)
+			if date.Add(span.Begin).Equal(m.Begin) && stored.Equal(m.End) { // only the whole span's are stored
+				f.Incidents = m.Incidents
+			}
+			if !yield(f, nil) {
 				return
 			}
 		}
