@@ -1,0 +1,2 @@
+# Probes alone, in every vehicle.
+probes: {share: 1, sources: 1}
