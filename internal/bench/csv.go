@@ -28,6 +28,7 @@ func WriteCSV(w io.Writer, runs []*Result) error {
 			header = append(header, latency+"_"+percentile+"_us")
 		}
 	}
+	header = append(header, "throttled_seconds")
 	for _, name := range settings {
 		header = append(header, "setting_"+strings.ReplaceAll(name, "-", "_"))
 	}
@@ -38,6 +39,7 @@ func WriteCSV(w io.Writer, runs []*Result) error {
 				asText(r.Name), strconv.Itoa(i + 1), asText(cmp.Or(r.Broker.Kind, "?")), r.Started.Format(time.RFC3339), strconv.FormatBool(r.Valid), asText(r.Digest), asText(topic.Name),
 			}
 			row = append(row, topic.cells()...)
+			row = append(row, strconv.FormatFloat(r.ThrottledSeconds, 'f', -1, 64))
 			for _, name := range settings {
 				row = append(row, asText(r.Settings[name]))
 			}

@@ -22,6 +22,8 @@ type Sender struct {
 	Injected Faults    `json:"injected,omitzero"`
 	Lateness Histogram `json:"lateness,omitempty"`
 	Invalid  []string  `json:"invalid,omitempty"`
+	// Throttled is the longest that quotas have held back any one of its publishers, in microseconds.
+	Throttled int64 `json:"throttled_us,omitempty"`
 }
 
 // Sent is a sender's part of one topic.

@@ -6,6 +6,7 @@
 package bench
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -26,6 +27,8 @@ type Result struct {
 	Ignored  int64  `json:"ignored"`
 	// Approximate says that Lost and Duplicated may both be too low, since there were too many gaps to list.
 	Approximate bool `json:"approximate,omitempty"`
+	// ThrottledSeconds is the longest that the brokers' quotas held back any one publisher.
+	ThrottledSeconds float64 `json:"throttled_seconds,omitempty"`
 	// Lateness is how long after their due times messages left.
 	Lateness *Latency       `json:"lateness_us,omitempty"`
 	Topics   []TopicFigures `json:"topics"`
@@ -50,6 +53,10 @@ type Settings map[string]string
 
 // Caveats returns what a reader of the figures has to know, in sentences.
 func (r *Result) Caveats() (caveats []string) {
+	if r.ThrottledSeconds > 0 {
+		throttled := time.Duration(r.ThrottledSeconds * float64(time.Second)).Round(time.Millisecond)
+		caveats = append(caveats, fmt.Sprintf("Throttled by the brokers' quotas for %s, so the figures may be the quota's.", throttled))
+	}
 	if r.Approximate {
 		caveats = append(caveats, "There were too many gaps to list, so a repeat may have been taken for a missing message: "+
 			"lost and duplicated may both be too low.")
@@ -66,11 +73,12 @@ func (r *Result) conclude() {
 			r.Topics = append(r.Topics, TopicFigures{s.Topic, f})
 		}
 	}
-	r.Approximate = e.approximate()
+	r.Approximate, r.ThrottledSeconds = e.approximate(), 0
 	var lateness []Histogram
 	for _, s := range e.Senders {
 		lateness = append(lateness, s.Lateness)
 		r.Injected = Faults{r.Injected.Dropped + s.Injected.Dropped, r.Injected.Duplicated + s.Injected.Duplicated, r.Injected.Late + s.Injected.Late}
+		r.ThrottledSeconds = max(r.ThrottledSeconds, float64(s.Throttled)/1e6)
 		r.invalidate(s.Invalid...)
 	}
 	if r.Lateness = latencyOf(lateness); r.Measured == 0 && r.Received > 0 {

@@ -24,6 +24,7 @@ type rig struct {
 	stamper *stamper
 	tally   *tally
 	fail    func(error)
+	relay   *relay.Relay // nil without Via
 
 	described    transport.Description
 	describedVia *transport.Description
@@ -157,6 +158,7 @@ func (r *rig) detour(ctx context.Context, plan replay.Plan, outlets []*outlet) e
 	if err != nil {
 		return err
 	}
+	r.relay = hop
 	r.atEnd(hop.Stop)
 	described, err := via.Describe(ctx, r.viaTopics)
 	r.describedVia = &described

@@ -86,6 +86,9 @@ func Run(ctx context.Context, c Config) (*Result, error) {
 	}
 	sender := s.account(summary, err)
 	r.drain(cleanUp, running, sender)
+	if r.relay != nil {
+		sender.Throttled = max(sender.Throttled, r.relay.Throttled().Microseconds())
+	}
 	r.disconnect()
 
 	result.Ignored, result.Evidence = r.tally.ignored, r.tally.evidence([]*Sender{sender})

@@ -220,6 +220,9 @@ func (s *stamper) account(summary replay.Summary, err error) *Sender {
 		Run: s.run, Shard: s.shard, Injected: Faults{summary.Dropped, summary.Duplicated, summary.Late},
 		Lateness: s.pace.lateness.save(), Invalid: s.pace.verdict(err),
 	}
+	for _, sink := range s.sinks {
+		sender.Throttled = max(sender.Throttled, transport.Throttled(sink).Microseconds())
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, o := range s.outlets {

@@ -160,6 +160,14 @@ func (r *Relay) Relayed() (counts []int64) {
 	return counts
 }
 
+// Throttled returns the longest that the destination's quotas have held any route back. No route may be Optional.
+func (r *Relay) Throttled() (longest time.Duration) {
+	for _, h := range r.hops {
+		longest = max(longest, transport.Throttled(h.publisher))
+	}
+	return longest
+}
+
 // Stop waits for what is in flight, and saves the progress.
 func (r *Relay) Stop() {
 	for _, h := range r.hops {

@@ -48,6 +48,14 @@ func LastError(sink replay.Sink) error {
 	return nil
 }
 
+// Throttled returns how long the brokers' quotas have held a sink back. Only Kafka tells.
+func Throttled(sink replay.Sink) time.Duration {
+	if throttled, ok := sink.(interface{ Throttled() time.Duration }); ok {
+		return throttled.Throttled()
+	}
+	return 0
+}
+
 // Subscription says what to read, and what to do with it.
 type Subscription struct {
 	Topics []string
