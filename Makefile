@@ -14,6 +14,7 @@ build:
 	CGO_ENABLED=0 go build -o .tools/bin/tracekit ./cmd/tracekit
 
 test: build lint
+	scripts/apidiff
 	scripts/test
 
 lint:
