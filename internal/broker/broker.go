@@ -50,6 +50,7 @@ func Start(address string, memory int64) (*Broker, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	b.stop = stop
+	amendResponses(ctx, cluster, client.SeedBrokers()[0])
 	go func() {
 		defer close(b.stopped)
 		defer client.Close()
