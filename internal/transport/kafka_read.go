@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ const (
 	sessionTimeout      = 10 * time.Second
 	// discoveryInterval is how often a reader looks for topics that do not exist yet.
 	discoveryInterval = 100 * time.Millisecond
+	errorPause        = 10 * time.Millisecond
 	batchHeaderBytes  = 61
 	handledAtOnce     = 1024
 )
@@ -47,42 +49,75 @@ type kafkaReader struct {
 	client   *kgo.Client
 	assigned atomic.Int64 // partitions, in a group
 	fetching atomic.Bool
+	failure  atomic.Pointer[readError]
+	warn     func(string)
 	messages []replay.Message
 	headers  []replay.Header
 }
 
 // Subscribe implements Broker. A topic that appears later is read from its start.
 func (k Kafka) Subscribe(ctx context.Context, s Subscription) (func(), error) {
-	control, err := k.connection().Dial(ctx)
+	// Many retries would hide a cause until a deadline takes its place.
+	control, err := k.connection().Dial(ctx, kgo.RequestRetries(2))
 	if err != nil {
 		return nil, err
 	}
 	reading, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	stop := func() { cancel(); running.Wait(); control.Close() }
+	// The readers and the watch may come upon the same cause. The first to do so ends them all.
+	var failing sync.Once
+	end := func(err error) {
+		if err != nil {
+			cancel()
+			failing.Do(func() { s.Fail(err) })
+		}
+	}
 	ctx, done := context.WithTimeout(ctx, readyTimeout)
 	defer done()
 
 	admin := kadm.NewClient(control)
+	watch := &kafkaWatch{
+		Subscription: s, broker: k.Brokers, admin: admin,
+		outage: s.newOutage(k.Brokers, k.Warn), known: map[string]*knownTopic{},
+	}
 	ends, err := listEnds(ctx, admin, s.Topics)
-	var readers []*kafkaReader
-	for err == nil && len(readers) < max(s.Members, 1) {
-		r := &kafkaReader{Subscription: s}
+	for err == nil && len(watch.readers) < max(s.Members, 1) {
+		r := &kafkaReader{Subscription: s, warn: watch.outage.warn}
 		connection, _ := k.connection().Options()
-		if r.client, err = kgo.NewClient(append(connection, r.options(ends)...)...); err == nil {
-			readers = append(readers, r)
-			running.Go(func() { r.read(reading) })
+		r.client, err = kgo.NewClient(append(connection, r.options(ends)...)...)
+		if err == nil {
+			watch.readers = append(watch.readers, r)
+			running.Go(func() { end(r.read(reading)) })
 		}
 	}
 	if err == nil {
-		err = until(ctx, 10*time.Millisecond, func() bool { return ready(ctx, admin, readers, ends) })
+		err = watch.checkTopics(ctx)
+	}
+	if err == nil {
+		err = awaitReady(ctx, admin, watch.readers, ends)
 	}
 	if err != nil {
 		stop()
 		return nil, explainRead(s, err)
 	}
-	running.Go(func() { discover(reading, admin, readers, len(ends)) })
+	running.Go(func() { end(watch.run(reading)) })
 	return stop, nil
+}
+
+// awaitReady gives up at once on a reader that is refused, and names what held one up.
+func awaitReady(ctx context.Context, admin *kadm.Client, readers []*kafkaReader, ends kadm.ListedOffsets) error {
+	var cause error
+	err := until(ctx, 10*time.Millisecond, func() bool {
+		for _, r := range readers {
+			cause = cmp.Or(r.lastError(), cause)
+		}
+		return fatal(cause) || ready(ctx, admin, readers, ends)
+	})
+	if fatal(cause) || cause != nil && errors.Is(err, context.DeadlineExceeded) {
+		return cause
+	}
+	return err
 }
 
 // listEnds leaves out the topics that do not exist.
@@ -119,6 +154,10 @@ func explainRead(s Subscription, err error) error {
 		return context.Canceled
 	case errors.Is(err, kerr.TopicAuthorizationFailed):
 		remedy = "grant this user Read on them"
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
+		remedy = "check the user and the password"
+	case errors.Is(err, kgo.ErrMaxDecompress):
+		remedy = "have their producer write smaller batches"
 	case errors.Is(err, kerr.GroupAuthorizationFailed):
 		remedy = "grant this user Read on the group " + s.Group
 	case errors.Is(err, kerr.InconsistentGroupProtocol):
@@ -131,7 +170,7 @@ func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
 	options := []kgo.Opt{
 		kgo.FetchMaxWait(fetchWait), kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(partitionFetchBytes),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()), kgo.WithHooks(r),
-		kgo.WithPools(recordPool{}),
+		kgo.WithPools(recordPool{}), kgo.KeepRetryableFetchErrors(),
 	}
 	if r.FromStart {
 		ends = nil
@@ -143,7 +182,7 @@ func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
 	options = append(options,
 		kgo.ConsumeTopics(r.Topics...), kgo.ConsumerGroup(r.Group), kgo.Balancers(kgo.RoundRobinBalancer()), kgo.BlockRebalanceOnPoll(),
 		kgo.HeartbeatInterval(heartbeat), kgo.SessionTimeout(sessionTimeout),
-		kgo.OnPartitionsAssigned(r.assign), kgo.OnPartitionsRevoked(r.revoke), kgo.OnPartitionsLost(r.revoke),
+		kgo.OnPartitionsAssigned(r.join), kgo.OnPartitionsRevoked(r.revoke), kgo.OnPartitionsLost(r.revoke),
 		kgo.AdjustFetchOffsetsFn(func(_ context.Context, offsets map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 			for topic, partitions := range offsets {
 				for partition, offset := range partitions {
@@ -160,6 +199,11 @@ func (r *kafkaReader) options(ends kadm.ListedOffsets) []kgo.Opt {
 		return append(options, kgo.DisableAutoCommit())
 	}
 	return append(options, kgo.AutoCommitMarks(), kgo.AutoCommitInterval(time.Second))
+}
+
+func (r *kafkaReader) join(ctx context.Context, client *kgo.Client, topics map[string][]int32) {
+	r.clearError("", 0)
+	r.assign(ctx, client, topics)
 }
 
 // assign gets all of the member's partitions, since the round-robin balancer first takes all away.
@@ -203,23 +247,6 @@ func ready(ctx context.Context, admin *kadm.Client, readers []*kafkaReader, ends
 	return unassigned <= 0
 }
 
-// discover tells the readers of new topics, which they would find only minutes later.
-func discover(ctx context.Context, admin *kadm.Client, readers []*kafkaReader, known int) {
-	topics := readers[0].Topics
-	_ = until(ctx, discoveryInterval, func() bool {
-		if known == len(topics) {
-			return true
-		}
-		if existing, _ := listExisting(ctx, admin, topics); len(existing) > known {
-			known = len(existing)
-			for _, r := range readers {
-				r.client.ForceMetadataRefresh()
-			}
-		}
-		return false
-	})
-}
-
 // OnBrokerWrite implements kgo.HookBrokerWrite.
 func (r *kafkaReader) OnBrokerWrite(_ kgo.BrokerMetadata, key int16, _ int, _, _ time.Duration, _ error) {
 	if key == kmsg.Fetch.Int16() {
@@ -234,25 +261,46 @@ func (r *kafkaReader) OnFetchBatchRead(_ kgo.BrokerMetadata, topic string, _ int
 	}
 }
 
-func (r *kafkaReader) read(ctx context.Context) {
+// read returns why it cannot go on, or nil once ctx ends.
+func (r *kafkaReader) read(ctx context.Context) error {
 	defer r.client.CloseAllowingRebalance()
 	for ctx.Err() == nil {
 		var err error
-		r.client.PollFetches(ctx).EachPartition(func(p kgo.FetchTopicPartition) {
-			switch {
-			case err != nil:
-			case fatal(p.Err): // the client gets over all else by itself
-				err = explainRead(r.Subscription, p.Err)
-			case len(p.Records) > 0:
+		fetches := r.client.PollFetches(ctx)
+		fetches.EachPartition(func(p kgo.FetchTopicPartition) {
+			if err == nil && len(p.Records) > 0 {
+				r.clearError(p.Topic, p.Partition)
 				err = r.handle(p)
+			}
+			if err == nil && p.Err != nil && ctx.Err() == nil {
+				err = r.judge(p)
 			}
 		})
 		if err != nil {
-			r.Fail(err)
-			return
+			return err
 		}
 		r.client.AllowRebalance()
+		if fetches.Empty() { // so it held only errors, after which the client fetches again at once
+			time.Sleep(errorPause)
+		}
 	}
+	return nil
+}
+
+// judge returns a partition's error if the client cannot get over it.
+func (r *kafkaReader) judge(p kgo.FetchTopicPartition) error {
+	if _, lost := errors.AsType[*kgo.ErrDataLoss](p.Err); lost {
+		r.warn(fmt.Sprintf("the broker has lost messages that were read already: %v", p.Err))
+		return nil
+	}
+	if errors.Is(p.Err, kerr.UnknownTopicOrPartition) { // it may be yet to come, and the watch tells if it is lost
+		return nil
+	}
+	r.noteError(p)
+	if fatal(p.Err) || errors.Is(p.Err, kgo.ErrMaxDecompress) {
+		return explainRead(r.Subscription, p.Err)
+	}
+	return nil
 }
 
 func (r *kafkaReader) handle(p kgo.FetchTopicPartition) error {
