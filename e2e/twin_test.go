@@ -151,10 +151,11 @@ func marginStopsFlapping(t *testing.T, sim simulation) {
 	between(t, "events with the margin", float64(with.Reported), 0.8*float64(with.True), float64(with.True))
 }
 
-func startRedis(t *testing.T) (port string) {
+func startRedis(t *testing.T, more ...string) (port string) {
 	need(t, "redis-server", "redis-cli")
 	port = freePort(t)
-	p := command{program: "redis-server", dir: t.TempDir()}.start(t, "--bind", "127.0.0.1", "--port", port, "--save", "")
+	args := append([]string{"--bind", "127.0.0.1", "--port", port, "--save", ""}, more...)
+	p := command{program: "redis-server", dir: t.TempDir()}.start(t, args...)
 	eventually(t, "Redis serves", func() bool { return strings.Contains(p.stdout.String(), "Ready to accept") })
 	return port
 }

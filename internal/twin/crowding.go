@@ -4,13 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"time"
 )
-
-// idleAfter is how long, on the wall clock, a partition or sensor may send nothing before the others' time counts for it.
-const idleAfter = 3 * time.Second
 
 // crowding judges thresholds. An area's vehicles are in all the partitions, which
 // may be read minutes apart, so a change waits until all have passed its time.
@@ -29,21 +24,8 @@ func newCrowding(areas int) crowding {
 	return crowding{changes: map[moment]int{}, settled: make([]int, areas), over: make([]bool, areas)}
 }
 
-// Tick does what no single message can decide. elsewhere, which may be nil, has other instances' counts by area.
-func (t *Twin) Tick(now time.Time, elsewhere []int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for _, s := range t.sensors {
-		if now.Sub(s.heard) > idleAfter {
-			t.onSilence(s, t.now)
-		}
-	}
-	passed := int64(math.MaxInt64)
-	for _, p := range t.partitions {
-		if now.Sub(p.heard) <= idleAfter {
-			passed = min(passed, p.watermark)
-		}
-	}
+// judgeBefore goes through the changes before a time that all partitions have passed.
+func (t *Twin) judgeBefore(passed int64, elsewhere []int) {
 	due := slices.DeleteFunc(slices.Collect(maps.Keys(t.changes)), func(m moment) bool { return m.millis >= passed })
 	slices.SortFunc(due, func(a, b moment) int { return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(a.area, b.area)) })
 	for _, c := range due {

@@ -56,9 +56,8 @@ func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64
 	if c.Enter {
 		kind, change = "enter", 1
 	}
-	if p.counts[c.Area] += change; p.counts[c.Area] == 0 {
-		delete(p.counts, c.Area)
-	}
+	addCount(p.counts, c.Area, change)
+	t.noteChange(p, moment{millis, c.Area}, change)
 	if area.Threshold != nil {
 		t.changes[moment{millis, c.Area}] += change
 	}

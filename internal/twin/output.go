@@ -1,9 +1,10 @@
 package twin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -26,13 +27,17 @@ const (
 type output struct {
 	publisher  transport.Publisher
 	partitions []int
-	fail       func(error)
 	pending    []replay.Message
-	unsettled  atomic.Int64
+
+	// One lock covers the count and the error, so that no message is seen as settled before its error is.
+	mu        sync.Mutex
+	unsettled int
+	err       error
+	moved     time.Time // when the wait for the next acknowledgement began
 }
 
-func openOutput(ctx context.Context, broker transport.Broker, prefix string, fail func(error)) (o *output, err error) {
-	o = &output{fail: fail}
+func openOutput(ctx context.Context, broker transport.Broker, prefix string) (o *output, err error) {
+	o = new(output)
 	if o.publisher, err = broker.Plain().Publisher(ctx); err != nil {
 		return nil, err
 	}
@@ -55,21 +60,56 @@ func (o *output) send() {
 	if len(o.pending) == 0 {
 		return
 	}
-	o.unsettled.Add(int64(len(o.pending)))
-	o.publisher.Send(o.pending, func(count int, err error) {
-		if o.unsettled.Add(-int64(count)); err != nil {
-			o.fail(err)
-		}
-	})
+	o.mu.Lock()
+	if o.unsettled == 0 {
+		o.moved = time.Now()
+	}
+	o.unsettled += len(o.pending)
+	o.mu.Unlock()
+	o.publisher.Send(o.pending, o.settle)
 	o.pending = o.pending[:0]
 }
 
-// await waits until no more than some messages are unsettled.
-func (o *output) await(most int64) error {
-	for began := time.Now(); o.unsettled.Load() > most; time.Sleep(time.Millisecond) {
-		if time.Since(began) > replay.DefaultTimeout {
-			return fmt.Errorf("the twin's events have had no acknowledgement for %s: check that the brokers are up, and start it again", replay.DefaultTimeout)
+func (o *output) settle(count int, err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.err = cmp.Or(o.err, err)
+	o.unsettled -= count
+	o.moved = time.Now()
+}
+
+// check returns how many messages are unsettled. It fails if one was refused, or if the broker has long taken none.
+func (o *output) check() (unsettled int, err error) {
+	o.mu.Lock()
+	unsettled, err = o.unsettled, o.err
+	waited := time.Since(o.moved)
+	o.mu.Unlock()
+	if err != nil {
+		return unsettled, fmt.Errorf("cannot publish the twin's events: %w", err)
+	}
+	if unsettled > 0 && waited > replay.DefaultTimeout {
+		return unsettled, o.timeoutError()
+	}
+	return unsettled, nil
+}
+
+func (o *output) timeoutError() error {
+	what := fmt.Sprintf("the twin's events have had no acknowledgement for %s", replay.DefaultTimeout)
+	if retrier, ok := o.publisher.(replay.Retrier); ok {
+		if cause := retrier.LastError(); cause != nil {
+			return fmt.Errorf("%s: %w", what, cause)
 		}
 	}
-	return nil
+	return fmt.Errorf("%s: check that the brokers are up, and start it again", what)
+}
+
+// await waits until no more than some messages are unsettled.
+func (o *output) await(most int) error {
+	for {
+		unsettled, err := o.check()
+		if err != nil || unsettled <= most {
+			return err
+		}
+		time.Sleep(time.Millisecond)
+	}
 }

@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"container/list"
 	"fmt"
 	"maps"
 	"math"
@@ -22,8 +23,8 @@ func (t *Twin) Status() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s := Status{Sensors: len(t.sensors), Counters: t.counters}
-	if t.now != 0 {
-		s.Time = formatTime(t.now)
+	if now := t.eventTime(); now != 0 {
+		s.Time = formatTime(now)
 	}
 	for _, p := range t.partitions {
 		s.Vehicles += len(p.vehicles)
@@ -67,9 +68,10 @@ func (t *Twin) Aggregate(by string) ([]Group, error) {
 			group(strconv.Itoa(v.Source)).add(v.Speed)
 		}
 	case "camera":
+		now := t.eventTime()
 		for _, s := range t.sensors {
 			for _, v := range s.views {
-				if stats := group(s.ID); t.now-v.time <= t.Timeout.Milliseconds() {
+				if stats := group(s.ID); now-v.time <= t.Timeout.Milliseconds() {
 					stats.merge(v.whole)
 				}
 			}
@@ -87,8 +89,8 @@ func (t *Twin) Aggregate(by string) ([]Group, error) {
 
 func (t *Twin) eachVehicle(yield func(*Vehicle) bool) {
 	for _, p := range t.partitions {
-		for e := p.byLast.Front(); e != nil; e = e.Next() {
-			if !yield(e.Value.(*Vehicle)) {
+		for v := range p.eachVehicle {
+			if !yield(v) {
 				return
 			}
 		}
@@ -136,9 +138,14 @@ func (t *Twin) picture() picture {
 	defer t.mu.Unlock()
 	shown := picture{Vehicles: []shownVehicle{}, Sensors: []shownSensor{}, Alerts: append([]Alert{}, t.alerts...)}
 	for _, p := range t.partitions {
-		for e, room := p.byLast.Back(), shownVehicles/len(t.partitions); e != nil && room > 0; e, room = e.Prev(), room-1 {
-			v := e.Value.(*Vehicle)
-			shown.Vehicles = append(shown.Vehicles, shownVehicle{v.ID, v.Lat, v.Lon, v.Speed, span(p.watermark - v.Last).Seconds()})
+		room := shownVehicles / len(t.partitions)
+		for _, vehicles := range []*list.List{&p.ahead, &p.inStep} {
+			for e := vehicles.Back(); e != nil && room > 0; e = e.Prev() {
+				v := e.Value.(*Vehicle)
+				age := span(max(p.now-v.Last, 0))
+				shown.Vehicles = append(shown.Vehicles, shownVehicle{v.ID, v.Lat, v.Lon, v.Speed, age.Seconds()})
+				room--
+			}
 		}
 	}
 	for _, s := range t.sensors {

@@ -30,9 +30,11 @@ end
 return 0`)
 
 type sharedCounts struct {
-	client *redis.Client
-	key    string
-	areas  []geofence.Area
+	client  redis.UniversalClient
+	address string
+	// key has the totals. The names of the other keys begin with stem.
+	key, stem string
+	areas     []geofence.Area
 }
 
 func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Area) (*sharedCounts, error) {
@@ -42,24 +44,48 @@ func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Are
 	}
 	logging.Disable()
 	options.ContextTimeoutEnabled = true
-	s := &sharedCounts{redis.NewClient(options), prefix + CountsKey, areas}
+	key := prefix + CountsKey
+	s := &sharedCounts{client: redis.NewClient(options), address: options.Addr, key: key, stem: key, areas: areas}
 	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
 	defer cancel()
-	if _, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+
+	// Only a cluster minds that keys are apart. Any other error comes again below.
+	err = s.client.Exists(ctx, s.key, s.partitionsKey(), s.shareKey(0)).Err()
+	if redis.HasErrorPrefix(err, "CROSSSLOT") {
+		_ = s.client.Close()
+		clusterOptions, err := redis.ParseClusterURL(address)
+		if err != nil {
+			return nil, fmt.Errorf("the Redis at %s is a cluster, which lacks an option in --redis: leave out what follows the ?", s.address)
+		}
+		clusterOptions.ContextTimeoutEnabled = true
+		s.client = redis.NewClusterClient(clusterOptions)
+		s.stem = "{" + key + "}" // this hash tag has the slot of the key itself, which so keeps its name
+	}
+
+	_, err = s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		for _, area := range areas {
 			pipe.HIncrBy(ctx, s.key, area.ID, 0) // an empty area shows too
 		}
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		_ = s.client.Close()
-		return nil, fmt.Errorf("cannot write to Redis at %s (%w): check the address, the password, and that it runs", options.Addr, err)
+		return nil, s.explain(err)
 	}
 	return s, nil
 }
 
+func (s *sharedCounts) explain(err error) error {
+	return fmt.Errorf("cannot write to Redis at %s (%w): check the address, the password, and that it runs", s.address, err)
+}
+
+func (s *sharedCounts) partitionsKey() string { return s.stem + ":partitions" }
+
+func (s *sharedCounts) shareKey(partition int32) string { return fmt.Sprint(s.stem, ":", partition) }
+
 // dropFrom takes out the shares that an earlier run left for partitions which do not exist now.
 func (s *sharedCounts) dropFrom(ctx context.Context, partitions int) error {
-	known, err := s.client.SMembers(ctx, s.key+":partitions").Result()
+	known, err := s.client.SMembers(ctx, s.partitionsKey()).Result()
 	gone := map[int32]map[int32]int{}
 	for _, name := range known {
 		if index, _ := strconv.Atoi(name); index >= partitions {
@@ -69,7 +95,10 @@ func (s *sharedCounts) dropFrom(ctx context.Context, partitions int) error {
 	if err == nil {
 		_, err = s.exchange(ctx, gone)
 	}
-	return err
+	if err != nil {
+		return s.explain(err)
+	}
+	return nil
 }
 
 // exchange stores our partitions' counts, and returns those of all the others, by area.
@@ -84,7 +113,7 @@ func (s *sharedCounts) exchange(ctx context.Context, ours map[int32]map[int32]in
 			for area, count := range counts {
 				share, elsewhere[area] = append(share, s.areas[area].ID, count), elsewhere[area]-count
 			}
-			replaceShare.Eval(ctx, pipe, []string{s.key, fmt.Sprint(s.key, ":", partition), s.key + ":partitions"}, share...)
+			replaceShare.Eval(ctx, pipe, []string{s.key, s.shareKey(partition), s.partitionsKey()}, share...)
 		}
 		totals = pipe.HGetAll(ctx, s.key)
 		return nil

@@ -46,11 +46,7 @@ func (t *Twin) onLoopCount(s *Sensor, m *message) {
 
 // onSighting serves cameras and toll cameras.
 func (t *Twin) onSighting(s *Sensor, m *message) {
-	v := s.views[m.Direction]
-	if v == nil {
-		v = new(view)
-		s.views[m.Direction] = v
-	}
+	v := s.view(m.Direction)
 	if m.millis > v.time {
 		switch report := v.open; {
 		case report.Count < queueVehicles || report.Mean >= queueSpeed:
@@ -73,9 +69,9 @@ func (t *Twin) onSilence(s *Sensor, now int64) {
 	if s.Kind == "loop" {
 		limit = loopSilence
 	}
-	if now-s.Last > limit && !s.silentReported {
+	if now-s.confirmed > limit && !s.silentReported {
 		s.silentReported = true
-		t.alert("silent_sensor", s.ID, s.Last+limit, fmt.Sprintf("has been silent for %s", span(limit)))
+		t.alert("silent_sensor", s.ID, s.confirmed+limit, fmt.Sprintf("has been silent for %s", span(limit)))
 	}
 }
 

@@ -3,7 +3,6 @@ package twin
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -52,20 +51,22 @@ type Config struct {
 
 type running struct {
 	Config
-	twin      *Twin
-	output    *output
-	shared    *sharedCounts
-	snapshots *snapshots
-	elsewhere []int
+	twin        *Twin
+	output      *output
+	shared      *sharedCounts
+	snapshots   *snapshots
+	elsewhere   []int
+	redisIsAway bool
 }
 
 // Run reads the topics from their start until ctx ends, which is no error.
 func Run(ctx context.Context, c Config) (status Status, err error) {
 	c.Areas = cmp.Or(c.Areas, new(geofence.Areas))
-	alive, fail := context.WithCancelCause(ctx)
+	// A failure is kept apart from ctx, so that one which comes after Ctrl-C still counts.
+	alive, fail := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer fail(nil)
 	r := &running{Config: c}
-	if err := r.open(ctx, fail); err != nil {
+	if err := r.open(ctx); err != nil {
 		return status, err
 	}
 	defer r.close()
@@ -83,22 +84,24 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 		return status, err
 	}
 	c.Ready()
-	for ticks := 1; alive.Err() == nil; ticks++ {
+	for ticks := 1; ctx.Err() == nil && alive.Err() == nil; ticks++ {
 		time.Sleep(tickInterval)
 		if err := r.tick(ctx, time.Now(), ticks%ticksPerFlush == 0); err != nil {
 			fail(err)
 		}
 	}
+	r.twin.Finish()
 	status = r.twin.Status() // before leaving the group takes the state away
 	stop()
-	if err = context.Cause(alive); errors.Is(err, context.Canceled) {
+	err = context.Cause(alive)
+	if err == nil {
 		err = cmp.Or(r.tick(ctx, time.Now(), true), r.output.await(0))
 	}
 	status.Counters = r.twin.Status().Counters
 	return status, err
 }
 
-func (r *running) open(ctx context.Context, fail func(error)) (err error) {
+func (r *running) open(ctx context.Context) (err error) {
 	settings := Settings{
 		Areas: r.Areas, Margin: r.Margin, Timeout: r.Timeout, SnapshotEvery: r.SnapshotEvery,
 		OnEvent: func(e Event) { r.output.add(toEvents, e.VehicleID, e) },
@@ -119,7 +122,7 @@ func (r *running) open(ctx context.Context, fail func(error)) (err error) {
 			return err
 		}
 	}
-	if r.output, err = openOutput(ctx, r.Broker, r.Prefix, fail); err == nil && r.shared != nil {
+	if r.output, err = openOutput(ctx, r.Broker, r.Prefix); err == nil && r.shared != nil {
 		err = r.dropOldShares(ctx)
 	}
 	if err != nil {
@@ -162,19 +165,34 @@ func (r *running) publish() {
 	r.output.send()
 }
 
+// exchangeCounts tells once of each spell in which Redis fails.
+func (r *running) exchangeCounts(ctx context.Context) {
+	elsewhere, err := r.shared.exchange(context.WithoutCancel(ctx), r.twin.Counts())
+	if err == nil {
+		r.elsewhere = elsewhere
+	} else if !r.redisIsAway {
+		r.Warn(fmt.Sprintf("the counts in Redis at %s are out of date from %s until it takes them again: %v",
+			r.shared.address, time.Now().Format(time.TimeOnly), err))
+	}
+	r.redisIsAway = err != nil
+}
+
 func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
 	if r.shared != nil {
-		if elsewhere, err := r.shared.exchange(context.WithoutCancel(ctx), r.twin.Counts()); err == nil {
-			r.elsewhere = elsewhere
-		} else {
-			r.Warn(fmt.Sprintf("the counts in Redis at %s are out of date until it answers again", r.shared.client.Options().Addr))
-		}
+		r.exchangeCounts(ctx)
 	}
 	r.twin.Tick(now, r.elsewhere)
 	r.publish()
+	if _, err := r.output.check(); err != nil {
+		return err
+	}
 
 	status := r.twin.Status()
-	if r.Progress(status); status.Malformed > 0 {
+	r.Progress(status)
+	if status.Misdated > 0 {
+		r.Warn("some messages are dated ahead of their sender's next: check the senders' clocks")
+	}
+	if status.Malformed > 0 {
 		r.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")
 	}
 	if status.Stale > staleHint && 10*status.Stale > status.Messages {

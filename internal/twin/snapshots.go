@@ -55,11 +55,15 @@ func (s *snapshots) add(partition int32, millis int64, counts map[int32]int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	start := millis - millis%(snapshotsPerFile*s.every.Milliseconds())
-	if f := s.open[partition]; f == nil || f.start != start || millis <= f.last {
+	if f := s.open[partition]; f == nil || f.start != start {
 		s.write(partition, f)
 		s.open[partition] = &snapshotFile{start: start}
 	}
 	f := s.open[partition]
+	if millis <= f.last { // the partition is being read again, or its clock was set back
+		f.rows = slices.DeleteFunc(f.rows, func(row snapshotRow) bool { return row.Time >= millis })
+		f.written = 0
+	}
 	f.last = millis
 	for _, area := range slices.Sorted(maps.Keys(counts)) {
 		f.rows = append(f.rows, snapshotRow{millis, partition, s.areas[area].ID, int32(counts[area])})

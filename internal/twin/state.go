@@ -16,7 +16,11 @@ type Vehicle struct {
 	stoppedSince    int64 // 0 while it moves
 	stopReported    bool
 	inside          []int32
-	turn            *list.Element // among its partition's, by Last
+
+	list        *list.List // one of its partition's
+	turn        *list.Element
+	steppedThen int64     // its partition's clock.stepped, at its latest fix
+	doubted     []message // fixes that wait to be believed
 }
 
 // Sensor is what is known of one loop set, camera or toll camera.
@@ -27,8 +31,17 @@ type Sensor struct {
 	Vehicles int
 
 	heard          time.Time // on the wall clock
+	confirmed      int64     // the latest time that is believed
+	unconfirmed    []int64   // the times since, up to Last
 	silentReported bool
 	views          map[string]*view // a camera's, by direction
+}
+
+func (s *Sensor) view(direction string) *view {
+	if s.views[direction] == nil {
+		s.views[direction] = new(view)
+	}
+	return s.views[direction]
 }
 
 // view is one direction of a camera. A report is several messages, and is whole once the next begins.

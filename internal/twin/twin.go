@@ -3,7 +3,6 @@
 package twin
 
 import (
-	"container/list"
 	"math"
 	"sync"
 	"time"
@@ -20,8 +19,8 @@ const (
 	DefaultTimeout = 30 * time.Second
 )
 
-// maxLeap is how far a lone message may move a partition's time on. One with a wrong date would make all after it stale.
-const maxLeap = 24 * time.Hour
+// idleAfter is how long, on the wall clock, a partition or sensor may send nothing before the others' time counts for it.
+const idleAfter = 3 * time.Second
 
 // Settings say how a twin judges, and whom it tells. The callbacks run under its lock.
 type Settings struct {
@@ -43,8 +42,7 @@ type Twin struct {
 	mu         sync.Mutex
 	partitions map[int32]*partition // of the probes' topic
 	sensors    map[[2]string]*Sensor
-	now        int64 // the latest event time
-	leapt      bool
+	dates      dateCheck // of the sensors
 	alerts     []Alert
 	counters   Counters
 	crowding
@@ -59,20 +57,11 @@ type Counters struct {
 	Messages  int64 `json:"messages"`
 	Malformed int64 `json:"malformed"`
 	// Stale messages are no newer than what was known, as repeats and late ones are.
-	Stale  int64 `json:"stale"`
-	Events int64 `json:"events"`
-	Alerts int64 `json:"alerts"`
-}
-
-// partition has vehicles and a clock of its own, so that how fast the others are read changes nothing in it.
-type partition struct {
-	index     int32
-	watermark int64 // the latest event time
-	leapt     bool  // the message before was far ahead of it
-	heard     time.Time
-	vehicles  map[string]*Vehicle
-	byLast    list.List
-	counts    map[int32]int // by area
+	Stale int64 `json:"stale"`
+	// Misdated counts the times that a sender was ahead, as its next message showed.
+	Misdated int64 `json:"misdated"`
+	Events   int64 `json:"events"`
+	Alerts   int64 `json:"alerts"`
 }
 
 // New returns a twin that knows nothing yet.
@@ -86,7 +75,8 @@ func New(s Settings) *Twin {
 func (t *Twin) Reset(partitions []int32) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.partitions, t.sensors, t.now, t.alerts, t.crowding = map[int32]*partition{}, map[[2]string]*Sensor{}, 0, nil, newCrowding(len(t.Areas.All))
+	t.partitions, t.sensors = map[int32]*partition{}, map[[2]string]*Sensor{}
+	t.dates, t.alerts, t.crowding = dateCheck{}, nil, newCrowding(len(t.Areas.All))
 	for _, index := range partitions {
 		t.partition(index).heard = time.Now()
 	}
@@ -94,7 +84,7 @@ func (t *Twin) Reset(partitions []int32) {
 
 func (t *Twin) partition(index int32) *partition {
 	if t.partitions[index] == nil {
-		t.partitions[index] = &partition{index: index, vehicles: map[string]*Vehicle{}, counts: map[int32]int{}}
+		t.partitions[index] = newPartition(index)
 	}
 	return t.partitions[index]
 }
@@ -128,112 +118,51 @@ func (t *Twin) Handle(messages []replay.Message) error {
 	return nil
 }
 
-// HandleFix is Handle for a fix that is no message.
+// HandleFix takes a fix that is no message, and whose time is known to be right.
 func (t *Twin) HandleFix(partition int32, f schema.Fix) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.takeFix(t.partition(partition), &message{id: f.ProbeID, millis: f.Time.UnixMilli(), Lat: &f.Lat, Lon: &f.Lon, Speed: f.SpeedKMH})
+	p := t.partition(partition)
+	t.advance(p, f.Time.UnixMilli())
+	t.applyFix(p, &message{id: f.ProbeID, millis: f.Time.UnixMilli(), Lat: &f.Lat, Lon: &f.Lon, Speed: f.SpeedKMH})
 }
 
-// ForgetAll has every vehicle time out.
-func (t *Twin) ForgetAll() {
+// Tick does what no single message can decide. elsewhere, which may be nil, has other instances' counts by area.
+func (t *Twin) Tick(now time.Time, elsewhere []int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	eventTime := t.eventTime()
+	for _, s := range t.sensors {
+		if now.Sub(s.heard) > idleAfter {
+			t.confirm(s, eventTime)
+			if len(s.unconfirmed) == 0 {
+				t.onSilence(s, eventTime)
+			}
+		}
+	}
+	passed := int64(math.MaxInt64)
 	for _, p := range t.partitions {
-		t.expire(p, math.MaxInt64)
-	}
-}
-
-// leaps counts a message that is far ahead of a clock as malformed, unless the one before was too.
-func (t *Twin) leaps(leapt *bool, clock int64, m *message) bool {
-	if *leapt = !*leapt && clock != 0 && m.millis-clock > maxLeap.Milliseconds(); *leapt {
-		t.counters.Malformed++
-	}
-	return *leapt
-}
-
-func (t *Twin) takeFix(p *partition, m *message) {
-	if t.leaps(&p.leapt, p.watermark, m) {
-		return
-	}
-	t.advance(p, m.millis)
-	v := p.vehicles[m.id]
-	if v != nil && m.millis-v.Last > t.Timeout.Milliseconds() { // late fixes have kept advance from getting to it
-		t.forget(p, v)
-		v = nil
-	}
-	switch {
-	case v != nil && m.millis <= v.Last, p.watermark-m.millis > t.Timeout.Milliseconds():
-		t.counters.Stale++
-		return
-	case v == nil:
-		v = &Vehicle{ID: m.id}
-		p.vehicles[v.ID], v.turn = v, p.byLast.PushBack(v)
-	}
-	v.Last = m.millis
-	p.byLast.MoveToBack(v.turn)
-	t.onFix(p, v, m)
-}
-
-// advance moves a partition's clock to a time. All before that is then known.
-func (t *Twin) advance(p *partition, millis int64) {
-	if millis <= p.watermark {
-		return
-	}
-	if every := t.SnapshotEvery.Milliseconds(); t.OnSnapshot != nil {
-		for at := (p.watermark + every - 1) / every * every; at < millis && len(p.vehicles) > 0; at += every {
-			t.expire(p, at+1)
-			t.OnSnapshot(p.index, at, p.counts)
+		if p.trusted() { // so what lies far beyond has the wrong date
+			passed = min(passed, eventTime+t.Timeout.Milliseconds())
+		}
+		if now.Sub(p.heard) > idleAfter {
+			t.catchUp(p, eventTime)
+		} else {
+			passed = min(passed, p.now)
 		}
 	}
-	t.expire(p, millis)
-	p.watermark, t.now = millis, max(t.now, millis)
+	t.judgeBefore(passed, elsewhere)
 }
 
-// expire forgets the vehicles whose time ran out before some moment.
-func (t *Twin) expire(p *partition, before int64) {
-	for first := p.byLast.Front(); first != nil; first = p.byLast.Front() {
-		v := first.Value.(*Vehicle)
-		if v.Last+t.Timeout.Milliseconds() >= before {
-			return
-		}
-		t.forget(p, v)
+// Finish is for when no more messages will come. It believes the times in doubt that have been reached elsewhere.
+func (t *Twin) Finish() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	eventTime := t.eventTime()
+	for _, s := range t.sensors {
+		t.confirm(s, eventTime)
 	}
-}
-
-func (t *Twin) forget(p *partition, v *Vehicle) {
-	for _, area := range v.inside {
-		t.cross(p, v, geofence.Crossing{Area: area}, v.Last+t.Timeout.Milliseconds(), "timeout")
-	}
-	p.byLast.Remove(v.turn)
-	delete(p.vehicles, v.ID)
-}
-
-var sensorKinds = [...]string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"}
-
-func (t *Twin) takeReport(table schema.Table, m *message, now time.Time) {
-	if t.leaps(&t.leapt, t.now, m) {
-		return
-	}
-	key := [2]string{sensorKinds[table], m.id}
-	s := t.sensors[key]
-	if s == nil {
-		s = &Sensor{Kind: key[0], ID: m.id, Last: m.millis - 1, views: map[string]*view{}}
-		t.sensors[key] = s
-	}
-	s.heard = now
-	// A toll's two directions have a partition each, and so may be read far apart.
-	if v := s.views[m.Direction]; table == schema.Loops && m.millis <= s.Last || v != nil && m.millis < v.time {
-		t.counters.Stale++
-		return
-	}
-	if m.millis > s.Last {
-		t.onSilence(s, m.millis)
-		s.Last, s.silentReported, t.now = m.millis, false, max(t.now, m.millis)
-	}
-	if table == schema.Loops {
-		t.onLoopCount(s, m)
-	} else {
-		t.onSighting(s, m)
+	for _, p := range t.partitions {
+		t.catchUp(p, eventTime)
 	}
 }

@@ -19,16 +19,23 @@ type bench struct {
 	said []string
 }
 
-func newBench(tb testing.TB) *bench {
+// start is the time of second 0, in Unix milliseconds.
+const start = 1577836800_000
+
+func oneArea(tb testing.TB) *geofence.Areas {
 	path := filepath.Join(tb.TempDir(), "a.geojson")
 	_ = os.WriteFile(path, []byte(`{"type":"Feature","properties":{"name":"A","threshold":1},"geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,1]]]}}`), 0o666)
 	areas, err := geofence.Read(path)
 	if err != nil {
 		tb.Fatal(err)
 	}
+	return areas
+}
+
+func newBench(tb testing.TB) *bench {
 	b := new(bench)
 	b.Twin = New(Settings{
-		Areas: areas, Timeout: 30 * time.Second,
+		Areas: oneArea(tb), Timeout: 30 * time.Second,
 		OnEvent: func(e Event) { b.said = append(b.said, e.Time[14:19]+" "+e.VehicleID+" "+e.Type+e.Reason) },
 		OnAlert: func(a Alert) { b.said = append(b.said, a.Time[14:19]+" "+a.Subject+" "+a.Type) },
 	})
@@ -36,7 +43,7 @@ func newBench(tb testing.TB) *bench {
 }
 
 func (b *bench) take(table schema.Table, partition int32, second int, members string) {
-	value := fmt.Appendf(nil, `{"time":%q,%s}`, formatTime(1577836800_000+1000*int64(second)), members)
+	value := fmt.Appendf(nil, `{"time":%q,%s}`, formatTime(start+1000*int64(second)), members)
 	_ = b.Handle([]replay.Message{{Topic: int(table), Partition: partition, Value: value}})
 }
 
@@ -54,21 +61,42 @@ func (b *bench) wants(t *testing.T, want string) {
 
 func TestASilentVehicleExitsByItsOwnPartition(t *testing.T) {
 	b := newBench(t)
+	traffic := func(from, to int) {
+		for second := from; second <= to; second++ {
+			for _, id := range []string{"x", "y", "z"} {
+				b.fix(0, second, id, 2, 50)
+			}
+		}
+	}
 	b.fix(0, 1, "a", 0.5, 50)
 	b.fix(1, 500, "far ahead", 2, 50)
-	b.fix(0, 31, "b", 2, 50)
+	traffic(1, 31)
 	b.wants(t, "00:01 a enter")
-	b.fix(0, 32, "b", 2, 50)
+	b.fix(0, 32, "x", 2, 50)
 	b.wants(t, "00:31 a exittimeout")
 	b.fix(0, 40, "a", 0.5, 50)
 	b.fix(0, 39, "a", 2, 50) // late
 	b.fix(0, 40, "a", 0.5, 50)
 	b.fix(0, 1e9, "wrong year", 2, 50)
+	traffic(98, 99)
 	b.fix(0, 99, "a", 0.5, 50)
+	b.fix(0, 68, "too late", 0.5, 50)
 	b.wants(t, "00:40 a enter; 01:10 a exittimeout; 01:39 a enter")
-	if s := b.Status(); s.Stale != 2 || s.Malformed != 1 || s.Vehicles != 2 {
+	if s := b.Status(); s.Stale != 3 || s.Malformed != 1 || s.Vehicles != 5 {
 		t.Errorf("%+v", s)
 	}
+}
+
+func TestALoneVehicleTellsOnlyHowMuchTimeHasPassed(t *testing.T) {
+	b := newBench(t)
+	b.fix(0, 1, "a", 0.5, 50)
+	for second := 3600; second <= 3631; second++ {
+		b.fix(0, second, "an hour ahead", 2, 50)
+	}
+	b.wants(t, "00:01 a enter")
+	b.fix(0, 3632, "an hour ahead", 2, 50)
+	b.fix(0, 33, "b", 0.5, 50)
+	b.wants(t, "00:31 a exittimeout; 00:33 b enter")
 }
 
 func TestCrowdingWaitsForEveryPartition(t *testing.T) {
@@ -78,11 +106,13 @@ func TestCrowdingWaitsForEveryPartition(t *testing.T) {
 	b.fix(0, 25, "c", 0.5, 50)
 	b.fix(0, 26, "c", 0.5, 50)
 	b.fix(1, 1, "a", 0.5, 50) // it leaves as b enters, so the two are never in together
+	b.said = nil
 	b.Tick(time.Now(), nil)
+	b.wants(t, "")
 	b.fix(1, 20, "a", 2, 50)
 	b.fix(1, 27, "a", 2, 70)
 	b.said = nil
-	b.Tick(time.Now(), nil)
+	b.Tick(time.Now().Add(time.Minute), nil)
 	b.wants(t, "00:25 A crowded_area")
 	for by, want := range map[string]string{"area": "[{A {2 40 30 50}}]", "type": "[{car {3 50 30 70}}]", "source": "[{0 {2 40 30 50}} {1 {1 70 70 70}}]"} {
 		if groups, _ := b.Aggregate(by); fmt.Sprint(groups) != want {

@@ -1,0 +1,68 @@
+package twin
+
+import (
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/replay"
+)
+
+// heldPublisher leaves it to the test to settle what was sent.
+type heldPublisher struct {
+	transport.Publisher
+	settle func(int, error)
+	cause  error
+}
+
+func (p *heldPublisher) Send(_ []replay.Message, settle func(int, error)) { p.settle = settle }
+
+func (p *heldPublisher) LastError() error { return p.cause }
+
+func sendTwo(p *heldPublisher) *output {
+	o := &output{publisher: p, partitions: []int{1, 1}}
+	o.add(toEvents, "a", Event{})
+	o.add(toEvents, "b", Event{})
+	o.send()
+	return o
+}
+
+func TestARefusedEventIsNeverTakenForDelivered(t *testing.T) {
+	publisher, refusal := new(heldPublisher), errors.New("refused")
+	o := sendTwo(publisher)
+	publisher.settle(2, refusal)
+	if err := o.await(0); !errors.Is(err, refusal) {
+		t.Errorf("waiting gave %v", err)
+	}
+}
+
+func TestATimeoutOfEventsNamesItsCause(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		publisher := &heldPublisher{cause: errors.New("too few replicas")}
+		began := time.Now()
+		err := sendTwo(publisher).await(0)
+		if !errors.Is(err, publisher.cause) || time.Since(began).Round(time.Second) != replay.DefaultTimeout {
+			t.Errorf("after %s: %v", time.Since(began), err)
+		}
+	})
+}
+
+func TestAFewStuckEventsEndTheRun(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		publisher := &heldPublisher{cause: errors.New("too few replicas")}
+		r := &running{twin: newBench(t).Twin, output: sendTwo(publisher)}
+		r.Areas, r.Progress = r.twin.Areas, func(Status) {}
+		time.Sleep(replay.DefaultTimeout)
+		publisher.settle(1, nil)
+		time.Sleep(replay.DefaultTimeout)
+		if err := r.tick(t.Context(), time.Now(), false); err != nil {
+			t.Fatalf("though the broker is only slow: %v", err)
+		}
+		time.Sleep(time.Second)
+		if err := r.tick(t.Context(), time.Now(), false); !errors.Is(err, publisher.cause) {
+			t.Errorf("the tick gave %v", err)
+		}
+	})
+}
