@@ -21,7 +21,7 @@ import (
 
 func scoreCommand(out *console) *cobra.Command {
 	from, in := newDestination(out), &input{out: out}
-	settings := score.Settings{Timeout: twin.DefaultTimeout, Tolerance: score.DefaultTolerance}
+	settings := score.Settings{Timeout: twin.DefaultTimeout, Tolerance: score.DefaultTolerance, Warn: out.warn}
 	var areas, topic, prefix string
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -29,10 +29,13 @@ func scoreCommand(out *console) *cobra.Command {
 		Short: "Compare a twin's geofence events with those that the truth implies",
 		Long:  "EVENTS is a file of JSON lines, - for standard input, or a broker's address.",
 		Example: "  tracekit score rush-hour events.jsonl --geofences areas.geojson\n" +
-			"  tracekit score rush-hour localhost:9092 --geofences areas.geojson",
+			"  tracekit score rush-hour localhost:9092 --geofences areas.geojson --begin 09:00 --end 09:10",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || areas == "" {
 				return errors.New("name a dataset, the events, and the areas with --geofences FILE")
+			}
+			if err := (replay.Options{Begin: settings.Begin, End: settings.End}).Check(); err != nil {
+				return err
 			}
 			from.address = args[1]
 			return wire.CheckTopic(prefix + topic)
@@ -59,6 +62,8 @@ func scoreCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Scoring", func(flags *pflag.FlagSet) {
 		geofenceFlags(flags, &areas, &settings.Timeout)
 		flags.Var(parsed(&settings.Tolerance, positiveTime, "TIME", score.DefaultTolerance.String()), "tolerance", "how far from a true event a right one may be")
+		flags.Var(timeFlag(&settings.Begin), "begin", "score what comes after this simulation time: 32400, 9h or 09:00")
+		flags.Var(parsed(&settings.End, positiveTime, "TIME", ""), "end", "and up to this one")
 		flags.BoolVar(&asJSON, "json", false, "print the score as JSON")
 	}, in.flags)
 	groupFlags(cmd, "Events from a broker", func(flags *pflag.FlagSet) {
@@ -93,7 +98,7 @@ func readEvents(ctx context.Context, from *destination, topic string) (*score.Ev
 func printScore(out *console, s *score.Score, asJSON bool) error {
 	switch {
 	case s.True == 0:
-		out.warn("no probe enters any area: check that the areas lie on the dataset's roads")
+		out.warn("no probe enters any area: check that the areas lie on the dataset's roads, and any --begin and --end")
 	case s.Matched == 0 && s.Reported > 0:
 		out.warn("no event matches: they need the dataset's own times and ids, so replay without --event-time, --pseudonymize or --multiply")
 	}

@@ -152,7 +152,9 @@ func ReadTopic(ctx context.Context, broker transport.Broker, topic string) (*Eve
 	var mu sync.Mutex
 	idle := time.AfterFunc(time.Hour, func() { fail(io.EOF) })
 	defer idle.Stop()
-	stop, err := broker.Subscribe(ctx, transport.Subscription{Topics: []string{topic}, FromStart: true, Fail: fail, Handle: func(messages []replay.Message) error {
+	// An outage must end the reading before it can pass for the topic's end.
+	s := transport.Subscription{Topics: []string{topic}, FromStart: true, MaxOutage: quiet / 6, Fail: fail}
+	s.Handle = func(messages []replay.Message) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for i := range messages {
@@ -160,13 +162,15 @@ func ReadTopic(ctx context.Context, broker transport.Broker, topic string) (*Eve
 		}
 		idle.Reset(quiet)
 		return nil
-	}})
+	}
+	stop, err := broker.Subscribe(ctx, s)
 	if err != nil {
 		return nil, err
 	}
 	idle.Reset(quiet)
 	<-reading.Done()
-	if stop(); !errors.Is(context.Cause(reading), io.EOF) {
+	stop()
+	if !errors.Is(context.Cause(reading), io.EOF) {
 		return nil, context.Cause(reading)
 	}
 	if len(e.times)+e.Malformed == 0 {

@@ -4,6 +4,7 @@ package score
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -12,11 +13,8 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/frame"
 	"github.com/tracekit/tracekit/internal/geofence"
-	"github.com/tracekit/tracekit/internal/sense"
-	"github.com/tracekit/tracekit/internal/truth"
-	"github.com/tracekit/tracekit/internal/twin"
-	"github.com/tracekit/tracekit/noise"
-	"github.com/tracekit/tracekit/schema"
+	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/words"
 )
 
 // DefaultTolerance is how far from a true event a reported one may be.
@@ -27,7 +25,10 @@ type Settings struct {
 	Areas *geofence.Areas
 	// Timeout is the twin's: a vehicle that ends in an area exits that long after.
 	Timeout, Tolerance time.Duration
-	Progress           func(done float64)
+	// Begin and End are simulation times, as in replay.Options. Zero stands for the dataset's own.
+	Begin, End time.Duration
+	Progress   func(done float64)
+	Warn       func(string)
 }
 
 // Score is how right a twin was.
@@ -48,35 +49,6 @@ type Score struct {
 	Malformed int `json:"malformed"`
 }
 
-// trueEvent is optional if it is a timeout that a twin may not have had the time to see.
-type trueEvent struct {
-	millis   int64
-	optional bool
-}
-
-// implied has a twin with no margin follow the probes, as they would be without noise.
-func implied(ctx context.Context, d *datasets.Dataset, s Settings) (map[passage][]trueEvent, error) {
-	m, events, ended := d.Manifest(), map[passage][]trueEvent{}, false
-	perfect := twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: func(e twin.Event) {
-		at, _ := time.Parse(time.RFC3339, e.Time)
-		p := passage{e.VehicleID, e.Area, e.Type}
-		events[p] = append(events[p], trueEvent{at.UnixMilli(), ended})
-	}})
-	probes := sense.New(schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Probes: m.Sensors.Probes}, noise.New(noise.None(), m.Seed))
-	for f, err := range truth.Frames(ctx, d, frame.Span{Date: m.Date, Begin: m.Begin.Sub(m.Date), End: m.End.Sub(m.Date), Period: m.Period()}) {
-		if err != nil {
-			return nil, err
-		}
-		for fix := range (*schema.Batch)(probes.Sense(f)[schema.Probes]).Fixes() {
-			perfect.HandleFix(fix.Source, fix)
-		}
-		s.Progress(float64(f.Time.Sub(m.Begin)) / float64(m.End.Sub(m.Begin)))
-	}
-	ended = true
-	perfect.ForgetAll()
-	return events, nil
-}
-
 // Compare scores events.
 func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Settings) (*Score, error) {
 	m := d.Manifest()
@@ -88,30 +60,76 @@ func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Setti
 			return nil, err
 		}
 	}
-	truths, err := implied(ctx, d, s)
+	span, err := resolveSpan(m, s)
 	if err != nil {
 		return nil, err
 	}
-	score := &Score{Repeats: reported.Repeats, Malformed: reported.Malformed}
-	var offsets []float64
-	for _, times := range reported.times {
-		score.Reported += len(times)
+	truths, err := implied(ctx, d, span, s)
+	if err != nil {
+		return nil, err
 	}
+	// What a longer replay gave outside the span is neither right nor wrong.
+	outside := func(millis int64) bool {
+		at := time.UnixMilli(millis).Sub(m.Date)
+		return s.Begin != 0 && at <= span.Begin || s.End != 0 && at > span.End
+	}
+	score := &Score{Repeats: reported.Repeats, Malformed: reported.Malformed}
+	for _, times := range reported.times {
+		for millis := range times {
+			if !outside(millis) {
+				score.Reported++
+			}
+		}
+	}
+	var offsets []float64
+	var missed []int64
 	for p, events := range truths {
 		matched := match(events, slices.Sorted(maps.Keys(reported.times[p])), s.Tolerance.Milliseconds())
 		for i, e := range events {
-			if at, found := matched[i]; found {
+			at, found := matched[i]
+			switch {
+			case !found && !e.optional:
+				missed = append(missed, e.millis)
+			case !found, outside(at) && e.optional:
+			case outside(at):
+				score.Reported++
+				fallthrough
+			default:
 				offsets = append(offsets, float64(at-e.millis)/1000)
-			} else if e.optional {
-				continue
 			}
-			score.True++
 		}
 	}
-	score.Matched = len(offsets)
+	score.Matched, score.True = len(offsets), len(offsets)+len(missed)
 	score.Precision, score.Recall = share(score.Matched, score.Reported), share(score.Matched, score.True)
 	score.time(offsets)
+	if score.Matched > 0 {
+		hintAtSpan(reported, missed, score.True, span, s)
+	}
 	return score, nil
+}
+
+// hintAtSpan warns if many of the missed events lie before the first report or after the last.
+func hintAtSpan(reported *Events, missed []int64, all int, span frame.Span, s Settings) {
+	const fewest, leastShare = 3, 0.05
+	first, last := int64(math.MaxInt64), int64(math.MinInt64)
+	for _, times := range reported.times {
+		for millis := range times {
+			first, last = min(first, millis), max(last, millis)
+		}
+	}
+	beyond := 0
+	for _, millis := range missed {
+		if millis < first || millis > last {
+			beyond++
+		}
+	}
+	if beyond < fewest || float64(beyond) < leastShare*float64(all) {
+		return
+	}
+	format := func(millis int64) string { return simtime.Format(time.UnixMilli(millis).Sub(span.Date)) }
+	s.Warn(fmt.Sprintf("the events run only from %s to %s, and the truth from %s to %s, with %s outside that time: "+
+		"if only a part was replayed, give score the same --begin and --end",
+		format(first), format(last), simtime.Format(span.Begin), simtime.Format(span.End), words.Count(beyond, "true event")))
 }
 
 // share is 1 where there was nothing to get wrong.
@@ -131,9 +149,13 @@ func match(events []trueEvent, reports []int64, tolerance int64) map[int]int64 {
 			(i+1 == len(events) || apart(reports[0], e.millis) > tolerance || apart(reports[1], e.millis) < apart(reports[1], events[i+1].millis)) {
 			reports = reports[1:]
 		}
-		if len(reports) > 0 && apart(reports[0], e.millis) <= tolerance {
-			matched[i], reports = reports[0], reports[1:]
+		if len(reports) == 0 || apart(reports[0], e.millis) > tolerance {
+			continue
 		}
+		if e.optional && i+1 < len(events) && apart(reports[0], events[i+1].millis) < apart(reports[0], e.millis) {
+			continue
+		}
+		matched[i], reports = reports[0], reports[1:]
 	}
 	return matched
 }
