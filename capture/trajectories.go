@@ -54,7 +54,10 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 	}
 
 	m := newManifest()
-	m.Provenance = schema.Provenance{Source: "fcd", StepMS: t.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net), Lacks: append([]string{"class"}, t.Lacks...)}
+	m.Provenance = schema.Provenance{
+		Source: "fcd", StepMS: t.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net),
+		Lacks: append([]string{"class"}, t.Lacks...),
+	}
 	site := layout.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
 		return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
 	}}
@@ -101,7 +104,8 @@ func (t *trajectories) checkPeriod(period time.Duration, o Options) error {
 	case !t.Meets(period):
 		return fmt.Errorf("%s, so none is a multiple of the period of %s: use %s", times, period, t.Step)
 	case t.Step < period:
-		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that", period))
+		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that",
+			period))
 	case t.Step < t.Spacing:
 		o.Note(fmt.Sprintf("%s, so the period is %s, and the frames between them are empty", times, period))
 	}

@@ -84,7 +84,8 @@ func captureCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Sensors", func(flags *pflag.FlagSet) {
 		flags.StringVar(&options.Sensors, "sensors", "", "the sensors `FILE` (default: an automatic layout, or the dataset's own)")
 		flags.Var(parsed(&options.Seed, parseOptionalSeed, "N", fmt.Sprint(capture.DefaultSeed)), "seed", "seed of the noise and of the choice of probes; never SUMO's")
-		flags.Func("noise", "`none|FILE`: perfect sensors with the same probes, or the noise alone of this sensors file", noiseSetter(&options))
+		flags.Func("noise", "`none|FILE`: perfect sensors with the same probes, or the noise alone of this sensors file",
+			noiseSetter(&options))
 	})
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
 		folderFlags(flags, &options.Output, &options.Force)

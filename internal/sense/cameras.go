@@ -41,7 +41,9 @@ type vehicleInView struct {
 	distance float64
 }
 
-func newCameras(table schema.Table, specs []schema.Camera, offRoad schema.OffRoad, blur func(schema.Sighting) (schema.Sighting, bool)) *cameras {
+func newCameras(table schema.Table, specs []schema.Camera, offRoad schema.OffRoad,
+	blur func(schema.Sighting) (schema.Sighting, bool),
+) *cameras {
 	cs := &cameras{table: table, byTile: map[geo.Tile][]*camera{}, blur: blur}
 	cs.offRoadClasses, cs.offRoadEdges = setOf(offRoad.Classes), setOf(offRoad.Edges)
 	for _, spec := range specs {
