@@ -70,7 +70,9 @@ func (b *broker) restore(p progress) {
 	}
 	for _, o := range p.Offsets {
 		var offsets kadm.Offsets
-		offsets.Add(kadm.Offset{Topic: o.Topic, Partition: o.Partition, At: o.Offset, LeaderEpoch: -1, Metadata: o.Metadata})
+		offsets.Add(kadm.Offset{
+			Topic: o.Topic, Partition: o.Partition, At: o.Offset, LeaderEpoch: -1, Metadata: o.Metadata,
+		})
 		check(b.t, b.admin.CommitAllOffsets(b.ctx, o.Group, offsets))
 	}
 }

@@ -79,7 +79,7 @@ func verify(t *testing.T, r release, p promise) {
 			got := p.observe(newSandbox(t, r), c.Name)
 			lost := without(want, got)
 			if len(lost) > 0 {
-				t.Errorf("the release showed, and this build does not:\n%s\nthis build shows, and the release did not:\n%s",
+				t.Errorf("only the release shows:\n%s\nonly this build shows:\n%s",
 					strings.Join(lost, "\n"), strings.Join(without(got, want), "\n"))
 			}
 		})

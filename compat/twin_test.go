@@ -19,7 +19,8 @@ var (
 	pageAddress = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 	routes      = []string{
 		"/", "/api/layout", "/api/status", "/api/state", "/api/aggregates?by=area", "/api/aggregates?by=type",
-		"/api/aggregates?by=vehicle_type", "/api/aggregates?by=source", "/api/aggregates?by=camera", "/api/aggregates?by=nothing",
+		"/api/aggregates?by=vehicle_type", "/api/aggregates?by=source", "/api/aggregates?by=camera",
+		"/api/aggregates?by=nothing",
 	}
 )
 
