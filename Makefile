@@ -1,7 +1,7 @@
 SHELL := bash
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: demo build test lint bench dist demo-data
+.PHONY: demo build test lint bench soak dist demo-data
 
 # Without SUMO the demo still runs, on its bundled dataset.
 demo: build
@@ -30,6 +30,13 @@ BENCH ?= .
 bench:
 	@scripts/install sumo kafka kcat duckdb
 	TRACEKIT_SERVICES=1 go test ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h
+
+# STOPS is how many times a sender or a broker is stopped, and SEED decides which and when.
+STOPS ?= 200
+SEED ?= 1
+soak:
+	@scripts/install kafka kcat
+	TRACEKIT_SERVICES=1 go test ./e2e -count 1 -v -run '^TestSoak$$' -timeout 3h -soak.stops $(STOPS) -soak.seed $(SEED)
 
 dist:
 	scripts/dist

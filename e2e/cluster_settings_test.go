@@ -28,7 +28,8 @@ func (c cluster) create(t *testing.T, topic string, partitions int32, settings .
 		name, value, _ := strings.Cut(setting, "=")
 		configs[name] = &value
 	}
-	must(c.admin(t).CreateTopic(t.Context(), partitions, 3, configs, topic))
+	replicas := int16(strings.Count(c.brokers, ",") + 1)
+	must(c.admin(t).CreateTopic(t.Context(), partitions, replicas, configs, topic))
 	for broker := range strings.SplitSeq(c.brokers, ",") {
 		eventually(t, "the topic is known", func() bool { return len(cluster{brokers: broker}.describe(t, topic)) > 0 })
 	}
@@ -123,7 +124,7 @@ func TestTopicsAreCheckedBeforeSending(t *testing.T) {
 		"not too far ahead": {"", "--record-time event --event-time shifted --loop 5", 0, "^$"},
 		"too far behind":    {"message.timestamp.before.max.ms=60000", "--record-time event", 1, "message.timestamp.before.max.ms"},
 		"deleted at once":   {"", "--record-time event", 0, `warning: timestamps will be \d+ days old.*retention.ms`},
-		"kept for ever":     {"retention.ms=-1", "--record-time event", 0, "^$"},
+		"kept for ever":     {"retention.ms=-1", "--record-time event", 0, "^[^\n]*exactly-once delivery does not hold[^\n]*\n$"},
 		"append time":       {"message.timestamp.type=LogAppendTime", "--record-time event", 0, "LogAppendTime"},
 		"too large":         {"", "--pad 2MB", 1, "max.message.bytes of 1048588"},
 		"large but allowed": {"max.message.bytes=3000000", "--pad 2MB --end 2", 0, "^$"},

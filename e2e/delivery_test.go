@@ -18,6 +18,7 @@ type summary struct {
 	InDoubt                                       int `json:"in_doubt"`
 	Earlier                                       int `json:"sent_earlier"`
 	Seconds                                       float64
+	Throttled                                     float64 `json:"throttled_seconds"`
 }
 
 // stored returns the end offset of the probes' first partition, or 0 before it exists.
@@ -33,7 +34,7 @@ func (c cluster) stored(t *testing.T, prefix string) int {
 func (c cluster) heal(t *testing.T, topic string) {
 	c.script.ok(t, "start")
 	eventually(t, "the replicas have caught up", func() bool {
-		return !slices.ContainsFunc(c.describe(t, topic), func(p partitionState) bool { return len(p.ISRs) < 3 || p.Leader < 0 })
+		return !slices.ContainsFunc(c.describe(t, topic), func(p partitionState) bool { return len(p.ISRs) < len(p.Replicas) || p.Leader < 0 })
 	})
 }
 

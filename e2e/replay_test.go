@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
 
 // messagesBySQL has DuckDB write the messages of a dataset, from docs/messages.md.
@@ -89,4 +91,47 @@ func TestEveryCodecPartitionerAndFormat(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestLapsOfASpanResumeExactly(t *testing.T) {
+	c, prefix := threeBrokers(t), newPrefix()
+	span := []string{"--loop", "2", "--begin", "2m", "--end", "7m"}
+	args := c.replayArgs(bundled, prefix, append(span, "--resume", prefix)...)
+	tracekit(t).ok(t, append(args, "--messages", "17200")...)
+	tracekit(t).ok(t, args...)
+	want := expected(t, bundled, span...)
+	between(t, "messages of two laps", float64(want.count()), 33842, 33842)
+	eventually(t, "the last commit shows", func() bool { return c.read(t, prefix).count() >= want.count() })
+	c.read(t, prefix).equals(t, want)
+}
+
+func TestAStandardOutputThatNobodyReads(t *testing.T) {
+	start := func(redirect string, flags ...string) *process {
+		pipe := filepath.Join(t.TempDir(), "pipe")
+		check(t, syscall.Mkfifo(pipe, 0o600))
+		reader := must(os.OpenFile(pipe, os.O_RDWR, 0))
+		t.Cleanup(func() { _ = reader.Close() })
+		args := []string{"-c", `exec "$@" >"$0" ` + redirect, pipe, binary(t), "replay", bundled, "--rate", "max"}
+		p := command{program: "bash"}.start(t, append(args, flags...)...)
+		must(reader.Read(make([]byte, 1)))
+		return p
+	}
+	start("", "--timeout", "1s").exits(t, 1, "the output has taken nothing for")
+
+	p := start("")
+	p.signal(syscall.SIGINT)
+	p.exits(t, 130, "interrupted")
+
+	// Here even the last words cannot be written, so it takes a second Ctrl-C.
+	p = start("2>&1")
+	eventually(t, "it ends", func() bool {
+		p.signal(syscall.SIGINT)
+		select {
+		case <-p.done:
+			return true
+		case <-time.After(300 * time.Millisecond):
+			return false
+		}
+	})
+	p.exits(t, 130)
 }

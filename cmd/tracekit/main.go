@@ -74,14 +74,22 @@ func watchSignals(out *console, cancel func()) {
 		first := time.Now()
 		signal.Ignore(syscall.SIGPIPE) // whoever read our output may have had the signal too
 		cancel()
-		out.say("finishing; press Ctrl-C again to stop at once")
-		for s := range signals {
-			if s != syscall.SIGHUP && time.Since(first) > echo {
-				out.close()
-				os.Exit(exitInterrupted)
+		go func() {
+			for s := range signals {
+				if s != syscall.SIGHUP && time.Since(first) > echo {
+					stopAtOnce(out)
+				}
 			}
-		}
+		}()
+		out.say("finishing; press Ctrl-C again to stop at once")
 	}()
+}
+
+// stopAtOnce restores the terminal, unless that would wait for a standard error that nobody reads.
+func stopAtOnce(out *console) {
+	time.AfterFunc(time.Second, func() { os.Exit(exitInterrupted) })
+	out.close()
+	os.Exit(exitInterrupted)
 }
 
 func newRoot(out *console) *cobra.Command {

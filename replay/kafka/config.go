@@ -120,6 +120,9 @@ func (c Config) producerOptions() ([]kgo.Opt, error) {
 		// The replay bounds what is in flight, and times it out.
 		kgo.MaxBufferedRecords(math.MaxInt32),
 		kgo.UnknownTopicRetries(-1),
+		// Dial has shown that the security settings are right, so a connection that closes at once
+		// is a proxy or a load balancer whose broker is away.
+		kgo.AlwaysRetryEOF(),
 		kgo.StopProducerOnDataLossDetected(),
 	}
 	switch {
