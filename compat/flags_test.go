@@ -36,7 +36,10 @@ func observeFlags(s *sandbox, line string) []string {
 		value := defaultValue.FindStringSubmatch(usage)
 		switch {
 		case kind != "":
-			facts = append(facts, name+" takes "+kind)
+			// A flag may come to take more, as in "none|FILE".
+			for alternative := range strings.SplitSeq(kind, "|") {
+				facts = append(facts, name+" takes "+alternative)
+			}
 		case value == nil:
 			facts = append(facts, name+" is a switch, off by default")
 		default:
