@@ -18,12 +18,9 @@ type checkedWriter struct {
 
 // Write reports no error, since cobra would print it a second time or take it for a wrong call.
 func (w *checkedWriter) Write(p []byte) (int, error) {
-	if w.failure() != nil {
-		return len(p), nil
-	}
 	_, err := w.Writer.Write(p)
 	if err != nil && !readerLeft(err) {
-		w.failed.Store(&err)
+		w.failed.CompareAndSwap(nil, &err)
 		w.stop()
 	}
 	return len(p), nil
