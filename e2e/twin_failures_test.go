@@ -26,7 +26,8 @@ func TestTwinAndRelayCarryOnAfterKafkaRestarts(t *testing.T) {
 	want := c.distinct(t, whole+twin.EventsTopic)
 	between(t, "events", float64(len(want)), 50, 1e6)
 
-	relay := tracekit(t).start(t, "relay", "--from", c.brokers, "--from-prefix", source, "--to", c.brokers, "--topic-prefix", relayed)
+	relay := tracekit(t).start(t, "relay", "--from", c.brokers, "--from-prefix", source,
+		"--to", c.brokers, "--topic-prefix", relayed, "--timeout", "5m")
 	w := startTwin(t, c, relayed, "--geofences", bundledAreas)
 	t.Cleanup(func() { t.Log(w.stderr.String(), relay.stderr.String()) })
 	// With stamps the relay keeps each vehicle's partition, on which the last timeouts depend.
@@ -54,7 +55,8 @@ func TestReadersFailWhenTheEmbeddedBrokerComesBackEmpty(t *testing.T) {
 	broker, c := embeddedBroker(t, port)
 	measure := tracekit(t).start(t, "measure", "--from", c.brokers, "--topic-prefix", "a.", "--drain", "10m")
 	measure.says(t, "waiting for stamped messages")
-	relay := tracekit(t).start(t, "relay", "--from", c.brokers, "--from-prefix", "a.", "--to", c.brokers, "--topic-prefix", "b.")
+	relay := tracekit(t).start(t, "relay", "--from", c.brokers, "--from-prefix", "a.",
+		"--to", c.brokers, "--topic-prefix", "b.")
 	w := startTwin(t, c, "b.")
 	sender := tracekit(t).start(t, c.replayArgs(bundled, "a.", "--stamp", "--rate", "10x")...)
 	w.awaits(t, 100)

@@ -49,12 +49,14 @@ type witness struct {
 
 func newWitness(s Settings) *witness {
 	w := &witness{events: map[passage][]trueEvent{}}
-	w.Twin = twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: func(e twin.Event) {
-		at, _ := time.Parse(time.RFC3339, e.Time)
-		p := passage{e.VehicleID, e.Area, e.Type}
-		w.events[p] = append(w.events[p], trueEvent{at.UnixMilli(), w.ended})
-	}})
+	w.Twin = twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: w.add})
 	return w
+}
+
+func (w *witness) add(e twin.Event) {
+	at, _ := time.Parse(time.RFC3339, e.Time)
+	p := passage{e.VehicleID, e.Area, e.Type}
+	w.events[p] = append(w.events[p], trueEvent{at.UnixMilli(), w.ended})
 }
 
 // end adds the timeouts that no later fix has shown.

@@ -121,7 +121,7 @@ func TestKafkaReaderFailsWhenItsTopicIsLost(t *testing.T) {
 				k := startKafkaTrial(t, s)
 				k.cluster.Close()
 				k.serve(options...)
-				awaitText(t, k.failures, "has lost the topic road")
+				_ = awaitText(t, k.failures, "has lost the topic road")
 			})
 		})
 	}

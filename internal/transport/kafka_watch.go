@@ -64,7 +64,7 @@ func (w *kafkaWatch) run(ctx context.Context) error {
 		}
 		cause := w.check(ctx)
 		if ctx.Err() != nil {
-			return nil
+			continue // the check was cut short, and tells nothing
 		}
 		if err := w.report(cause); err != nil {
 			return err

@@ -17,6 +17,9 @@ import (
 // maxUnsettled is where reading waits for the broker to take our events.
 const maxUnsettled = 50_000
 
+// maxDelay is how long fewer may wait. It outlasts a restart of the broker, as the readers do.
+const maxDelay = 5 * time.Minute
+
 // The places of the topics in the plan.
 const (
 	toEvents = iota
@@ -78,8 +81,8 @@ func (o *output) settle(count int, err error) {
 	o.moved = time.Now()
 }
 
-// check returns how many messages are unsettled. It fails if one was refused, or if the broker has long taken none.
-func (o *output) check() (unsettled int, err error) {
+// check returns how many messages are unsettled. It fails if one was refused, or if the broker has taken none for some time.
+func (o *output) check(patience time.Duration) (unsettled int, err error) {
 	o.mu.Lock()
 	unsettled, err = o.unsettled, o.err
 	waited := time.Since(o.moved)
@@ -87,26 +90,26 @@ func (o *output) check() (unsettled int, err error) {
 	if err != nil {
 		return unsettled, fmt.Errorf("cannot publish the twin's events: %w", err)
 	}
-	if unsettled > 0 && waited > replay.DefaultTimeout {
-		return unsettled, o.timeoutError()
+	if unsettled > 0 && waited > patience {
+		return unsettled, o.timeoutError(patience)
 	}
 	return unsettled, nil
 }
 
-func (o *output) timeoutError() error {
-	what := fmt.Sprintf("the twin's events have had no acknowledgement for %s", replay.DefaultTimeout)
+func (o *output) timeoutError(waited time.Duration) error {
+	what := fmt.Sprintf("the twin's events have had no acknowledgement for %s", waited)
 	if retrier, ok := o.publisher.(replay.Retrier); ok {
 		if cause := retrier.LastError(); cause != nil {
 			return fmt.Errorf("%s: %w", what, cause)
 		}
 	}
-	return fmt.Errorf("%s: check that the brokers are up, and start it again", what)
+	return fmt.Errorf("%s: check that the brokers are up", what)
 }
 
 // await waits until no more than some messages are unsettled.
 func (o *output) await(most int) error {
 	for {
-		unsettled, err := o.check()
+		unsettled, err := o.check(replay.DefaultTimeout)
 		if err != nil || unsettled <= most {
 			return err
 		}

@@ -2,6 +2,7 @@ package twin
 
 import (
 	"errors"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -53,12 +54,19 @@ func TestAFewStuckEventsEndTheRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		publisher := &heldPublisher{cause: errors.New("too few replicas")}
 		r := &running{twin: newBench(t).Twin, output: sendTwo(publisher)}
+		var warnings []string
 		r.Areas, r.Progress = r.twin.Areas, func(Status) {}
-		time.Sleep(replay.DefaultTimeout)
+		r.Warn = func(text string) { warnings = append(warnings, text) }
+		time.Sleep(maxDelay)
 		publisher.settle(1, nil)
-		time.Sleep(replay.DefaultTimeout)
-		if err := r.tick(t.Context(), time.Now(), false); err != nil {
-			t.Fatalf("though the broker is only slow: %v", err)
+		for range 2 {
+			time.Sleep(maxDelay / 2)
+			if err := r.tick(t.Context(), time.Now(), false); err != nil {
+				t.Fatalf("though the broker may be restarting: %v", err)
+			}
+		}
+		if len(warnings) != 1 || !strings.Contains(warnings[0], "too few replicas") {
+			t.Errorf("it warned %q", warnings)
 		}
 		time.Sleep(time.Second)
 		if err := r.tick(t.Context(), time.Now(), false); !errors.Is(err, publisher.cause) {

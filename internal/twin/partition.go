@@ -64,7 +64,7 @@ func (t *Twin) takeFix(p *partition, m *message) {
 		return
 	}
 	v := p.vehicles[m.id]
-	if v != nil && v.Last-m.millis > timeout { // its clock has been put right
+	if v != nil && v.fixes < minRun && v.Last-m.millis > timeout { // its first fixes had the wrong time
 		t.counters.Misdated++
 		t.forget(p, v)
 		v = nil
@@ -85,10 +85,22 @@ func (t *Twin) takeFix(p *partition, m *message) {
 		return
 	}
 	if v != nil {
-		t.counters.Misdated += int64(len(v.doubted))
-		v.doubted = nil
+		t.decideDoubted(p, v, m.millis)
 	}
 	t.applyFix(p, m)
+}
+
+// decideDoubted believes a vehicle's doubted fixes if they come before a time that it has reached, and drops the rest.
+func (t *Twin) decideDoubted(p *partition, v *Vehicle, reached int64) {
+	doubted := v.doubted
+	v.doubted = nil
+	for i := range doubted {
+		if doubted[i].millis < reached {
+			t.applyFix(p, &doubted[i])
+		} else {
+			t.counters.Misdated++
+		}
+	}
 }
 
 func (t *Twin) applyFix(p *partition, m *message) {
@@ -106,6 +118,7 @@ func (t *Twin) applyFix(p *partition, m *message) {
 		p.vehicles[v.ID] = v
 	}
 	v.Last = m.millis
+	v.fixes++
 	if v.Last > p.now {
 		p.place(v, &p.ahead)
 	} else {
@@ -215,11 +228,9 @@ func (t *Twin) expire(p *partition, before int64) {
 			return
 		}
 		t.forget(p, v)
-		for i := range v.doubted { // it has been away indeed
-			t.applyFix(p, &v.doubted[i])
-		}
-		if len(v.doubted) > 0 && p.vehicles[v.ID].Last <= before {
-			p.place(p.vehicles[v.ID], &p.inStep)
+		t.decideDoubted(p, v, math.MaxInt64) // it has been away indeed
+		if back := p.vehicles[v.ID]; back != nil && back.Last <= before {
+			p.place(back, &p.inStep)
 		}
 	}
 }

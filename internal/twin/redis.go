@@ -55,7 +55,7 @@ func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Are
 		_ = s.client.Close()
 		clusterOptions, err := redis.ParseClusterURL(address)
 		if err != nil {
-			return nil, fmt.Errorf("the Redis at %s is a cluster, which lacks an option in --redis: leave out what follows the ?", s.address)
+			return nil, fmt.Errorf("an option in --redis does not suit the cluster at %s (%w): leave it out", s.address, err)
 		}
 		clusterOptions.ContextTimeoutEnabled = true
 		s.client = redis.NewClusterClient(clusterOptions)

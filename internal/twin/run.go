@@ -51,12 +51,13 @@ type Config struct {
 
 type running struct {
 	Config
-	twin        *Twin
-	output      *output
-	shared      *sharedCounts
-	snapshots   *snapshots
-	elsewhere   []int
-	redisIsAway bool
+	twin         *Twin
+	output       *output
+	shared       *sharedCounts
+	snapshots    *snapshots
+	elsewhere    []int
+	redisIsAway  bool
+	outputIsLate bool
 }
 
 // Run reads the topics from their start until ctx ends, which is no error.
@@ -177,13 +178,26 @@ func (r *running) exchangeCounts(ctx context.Context) {
 	r.redisIsAway = err != nil
 }
 
+// checkOutput tells once of each spell in which events are not acknowledged, and fails if that lasts.
+func (r *running) checkOutput() error {
+	_, late := r.output.check(replay.DefaultTimeout)
+	if _, err := r.output.check(maxDelay); err != nil {
+		return err
+	}
+	if late != nil && !r.outputIsLate {
+		r.Warn(fmt.Sprintf("at %s %v; waiting for up to %s", time.Now().Format(time.TimeOnly), late, maxDelay))
+	}
+	r.outputIsLate = late != nil
+	return nil
+}
+
 func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
 	if r.shared != nil {
 		r.exchangeCounts(ctx)
 	}
 	r.twin.Tick(now, r.elsewhere)
 	r.publish()
-	if _, err := r.output.check(); err != nil {
+	if err := r.checkOutput(); err != nil {
 		return err
 	}
 

@@ -17,6 +17,7 @@ type Vehicle struct {
 	stopReported    bool
 	inside          []int32
 
+	fixes       int
 	list        *list.List // one of its partition's
 	turn        *list.Element
 	steppedThen int64     // its partition's clock.stepped, at its latest fix

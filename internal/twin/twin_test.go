@@ -99,6 +99,19 @@ func TestALoneVehicleTellsOnlyHowMuchTimeHasPassed(t *testing.T) {
 	b.wants(t, "00:31 a exittimeout; 00:33 b enter")
 }
 
+func TestALoneVehiclesOldFixIsStaleUnlessItsFirstWasWrong(t *testing.T) {
+	b := newBench(t)
+	b.fix(0, 3600, "a", 2, 50)
+	for second := 100; second < 110; second++ {
+		b.fix(0, second, "a", 0.5, 50)
+	}
+	b.fix(0, 20, "a", 2, 50)
+	b.wants(t, "01:40 a enter")
+	if s := b.Status(); s.Misdated != 1 || s.Stale != 1 {
+		t.Errorf("%+v", s)
+	}
+}
+
 func TestCrowdingWaitsForEveryPartition(t *testing.T) {
 	b := newBench(t)
 	b.Reset([]int32{0, 1})
