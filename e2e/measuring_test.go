@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -32,8 +33,12 @@ func (p *process) result(t *testing.T) bench.Result {
 
 func wantDelivery(t *testing.T, r bench.Result, sent, lost, duplicated, reordered int) {
 	t.Helper()
-	if got, want := fmt.Sprint(r.Sent, r.Lost, r.Duplicated, r.Reordered), fmt.Sprint(sent, lost, duplicated, reordered); got != want || r.Received+r.Lost != r.Expected {
-		t.Errorf("sent, lost, duplicated and reordered are %s, want %s; %d received", got, want, r.Received)
+	if got, want := fmt.Sprint(r.Sent, r.Lost, r.Duplicated, r.Reordered), fmt.Sprint(sent, lost, duplicated, reordered); got != want {
+		t.Errorf("sent, lost, duplicated and reordered are %s, want %s", got, want)
+	}
+	subscribers := decode[int](t, cmp.Or(r.Settings["subscribers"], "1"))
+	if want := sent*subscribers - lost; r.Received != int64(want) {
+		t.Errorf("%d received, want %d", r.Received, want)
 	}
 }
 
@@ -73,7 +78,7 @@ func TestAOneSecondStall(t *testing.T) {
 		eventually(t, "messages flow", func() bool { return proxy.produced.Load() > before+40 })
 		stall(p)
 		r := p.result(t)
-		wantDelivery(t, r, int(r.Sent), 0, 0, 0)
+		wantDelivery(t, r, expected(t, bundled, "--only", "loops", "--end", "250s").count(), 0, 0, 0)
 		between(t, "longest from due when "+who+" stalls, ms", millis(r.Latency.EndToEndFromDue.Max), 950, 2000)
 		between(t, "share within 100 ms", r.Within100ms, 0.5, 0.83)
 		between(t, "p99 of leaving late, ms", millis(r.Lateness.P99), 750, 2000)
@@ -172,8 +177,9 @@ func TestTheStudysPlanThroughARelay(t *testing.T) {
 	before := must(c.admin(t).ListTopics(t.Context())).Names()
 	path := filepath.Join(dir, "study.json")
 	record := decode[bench.Record](t, tracekit(t).ok(t, benchArgs(c.brokers, bundled+" --via "+c.brokers+" --repeats 1 --rate 30x --duration 1s --begin 5m -o "+path+" --plan "+filepath.Join(root, "examples", "study.yaml"))...))
+	sent := expected(t, bundled, "--begin", "5m", "--end", "5m30s").count()
 	for _, r := range record.Runs {
-		wantDelivery(t, *r, int(record.Runs[0].Sent), 0, 0, 0)
+		wantDelivery(t, *r, sent, 0, 0, 0)
 		for name, topic := range r.Broker.Topics {
 			if topic["replication"] != r.Settings["replication"] || topic["min.insync.replicas"] == "" || len(r.Via.Topics) != 3 {
 				t.Errorf("%s, %s: %v", r.Name, name, topic)
@@ -184,5 +190,5 @@ func TestTheStudysPlanThroughARelay(t *testing.T) {
 	tracekit(t).ok(t, "report", path, "-o", filepath.Join(dir, "study.csv"))
 	got := figures(t, "SELECT count(*), sum(received) FROM '"+filepath.Join(dir, "study.csv")+"' WHERE topic = 'all'")
 	between(t, "cases", got[0], 8, 8)
-	between(t, "messages", got[1], 8*float64(record.Runs[0].Sent), 8*float64(record.Runs[0].Sent))
+	between(t, "messages", got[1], 8*float64(sent), 8*float64(sent))
 }
