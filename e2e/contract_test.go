@@ -271,8 +271,9 @@ func TestMQTTAtQoS2SurvivesBrokenConnectionsExactlyOnce(t *testing.T) {
 	b := startBroker(t, "mosquitto")
 	address := must(url.Parse(b.open(t)))
 	var cuts func() int
-	address.Host, cuts = cuttingProxy(t, address.Host, 60_000)
-	wantDelivery(t, tracekit(t).start(t, benchArgs(address.String(), "--synthetic 5 --rate 1000/s --messages 2000 --qos 2")...).result(t), 2000, 0, 0, 0)
+	// The client sends all 1,000 messages in flight again before it reads an answer, so a connection must carry more.
+	address.Host, cuts = cuttingProxy(t, address.Host, 300_000)
+	wantDelivery(t, tracekit(t).start(t, benchArgs(address.String(), "--synthetic 5 --rate 2000/s --messages 6000 --qos 2")...).result(t), 6000, 0, 0, 0)
 	between(t, "cuts", float64(cuts()), 4, 1000)
 }
 

@@ -127,6 +127,8 @@ func (s *Session) Connect(ctx context.Context) (*Conn, error) {
 		return &Conn{client, answer.Properties, answer.SessionPresent, socket, failure}, nil
 	case answer == nil:
 		return nil, e.Explain(errors.Join(err, ctx.Err()))
+	case answer.ReasonCode == packets.ConnackSuccess: // It broke while the client sent again what was unanswered.
+		return nil, e.Broke(err)
 	case answer.ReasonCode == packets.ConnackBadUsernameOrPassword || answer.ReasonCode == packets.ConnackNotAuthorized:
 		return nil, e.RefusedLogin()
 	}

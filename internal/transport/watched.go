@@ -30,7 +30,7 @@ func (w *watchedMember) connect(ctx context.Context) error {
 	}
 	w.gaveUp = w.outage.attempted(err)
 	if w.gaveUp != nil {
-		return nil // This ends the attempts, and read then fails.
+		return nil //nolint:nilerr // This ends the attempts, and read then fails.
 	}
 	return err
 }

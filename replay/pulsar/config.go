@@ -11,7 +11,7 @@ import (
 	"github.com/tracekit/tracekit/internal/pulsarconn"
 )
 
-// DefaultBatchBytes, which applies with a Linger, is that of Pulsar's own clients.
+// DefaultBatchBytes is that of Pulsar's own clients. It applies with a Linger.
 const DefaultBatchBytes = 128 << 10
 
 const (
