@@ -36,6 +36,7 @@ STOPS ?= 200
 SEED ?= 1
 soak:
 	@scripts/install kafka kcat
+	go test ./replay -count 1 -run ScheduleFollowsTheModel -mixes 1000
 	TRACEKIT_SERVICES=1 go test ./e2e -count 1 -v -run '^TestSoak$$' -timeout 3h -soak.stops $(STOPS) -soak.seed $(SEED)
 
 dist:

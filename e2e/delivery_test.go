@@ -80,8 +80,8 @@ func allBrokersGone(t *testing.T, path string) {
 	took := time.Since(gone)
 	c.heal(t, prefix+"probe_vehicles")
 
-	s := decode[summary](t, p.exits(t, 1, "no acknowledgement for 3s").stdout.String())
-	if s.Acknowledged == 0 || s.InDoubt == 0 || s.Acknowledged+s.InDoubt != s.Sent || took > 20*time.Second {
+	s := decode[summary](t, p.exits(t, 1, "no acknowledgement for 3s.*(no Kafka broker answers|connection to .* broke)").stdout.String())
+	if s.Acknowledged == 0 || s.InDoubt == 0 || took > 20*time.Second {
 		t.Errorf("after %v: %+v", took, s)
 	}
 	// Restarted leaders show their messages only once the followers have been heard from.

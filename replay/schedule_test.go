@@ -3,6 +3,8 @@ package replay_test
 import (
 	"context"
 	"errors"
+	"flag"
+	"fmt"
 	"iter"
 	"math/rand/v2"
 	"slices"
@@ -80,24 +82,25 @@ func randomOptions(random *rand.Rand, length time.Duration) replay.Options {
 	return o
 }
 
-// FuzzScheduleFollowsTheModel is a property test. Each seed is one mix of options, part sizes and crashes.
-func FuzzScheduleFollowsTheModel(f *testing.F) {
+var mixes = flag.Uint64("mixes", 40, "how many mixes of options TestScheduleFollowsTheModel tries")
+
+// Each seed is one mix of options, part sizes and crashes.
+func TestScheduleFollowsTheModel(t *testing.T) {
 	const seconds = 340 // which makes two parts
-	dataset := fixture.Dataset(f, seconds)
-	m := newModel(f, dataset)
-	for seed := range uint64(40) {
-		f.Add(seed)
+	dataset := fixture.Dataset(t, seconds)
+	m := newModel(t, dataset)
+	for seed := range *mixes {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := newRandom(seed)
+			options := randomOptions(random, seconds*time.Second)
+			source := pick[replay.Source](random, dataset, repartitioned{dataset, 1 + random.IntN(400)})
+			t.Logf("%T, %+v", source, options)
+			for options.Shard = range options.Shards {
+				synctest.Test(t, func(t *testing.T) { checkOneRun(t, m, source, options) })
+				synctest.Test(t, func(t *testing.T) { checkResumedRuns(t, m, source, options, random) })
+			}
+		})
 	}
-	f.Fuzz(func(t *testing.T, seed uint64) {
-		random := newRandom(seed)
-		options := randomOptions(random, seconds*time.Second)
-		source := pick[replay.Source](random, dataset, repartitioned{dataset, 1 + random.IntN(400)})
-		t.Logf("%T, %+v", source, options)
-		for options.Shard = range options.Shards {
-			synctest.Test(t, func(t *testing.T) { checkOneRun(t, m, source, options) })
-			synctest.Test(t, func(t *testing.T) { checkResumedRuns(t, m, source, options, random) })
-		}
-	})
 }
 
 // wanted returns what the model says that one shard sends.

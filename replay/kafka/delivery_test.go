@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -156,4 +157,37 @@ func TestRecordsArriveAsTheyWere(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestACommitWaitsForABrokerThatIsAway(t *testing.T) {
+	options := []kfake.Opt{kfake.NumBrokers(1), kfake.DataDir(t.TempDir())}
+	cluster := must(kfake.NewCluster(options...))
+	address := cluster.ListenAddrs()[0]
+	sink := must(kafka.Dial(t.Context(), kafka.Config{Brokers: address}))
+	defer sink.Close()
+	must(sink.Open(t.Context(), replay.Plan{Topics: []replay.Topic{{Name: "counts", Partitions: 1}}, Resume: "name"}))
+	settled := make(chan error)
+	sink.Send([]replay.Message{{Value: []byte("1")}}, func(_ int, err error) { settled <- err })
+	if err := <-settled; err != nil {
+		t.Fatal(err)
+	}
+
+	cluster.Close()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	committed := make(chan error, 1)
+	go func() { committed <- sink.Commit(ctx, []byte("progress")) }()
+	select {
+	case err := <-committed:
+		t.Fatalf("with no broker, the commit ended with %v", err)
+	case <-time.After(6 * time.Second): // longer than franz-go tries by itself
+	}
+	port := int(netip.MustParseAddrPort(address).Port())
+	defer must(kfake.NewCluster(append(options, kfake.Ports(port))...)).Close()
+	if err := <-committed; err != nil {
+		t.Fatal(err)
+	}
+	if checkpoint := must(sink.Resume(t.Context(), nil)); string(checkpoint) != "progress" {
+		t.Errorf("the checkpoint is %q", checkpoint)
+	}
 }

@@ -102,17 +102,35 @@ func (s *Sink) begin() error {
 func (s *Sink) Commit(ctx context.Context, checkpoint []byte) error {
 	id, epoch, err := s.records.client.ProducerID(ctx)
 	if err == nil {
-		err = retry(ctx, func() error { return s.joinGroupToTransaction(ctx, id, epoch) })
+		err = untilAnswered(ctx, func() error { return s.joinGroupToTransaction(ctx, id, epoch) })
 	}
 	if err == nil {
-		err = retry(ctx, func() error { return s.stageCheckpoint(ctx, id, epoch, string(checkpoint)) })
+		err = untilAnswered(ctx, func() error { return s.stageCheckpoint(ctx, id, epoch, string(checkpoint)) })
 	}
 	if err == nil {
 		// A commit whose answer is lost must never be followed by an abort.
 		s.inTransaction = false
 		err = s.records.client.EndTransaction(ctx, kgo.TryCommit)
 	}
+	if cause := s.LastError(); cause != nil && errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("cannot commit within --timeout (%w): %w; then the same command carries on", err, cause)
+	}
 	return s.explainTransaction("cannot commit", err)
+}
+
+// untilAnswered is retry that also waits for a broker that is away. The request must be safe to repeat.
+func untilAnswered(ctx context.Context, request func() error) error {
+	for {
+		err := retry(ctx, request)
+		if _, answered := errors.AsType[*kerr.Error](err); answered || err == nil {
+			return err
+		}
+		select {
+		case <-time.After(longestPause):
+		case <-ctx.Done():
+			return err
+		}
+	}
 }
 
 func (s *Sink) joinGroupToTransaction(ctx context.Context, id int64, epoch int16) error {
