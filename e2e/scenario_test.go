@@ -153,9 +153,6 @@ func (s simulation) noisy(tb testing.TB) string {
 	})
 }
 
-// clean is for tests that need some large dataset without noise. It is always of the built-in scenario.
-func (s sumoBuild) clean(tb testing.TB) string { return s.onBuiltIn().clean(tb) }
-
 // noisy is for tests that need some large dataset. It is always of the built-in scenario.
 func (s sumoBuild) noisy(tb testing.TB) string { return s.onBuiltIn().noisy(tb) }
 

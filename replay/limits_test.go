@@ -106,7 +106,7 @@ func TestAStalledOutput(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	manifest := fixture.Manifest()
-	manifest.Sensors.Cameras[2].At.Lat += 1 // where no vehicle comes
+	manifest.Sensors.Cameras[2].At.Lat++ // where no vehicle comes
 	dataset, err := fixture.Write(t.TempDir()+"/road", manifest, 100)
 	if err != nil {
 		t.Fatal(err)
