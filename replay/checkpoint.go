@@ -141,17 +141,52 @@ func (p *progress) load(ctx context.Context, j *job) error {
 		return err
 	}
 	p.earlier, p.committed = p.Sent, p.Sent
-	cutShort := j.begin.Add(j.lap).Before(j.manifest.End)
-	if !p.LapsInOrder && cutShort && j.Laps != 1 && p.Due > j.lap {
-		j.Warn(fmt.Sprintf("%q was begun by a tracekit that sent laps out of order under --end, so the topics may lack or "+
-			"repeat messages: for an exact replay, choose other topics and another name for --resume", j.Resume))
-	}
-	p.LapsInOrder = true
-	return errors.Join(
+	err = errors.Join(
 		refuse(p.Settings != ours, "the replay %q began with other messages: repeat the first command, or choose another name for --resume", j.Resume),
 		refuse(p.Due < 0 || p.Due > forever || p.Slot < 0 || slices.Min(p.Turns[:]) < 0, "the progress of %q is damaged: choose another name for --resume", j.Resume),
 		refuse(!slices.Equal(p.Partitions, j.partitions), "the topics had %v partitions when %q began and now have %v, which would move keys: choose other topics and another name for --resume",
 			p.Partitions, j.Resume, j.partitions))
+	if err != nil {
+		return err
+	}
+	return p.checkLapOrder(ctx, j)
+}
+
+// checkLapOrder refuses a checkpoint that was taken while a topic lagged behind its lap, since carrying on would lose messages.
+func (p *progress) checkLapOrder(ctx context.Context, j *job) error {
+	cutShort := j.begin.Add(j.lap).Before(j.manifest.End)
+	suspect := !p.LapsInOrder && cutShort && j.Laps != 1 && p.Due > j.lap
+	p.LapsInOrder = true
+	if !suspect {
+		return nil
+	}
+	slot, err := j.firstSlotAt(ctx, p.Due)
+	if err != nil {
+		return err
+	}
+	return refuse(slot != p.Slot, "%q was begun by a tracekit that sent laps out of order under --end, and carrying on "+
+		"would lose messages: choose other topics and another name for --resume", j.Resume)
+}
+
+// firstSlotAt counts the messages of all shards that are due before some time.
+func (j *job) firstSlotAt(ctx context.Context, due time.Duration) (slot int64, err error) {
+	whole := *j
+	whole.Shard, whole.Shards = 0, 1
+	chunks, stop := whole.startSchedule(ctx, position{}, chunksAhead)
+	defer stop()
+	for c := range chunks {
+		if c.err != nil {
+			return 0, c.err
+		}
+		for _, e := range c.entries {
+			if e.due >= due {
+				return e.slot, nil
+			}
+			slot = e.slot + 1
+		}
+		recycle(c.entries)
+	}
+	return slot, ctx.Err()
 }
 
 // advance notes that a chunk's messages before a slot have been sent.

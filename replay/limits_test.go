@@ -123,6 +123,7 @@ func TestWarnings(t *testing.T) {
 		"a shared partition":    {replay.Options{Partitions: 2}, nil},
 		"partitions in turn":    {replay.Options{Partitioner: replay.RoundRobin}, nil},
 		"a quiet span":          {replay.Options{Only: []string{"tolls"}, End: 30 * time.Second}, []string{"toll_bridge_cameras gets no message in partition 0 "}},
+		"no rows at all":        {replay.Options{Only: []string{"tolls"}, End: 5 * time.Second}, []string{"leave it out with --only"}},
 		"one probe":             {replay.Options{Only: []string{"v4"}}, []string{"probe_vehicles gets no message in partitions"}},
 		"too many partitions":   {replay.Options{Only: []string{"loops"}, Partitions: 3}, []string{"1 of the 3 partitions of inductive_loops will stay empty"}},
 	} {

@@ -79,19 +79,25 @@ func Run(ctx context.Context, source Source, sink Sink, options Options) (Summar
 
 // play runs the three stages, with some chunks between the last two.
 func (s *sender) play(ctx context.Context, ahead int) (Summary, error) {
-	var stages sync.WaitGroup
-	defer stages.Wait()
-	ctx, stop := context.WithCancel(ctx)
+	chunks, stop := s.startSchedule(ctx, s.progress.position, ahead)
 	defer stop()
+	return s.run(ctx, chunks)
+}
 
-	start := s.progress.position
-	cursors := make([]*cursor, len(s.topics))
+// startSchedule runs the readers and the schedule from a position on. stop waits until they have ended.
+func (j *job) startSchedule(ctx context.Context, start position, ahead int) (_ <-chan chunk, stop func()) {
+	var stages sync.WaitGroup
+	ctx, cancel := context.WithCancel(ctx)
+	cursors := make([]*cursor, len(j.topics))
 	for i := range cursors {
 		blocks := make(chan *block, min(ahead, 1))
 		cursors[i] = &cursor{blocks: blocks}
-		stages.Go(func() { s.read(ctx, i, start.Due, blocks) })
+		stages.Go(func() { j.read(ctx, i, start.Due, blocks) })
 	}
 	chunks := make(chan chunk, ahead)
-	stages.Go(func() { s.schedule(ctx, cursors, start, chunks) })
-	return s.run(ctx, chunks)
+	stages.Go(func() { j.schedule(ctx, cursors, start, chunks) })
+	return chunks, func() {
+		cancel()
+		stages.Wait()
+	}
 }

@@ -1,8 +1,8 @@
 package replay_test
 
 import (
-	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"testing"
@@ -81,19 +81,33 @@ func TestVersion1Progress(t *testing.T) {
 	wantError(t, err, "began with other messages")
 }
 
-func TestProgressFromMisorderedLapsIsWarnedOf(t *testing.T) {
-	var j journal
-	var warnings []string
+// The first release's checkpoints lack laps_in_order, and may count fewer messages than were due by their time.
+func TestProgressFromMisorderedLapsIsRefused(t *testing.T) {
 	dataset := fixture.Dataset(t, 100)
-	options := replay.Options{Laps: 3, End: time.Minute, Resume: "name", Rate: rate("max"), Partitioner: replay.Single}
-	options.Warn = func(warning string) { warnings = append(warnings, warning) }
-	for run, want := range []int{0, 0, 1, 1} {
-		if run == 2 {
-			j.checkpoint = bytes.Replace(j.checkpoint, []byte(`,"laps_in_order":true`), nil, 1)
-		}
-		options.Messages = int64(2100 + 100*run)
-		if _, err := replay.Run(t.Context(), dataset, &j, options); err != nil || len(warnings) != want {
-			t.Fatalf("after run %d: %v, with the warnings %q", run, err, warnings)
+	for _, late := range []float64{0, 0.2} {
+		options := replay.Options{Laps: 12, End: time.Minute, Late: late, LateBy: time.Minute, Drop: 0.1, Shard: 1, Shards: 2}
+		want := messagesOf(t, dataset, options)
+		var first journal
+		options.Resume, options.Messages = "name", 6000
+		synctest.Test(t, func(t *testing.T) {
+			_, _ = replay.Run(t.Context(), dataset, &first, options)
+		})
+		options.Messages, options.Rate = 0, rate("max")
+		for _, lagging := range []float64{0, 50} {
+			var checkpoint map[string]any
+			if err := json.Unmarshal(first.checkpoint, &checkpoint); err != nil || checkpoint["due_ns"].(float64) <= 60e9 {
+				t.Fatalf("the checkpoint is not of a later lap: %s, %v", first.checkpoint, err)
+			}
+			delete(checkpoint, "laps_in_order")
+			checkpoint["slot"] = checkpoint["slot"].(float64) - lagging
+			j := journal{settings: first.settings, committed: slices.Clone(first.committed)}
+			j.checkpoint, _ = json.Marshal(checkpoint)
+			_, err := replay.Run(t.Context(), dataset, &j, options)
+			if lagging > 0 {
+				wantError(t, err, "carrying on would lose messages")
+			} else if err != nil || !slices.Equal(j.committed, want) {
+				t.Errorf("%d of %d messages are committed: %v", len(j.committed), len(want), err)
+			}
 		}
 	}
 }

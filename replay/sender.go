@@ -64,7 +64,11 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 	}
 	fail(nil)
 	monitor.Wait()
-	return s.finish(), err
+	summary := s.finish()
+	if confirmer, ok := s.sink.(Confirmer); ok && err == nil && summary.Acknowledged > 0 {
+		err = confirmer.Confirm(ctx)
+	}
+	return summary, err
 }
 
 func (s *sender) monitor() {

@@ -35,6 +35,13 @@ type Retrier interface {
 	LastError() error
 }
 
+// Confirmer is a Sink that can find out that acknowledged messages have been lost since.
+type Confirmer interface {
+	Sink
+	// Confirm returns an error if they have. Run calls it at the end, once all are acknowledged.
+	Confirm(ctx context.Context) error
+}
+
 // Checkpointer is a Sink that can store progress in the same transaction as
 // the messages. Options.Resume needs one.
 type Checkpointer interface {

@@ -23,7 +23,7 @@ func (j *job) warnOfThinnedCounts() {
 		return
 	}
 	j.Warn(fmt.Sprintf("--every %s sends 1 in %.3g of each loop's readings, and the vehicles counted in the others are "+
-		"left out: for whole counts, make a dataset with a period of %s (capture --from)",
+		"left out: for whole counts, set period: %s in a copy of the dataset's sensors file, and run capture --from with it",
 		j.Every, j.Every.Seconds()/period.Seconds(), j.Every))
 }
 
@@ -65,7 +65,7 @@ func (j *job) warnOfEmptyPartitions(ctx context.Context, name string, count int)
 	if j.live {
 		return
 	}
-	searched := j.lap
+	searched, reachable := j.lap, len(mapped)
 	for _, topic := range tables {
 		searched = min(searched, j.removeBusy(ctx, topic, mapped))
 	}
@@ -79,8 +79,15 @@ func (j *job) warnOfEmptyPartitions(ctx context.Context, name string, count int)
 	case j.Laps != 1:
 		when = "a whole lap"
 	}
-	j.Warn(fmt.Sprintf("%s gets no message in %s during %s, which can stall a consumer's watermarks: "+
-		"use a topic with fewer partitions (--partitions), or --partitioner round-robin", name, describePartitions(mapped), when))
+	remedy := "use a topic with fewer partitions (--partitions)"
+	switch {
+	case len(mapped) == reachable:
+		remedy = "its table has no rows there, so leave it out with --only, or choose another span"
+	case j.Partitioner != RoundRobin:
+		remedy += ", or --partitioner round-robin"
+	}
+	j.Warn(fmt.Sprintf("%s gets no message in %s during %s, which can stall a consumer's watermarks: %s",
+		name, describePartitions(mapped), when, remedy))
 }
 
 // describePartitions lists the first few, with the sensors that they are for.

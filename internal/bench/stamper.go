@@ -237,3 +237,13 @@ func (s *stamper) account(summary replay.Summary, err error) *Sender {
 	}
 	return sender
 }
+
+// Confirm implements replay.Confirmer. The sinks share their topics, so one of them can tell.
+func (s *stamper) Confirm(ctx context.Context) error {
+	for _, sink := range s.sinks {
+		if confirmer, ok := sink.(replay.Confirmer); ok {
+			return confirmer.Confirm(ctx)
+		}
+	}
+	return nil
+}

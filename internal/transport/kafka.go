@@ -106,10 +106,14 @@ func (k Kafka) producerSettings() map[string]string {
 	if acks == "all" && k.Path != kafka.Records {
 		path, connections = kafka.Batches, max(k.Connections, 1)
 	}
+	batchBytes := cmp.Or(k.BatchBytes, kafka.DefaultBatchBytes)
+	if k.RequestBytes != 0 {
+		batchBytes = min(batchBytes, k.RequestBytes)
+	}
 	return map[string]string{
 		"path": string(path), "connections": strconv.Itoa(connections), "acks": acks, "enable.idempotence": strconv.FormatBool(acks == "all"), "max.in.flight.requests.per.connection": inFlight,
 		"compression.type": cmp.Or(k.Compression, "none"), "linger.ms": fmt.Sprint(k.Linger.Seconds() * 1000),
-		"batch.size": strconv.Itoa(cmp.Or(k.BatchBytes, kafka.DefaultBatchBytes)),
+		"batch.size": strconv.Itoa(batchBytes),
 		"tls":        strconv.FormatBool(k.TLS != nil), "sasl.mechanism": cmp.Or(strings.ToUpper(k.Mechanism), "none"),
 	}
 }

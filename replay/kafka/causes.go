@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"sync"
 	"time"
@@ -67,17 +68,30 @@ func (c *causes) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ n
 	if err == nil || errors.Is(err, context.Canceled) {
 		return
 	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		c.remember(&c.broken, silenceOf(broker, err))
+		return
+	}
 	connection := c.connection
 	connection.Brokers = address(broker)
 	c.remember(&c.broken, connection.Explain(err))
 }
 
+func silenceOf(broker kgo.BrokerMetadata, err error) error {
+	return fmt.Errorf("the broker at %s has stopped answering (%w): check it and the network", address(broker), err)
+}
+
 func (c *causes) OnBrokerE2E(broker kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
-	if key != int16(kmsg.Produce) || request.Err() == nil {
-		return
+	switch err := request.Err(); {
+	case key != int16(kmsg.Produce), err == nil:
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		c.remember(&c.broken, silenceOf(broker, err))
+	case request.BytesWritten <= cautiousBatchBytes:
+		c.remember(&c.broken, fmt.Errorf("the connection to %s broke (%w): check that the broker is up", address(broker), err))
+	default:
+		c.remember(&c.broken, fmt.Errorf("the connection to %s broke on a produce request of %s (%w): if the broker is up, "+
+			"it may limit a request's size, which --request-bytes keeps to", address(broker), words.Bytes(int64(request.BytesWritten)), err))
 	}
-	c.remember(&c.broken, fmt.Errorf("the connection to %s broke on a produce request of %s (%w): if the broker is up, "+
-		"it may limit a request's size, which --request-bytes keeps to", address(broker), words.Bytes(int64(request.BytesWritten)), request.Err()))
 }
 
 // OnBrokerThrottle counts a time once, however many connections are throttled in it.

@@ -21,7 +21,7 @@ const (
 	minBatchBytes = 512
 	maxBatchBytes = 64 << 20
 	// The largest request is what a broker's socket.request.max.bytes allows by default.
-	minRequestBytes, defaultRequestBytes, maxRequestBytes = 4096, 100 << 20, 1 << 30
+	minRequestBytes, defaultRequestBytes, maxRequestBytes = 1500, 100 << 20, 1 << 30
 	maxConnections                                        = 64
 	maxLinger                                             = 10 * time.Second
 )
@@ -108,7 +108,8 @@ func (c Config) producerOptions() ([]kgo.Opt, error) {
 	case c.BatchBytes < 0 || c.BatchBytes > maxBatchBytes:
 		return nil, fmt.Errorf("the batch size is %d bytes: it must be up to %d", c.BatchBytes, maxBatchBytes)
 	case c.RequestBytes != 0 && c.RequestBytes < minRequestBytes:
-		return nil, fmt.Errorf("the request size is %d bytes: it must be at least %d", c.RequestBytes, minRequestBytes)
+		return nil, fmt.Errorf("--request-bytes (max.request.size or message.max.bytes in a file) is %d: it must be at least %d",
+			c.RequestBytes, minRequestBytes)
 	case c.Replication < 0 || c.Replication > math.MaxInt16:
 		return nil, fmt.Errorf("--replication is %d: it must be from 1 to the number of brokers", c.Replication)
 	}

@@ -1,6 +1,7 @@
 package kafka_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,10 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/replay/kafka"
 )
@@ -89,4 +93,62 @@ func TestATimeoutNamesTheBrokersAnswer(t *testing.T) {
 	if text := fmt.Sprint(err); !strings.Contains(text, "motorway_cameras") || !strings.Contains(text, "KAFKA_STORAGE_ERROR") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// sendOne returns the outcome of one message, of a size that the plan does not tell of.
+func sendOne(t *testing.T, config kafka.Config, size int) error {
+	sink := must(kafka.Dial(t.Context(), config))
+	defer sink.Close()
+	must(sink.Open(t.Context(), replay.Plan{Topics: []replay.Topic{{Name: "relayed", Partitions: 1}}}))
+	settled := make(chan error, 1)
+	sink.Send([]replay.Message{{Value: make([]byte, size)}}, func(_ int, err error) { settled <- err })
+	return <-settled
+}
+
+func TestAMessageOfUnknownSize(t *testing.T) {
+	eachPath(t, func(t *testing.T, config kafka.Config) {
+		cluster := must(kfake.NewCluster(kfake.SeedTopics(1, "relayed")))
+		defer cluster.Close()
+		cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeConfigs}, Err: kerr.TopicAuthorizationFailed, Count: -1})
+		config.Brokers = cluster.ListenAddrs()[0]
+		if err := sendOne(t, config, 20_000); err != nil {
+			t.Errorf("with the topic's limit unknown: %v", err)
+		}
+		config.RequestBytes = 8000
+		if err := sendOne(t, config, 20_000); !strings.Contains(fmt.Sprint(err), "--request-bytes") {
+			t.Errorf("past the request's limit: %v", err)
+		}
+	})
+}
+
+// deleting is a sink whose probes' topic is deleted just before the replay ends.
+type deleting struct {
+	*kafka.Sink
+	deleteTopic func()
+}
+
+func (d deleting) Confirm(ctx context.Context) error {
+	d.deleteTopic()
+	return d.Sink.Confirm(ctx)
+}
+
+func TestATopicDeletedAfterItsLastMessageFailsTheReplay(t *testing.T) {
+	eachPath(t, func(t *testing.T, config kafka.Config) {
+		for createdAgain, want := range map[bool]string{false: "has been deleted", true: "deleted and created again"} {
+			config.Brokers = startFake(t)
+			admin := kadm.NewClient(must(kgo.NewClient(kgo.SeedBrokers(config.Brokers))))
+			defer admin.Close()
+			sink := deleting{must(kafka.Dial(t.Context(), config)), func() {
+				must(admin.DeleteTopic(t.Context(), "probe_vehicles"))
+				if createdAgain {
+					must(admin.CreateTopic(t.Context(), 4, 1, nil, "probe_vehicles"))
+				}
+			}}
+			defer sink.Close()
+			_, err := replay.Run(t.Context(), fixture.Dataset(t, 10), sink, replay.Options{Rate: must(replay.ParseRate("max"))})
+			if !strings.Contains(fmt.Sprint(err), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+	})
 }

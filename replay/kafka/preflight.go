@@ -38,8 +38,9 @@ func (s *Sink) batchBytes(t *topic) int32 {
 		return minBatchBytes
 	}
 	limit, wanted := t.number("max.message.bytes"), DefaultBatchBytes
-	if limit == math.MaxInt64 && s.Path() == Records {
-		wanted = cautiousBatchBytes // franz-go cannot split a batch that is refused
+	if limit == math.MaxInt64 && s.Path() == Records && t.largest > 0 {
+		// franz-go cannot split a batch that is refused. It refuses a message past the batch size, so that must be known.
+		wanted = cautiousBatchBytes
 	}
 	wanted = cmp.Or(s.config.BatchBytes, wanted)
 	if alone := t.largest + framingBytes; wanted < alone+growthBytes {

@@ -137,6 +137,9 @@ func (p *batchProducer) produce(n *node, load []cargo, written func()) {
 	unanswered := make(map[place]*cargo, len(load))
 	for i := range load {
 		c := &load[i]
+		if c.err == nil && len(c.batch.data)+partitionFraming > p.requestRoom {
+			c.err = kerr.MessageTooLarge // as one message alone may be
+		}
 		if c.err != nil {
 			continue
 		}

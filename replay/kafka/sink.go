@@ -35,6 +35,8 @@ type Sink struct {
 	records       *recordProducer
 	inTransaction bool
 
+	topics  map[string]*topic
+	looking sync.Mutex // at the topics
 	// replaced is set once a topic has been deleted and created again.
 	replaced     atomic.Pointer[error]
 	stopWatching context.CancelFunc
@@ -43,6 +45,7 @@ type Sink struct {
 
 var (
 	_ replay.Checkpointer = (*Sink)(nil)
+	_ replay.Confirmer    = (*Sink)(nil)
 	_ replay.Retrier      = (*Sink)(nil)
 )
 
@@ -114,9 +117,10 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	if err != nil {
 		return err
 	}
-	s.lookAtTopics(ctx, topics)
+	s.topics = topics
+	_ = s.lookAtTopics(ctx) // which learns their ids
 	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
-	s.watching.Go(func() { s.watch(ctx, topics) })
+	s.watching.Go(func() { s.watch(ctx) })
 	return nil
 }
 
@@ -209,8 +213,8 @@ func (s *Sink) explainProduce(topic string, partition int32, err error) error {
 	case errors.Is(err, kerr.UnknownTopicID), errors.Is(err, kerr.UnknownTopicOrPartition):
 		return fmt.Errorf("the topic %s has been deleted, with the messages sent to it (%w): start the replay again", topic, err)
 	case isTooLarge(err):
-		return fmt.Errorf("%s as too large (%w): raise the topic's max.message.bytes or --request-bytes, "+
-			"or lower --batch-bytes or the messages' size", what, err)
+		return fmt.Errorf("%s as too large (%w): a message must fit the topic's max.message.bytes, --request-bytes "+
+			"and, on the records path, --batch-bytes; a batch must fit the first of those", what, err)
 	case errors.Is(err, kerr.InvalidTimestamp):
 		return fmt.Errorf("%s for its timestamp (%w): use --record-time send, or raise the topic's "+
 			"message.timestamp.after.max.ms or message.timestamp.before.max.ms", what, err)

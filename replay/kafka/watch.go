@@ -33,32 +33,55 @@ func metadata(ctx context.Context, client *kgo.Client, topics ...string) (*kmsg.
 
 // watch looks at the topics until ctx ends. Produce requests go by name, so they do not
 // show that a topic has been replaced, and franz-go's producer does not tell why it retries.
-func (s *Sink) watch(ctx context.Context, topics map[string]*topic) {
+func (s *Sink) watch(ctx context.Context) {
 	for {
 		select {
 		case <-time.After(watchInterval):
 		case <-ctx.Done():
 			return
 		}
-		s.lookAtTopics(ctx, topics)
+		_ = s.lookAtTopics(ctx) // LastError tells of a missing topic
 	}
 }
 
-func (s *Sink) lookAtTopics(ctx context.Context, topics map[string]*topic) {
+// Confirm implements replay.Confirmer. It fails if a topic has been deleted, and takes silent brokers for no sign of that.
+func (s *Sink) Confirm(ctx context.Context) error {
+	// A broker may learn of a new topic a little after the others.
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	var missing error
+	for ctx.Err() == nil {
+		found := s.lookAtTopics(ctx)
+		if ctx.Err() != nil {
+			break
+		}
+		missing = found
+		if missing == nil {
+			break
+		}
+		time.Sleep(longestPause)
+	}
+	return cmp.Or(s.replacedTopic(), missing)
+}
+
+// lookAtTopics notes what it finds, and returns an error if a topic is missing.
+func (s *Sink) lookAtTopics(ctx context.Context) (missing error) {
 	// An old finding must not stand while the brokers are silent. The clients' hooks have the cause of that.
 	forget := time.AfterFunc(watchInterval, func() { s.causes.noteTopics(nil, nil) })
 	response, err := metadata(ctx, s.control, s.names...)
 	forget.Stop()
 	if err != nil {
 		s.causes.noteTopics(nil, nil)
-		return
+		return nil //nolint:nilerr // the brokers' silence tells nothing of the topics
 	}
+	s.looking.Lock()
+	defer s.looking.Unlock()
 	var blocked, suspect error
 	for _, found := range response.Topics {
-		if found.Topic == nil || topics[*found.Topic] == nil {
+		if found.Topic == nil || s.topics[*found.Topic] == nil {
 			continue
 		}
-		t := topics[*found.Topic]
+		t := s.topics[*found.Topic]
 		if t.id == noTopicID {
 			t.id = found.TopicID
 		}
@@ -69,8 +92,12 @@ func (s *Sink) lookAtTopics(ctx context.Context, topics map[string]*topic) {
 		}
 		stops, mayStop := t.diagnose(found)
 		blocked, suspect = cmp.Or(blocked, stops), cmp.Or(suspect, mayStop)
+		if found.ErrorCode == kerr.UnknownTopicOrPartition.Code {
+			missing = stops
+		}
 	}
 	s.causes.noteTopics(blocked, suspect)
+	return missing
 }
 
 // noTopicID is what a missing topic has, and every topic before Kafka 2.8.
