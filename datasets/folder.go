@@ -22,6 +22,8 @@ import (
 // folder is where a Writer writes.
 type folder struct {
 	path     string
+	resolved string   // where the dataset will be in the end
+	source   string   // the digest of the dataset that the rows come from, if any
 	replaces string   // the dataset that this one will take the place of, if any
 	created  []string // what we made at path, outermost first
 	parents  []string // the folders that we made on the way to it
@@ -88,17 +90,16 @@ func foreignFile(dir string) (foreign string) {
 }
 
 // claimFolder locks dir and makes the tables' folders. The caller must release or abandon the result.
-// source is the digest of the dataset that the rows come from, if any.
 func claimFolder(dir string, force bool, tables []schema.Table, source string) (*folder, error) {
-	f := &folder{path: dir}
-	if err := f.claim(force, tables, source); err != nil {
+	f := &folder{path: dir, source: source}
+	if err := f.claim(force, tables); err != nil {
 		f.abandon()
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *folder) claim(force bool, tables []schema.Table, source string) error {
+func (f *folder) claim(force bool, tables []schema.Table) error {
 	dir := f.path
 	resolved, err := dirlock.Resolve(dir)
 	if err == nil {
@@ -114,7 +115,8 @@ func (f *folder) claim(force bool, tables []schema.Table, source string) error {
 		return cmp.Or(CheckOutput(dir, force), explainWriteError(dir, err))
 	}
 
-	removeLeftovers(resolved, source)
+	f.resolved = resolved
+	f.restoreReplaced()
 	replacing, err := occupied(dir, force)
 	if err != nil {
 		return err
@@ -234,6 +236,15 @@ func removeEach(outermostFirst []string) {
 	for _, path := range slices.Backward(outermostFirst) {
 		_ = os.Remove(path)
 	}
+}
+
+// finish puts the new dataset in its place. Only a complete one supersedes what killed runs have left.
+func (f *folder) finish(complete bool) error {
+	err := f.replace()
+	if err == nil && complete {
+		f.removeLeftovers()
+	}
+	return err
 }
 
 // replace swaps the new dataset for the old one.

@@ -149,5 +149,62 @@ func TestKillBetweenTheTwoRenamesLosesNothing(t *testing.T) {
 	_, err := create(dir, false)
 	wantError(t, err, "already exists and holds a dataset")
 	wantSound(t, dir, old.Manifest().Digest)
-	wantEntries(t, filepath.Dir(dir), "road")
+	wantEntries(t, filepath.Dir(dir), "road", "road.new")
+}
+
+func TestTheDatasetThatWasBeingReplacedIsTheOneRestored(t *testing.T) {
+	old := fixture.Dataset(t, 5)
+	dir := old.Path()
+	// One run was killed after both its renames, and the next between them.
+	must(fixture.Write(dir+".new.old", fixture.Manifest(), 3))
+	check(t, os.WriteFile(filepath.Join(dir+".new.old", ".unfinished.tmp"), []byte("road.new.old"), 0o666))
+	startWriter(t, dir)()
+	check(t, os.WriteFile(filepath.Join(dir, ".unfinished.tmp"), []byte("road.new2.old"), 0o666))
+	check(t, os.Rename(dir, dir+".new2.old"))
+
+	_, err := create(dir, false)
+	wantError(t, err, "already exists and holds a dataset")
+	wantSound(t, dir, old.Manifest().Digest)
+}
+
+func TestWhatAKilledRunKeptStaysUntilADatasetIsComplete(t *testing.T) {
+	source := fixture.Dataset(t, 9)
+	incomplete := func(t *testing.T, dir string) *datasets.Dataset {
+		w := must(create(dir, true))
+		check(t, fixture.Record(w, fixture.Manifest(), 0, 7))
+		return must(w.Close(false))
+	}
+	for name, run := range map[string]func(t *testing.T, dir string){
+		"refused": func(t *testing.T, dir string) {
+			_, err := source.Slice(t.Context(), dir, datasets.SliceOptions{})
+			wantError(t, err, "already exists")
+			wantError(t, source.Unpack(t.Context(), dir, false), "already exists")
+		},
+		"given up":    func(t *testing.T, dir string) { must(must(create(dir, true)).Close(false)) },
+		"interrupted": func(t *testing.T, dir string) { incomplete(t, dir) },
+		"killed":      func(t *testing.T, dir string) { startWriter(t, dir)() },
+		"incomplete copy": func(t *testing.T, dir string) {
+			check(t, incomplete(t, t.TempDir()).Unpack(t.Context(), dir, true))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := fixture.Dataset(t, 5).Path()
+			startWriter(t, dir)()
+			left := must(datasets.Open(dir + ".new"))
+			check(t, left.Close())
+			before := must(os.Stat(filepath.Join(dir+".new", "manifest.json")))
+
+			run(t, dir)
+			wantSound(t, dir+".new", left.Manifest().Digest)
+			if after := must(os.Stat(filepath.Join(dir+".new", "manifest.json"))); !after.ModTime().Equal(before.ModTime()) {
+				t.Error("the killed run's folder was written again")
+			}
+
+			check(t, os.RemoveAll(dir))
+			must(source.Slice(t.Context(), dir, datasets.SliceOptions{}))
+			if _, err := os.Stat(dir + ".new"); err == nil {
+				t.Error("the killed run's folder is still there beside a complete dataset")
+			}
+		})
+	}
 }

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/tracekit/tracekit/internal/dirlock"
 )
 
 // markerName is a file that a folder holds while it is being written, and so also once its writer has been killed.
@@ -33,33 +31,55 @@ func isRemovable(dir string) bool {
 	return err == nil && string(name) == filepath.Base(dir) && foreignFile(dir) == ""
 }
 
-// removeLeftovers removes what killed runs have left beside dir, which the caller has locked.
-// It spares a dataset with the digest source, since the caller may be reading it.
-func removeLeftovers(dir, source string) {
-	entries, _ := os.ReadDir(filepath.Dir(dir))
+// lockLeftovers returns what killed runs have left beside the dataset.
+// It leaves out the source, which the caller may be reading.
+func (f *folder) lockLeftovers() (found []string, unlock func()) {
+	var held folder
+	entries, _ := os.ReadDir(filepath.Dir(f.resolved))
 	for _, entry := range entries {
-		suffix, ours := strings.CutPrefix(entry.Name(), filepath.Base(dir))
-		if ours && entry.IsDir() && leftoverSuffix.MatchString(suffix) {
-			removeLeftover(dir, dir+suffix, source)
+		suffix, ours := strings.CutPrefix(entry.Name(), filepath.Base(f.resolved))
+		if !ours || !entry.IsDir() || !leftoverSuffix.MatchString(suffix) {
+			continue
 		}
+		leftover := f.resolved + suffix
+		err := held.lock(leftover)
+		if err == nil && isRemovable(leftover) && !hasDigest(leftover, f.source) {
+			found = append(found, leftover)
+		}
+	}
+	return found, held.unlock
+}
+
+// restoreReplaced puts the old dataset back, if a run was killed between its two renames.
+func (f *folder) restoreReplaced() {
+	if exists(f.resolved) {
+		return
+	}
+	leftovers, unlock := f.lockLeftovers()
+	defer unlock()
+	var old string
+	for _, leftover := range leftovers {
+		replacement, isOld := strings.CutSuffix(leftover, oldSuffix)
+		// One whose replacement is gone may be from an earlier run, which was killed after both renames.
+		if isOld && (old == "" || exists(replacement)) {
+			old = leftover
+		}
+	}
+	if old == "" {
+		return
+	}
+	err := os.Rename(old, f.resolved)
+	if err == nil {
+		unmark(f.resolved)
 	}
 }
 
-// removeLeftover does what it can. A folder that stays is in nobody's way.
-func removeLeftover(dir, leftover, source string) {
-	unlock, err := dirlock.Lock(leftover)
-	if err != nil {
-		return
-	}
+// removeLeftovers is for when the new dataset is complete, since until then a leftover may be the best there is.
+// It does what it can. A folder that stays is in nobody's way.
+func (f *folder) removeLeftovers() {
+	leftovers, unlock := f.lockLeftovers()
 	defer unlock()
-	switch {
-	case !isRemovable(leftover), hasDigest(leftover, source):
-	case strings.HasSuffix(leftover, oldSuffix) && !exists(dir):
-		// The run was killed between its two renames, so it has replaced nothing.
-		if os.Rename(leftover, dir) == nil {
-			unmark(dir)
-		}
-	default:
+	for _, leftover := range leftovers {
 		_ = removeMarked(leftover)
 	}
 }

@@ -163,7 +163,7 @@ func (d *Dataset) Unpack(ctx context.Context, dir string, force bool) error {
 		}
 	}
 	defer f.release()
-	return f.replace()
+	return f.finish(d.manifest.Complete)
 }
 
 func openPackFile(name string, size int64) (*Dataset, error) {

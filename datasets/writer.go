@@ -173,7 +173,7 @@ func (w *Writer) Close(complete bool) (*Dataset, error) {
 	}
 	defer w.folder.release()
 	if w.published.Complete {
-		err = errors.Join(err, w.folder.replace())
+		err = errors.Join(err, w.folder.finish(true))
 	}
 	return inFolder(w.folder.path, w.published), err
 }
