@@ -18,6 +18,12 @@ import (
 // framesAhead lets the source run on while a part is being closed.
 const framesAhead = 16
 
+// named is the most sensors that a message names.
+const named = 5
+
+// includeOffRoad is the remedy for sensors that passed over trains, ships or aircraft.
+const includeOffRoad = "to include them, list their edges under edges: in a sensors file"
+
 // recorder senses and writes frames.
 type recorder struct {
 	options  Options
@@ -58,6 +64,9 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 	switch {
 	case dataset != nil:
 		r.noteIdleSensors()
+		if src.predatesOffRoad {
+			r.noteChangedSightings()
+		}
 	case err == nil && closeErr == nil:
 		err = errors.New("the source has no frame after the begin: choose an earlier --begin")
 	}
@@ -162,7 +171,6 @@ func (r *recorder) add(f *frame.Frame) error {
 }
 
 func (r *recorder) noteIdleSensors() {
-	const named = 5
 	for table, format := range []string{
 		schema.Loops:   "no vehicle passed loop %s",
 		schema.Cameras: "camera %s saw nothing: check the bearing, fov, range and edges",
@@ -173,9 +181,25 @@ func (r *recorder) noteIdleSensors() {
 			r.options.Warn(fmt.Sprintf(format, words.Some(idle, named)))
 		}
 	}
+	for table, kind := range []string{schema.Cameras: "camera", schema.Tolls: "toll"} {
+		if ids := r.sensors.OnlyOffRoad(schema.Table(table)); len(ids) > 0 {
+			r.options.Warn(fmt.Sprintf("%s %s saw only trains, ships or aircraft, and passed over them: %s",
+				kind, words.Some(ids, named), includeOffRoad))
+		}
+	}
 	if r.sensors.Bounds() == nil {
 		r.options.Warn("no frame has a vehicle in it: check the scenario's demand, --begin, --end and the period")
 	} else if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
 		r.options.Warn("the probes saw nothing: no vehicle was chosen to carry one")
 	}
+}
+
+func (r *recorder) noteChangedSightings() {
+	ids := r.sensors.PassedOver()
+	if len(ids) == 0 {
+		return
+	}
+	r.options.Note(fmt.Sprintf("%s was made by a version whose cameras and tolls report trains, ships and aircraft; "+
+		"here %s passed over them, which gives fewer rows and another digest: %s",
+		r.options.From, words.Some(ids, named), includeOffRoad))
 }

@@ -32,6 +32,8 @@ type source struct {
 	first, last time.Duration
 	frames      func(context.Context, frame.Span) iter.Seq2[*frame.Frame, error]
 	close       func(context.Context)
+	// predatesOffRoad marks a dataset from a version whose cameras report trains and ships too.
+	predatesOffRoad bool
 }
 
 func open(ctx context.Context, o Options) (_ *source, err error) {

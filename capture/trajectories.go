@@ -99,10 +99,11 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 
 // checkPeriod says how the frames, which fall on multiples of the period, meet the file's times.
 func (t *trajectories) checkPeriod(period time.Duration, o Options) error {
-	times := fmt.Sprintf("the times in %s are %s apart but begin at %s", o.From, t.Spacing, simtime.Format(t.First))
+	times := sourceTimes{name: o.From, first: t.First, spacing: t.Spacing}
+	if err := times.check(period, t.Step); err != nil {
+		return err
+	}
 	switch {
-	case !t.Meets(period):
-		return fmt.Errorf("%s, so none is a multiple of the period of %s: use %s", times, period, t.Step)
 	case t.Step < period:
 		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that",
 			period))
@@ -110,6 +111,24 @@ func (t *trajectories) checkPeriod(period time.Duration, o Options) error {
 		o.Note(fmt.Sprintf("%s, so the period is %s, and the frames between them are empty", times, period))
 	}
 	return nil
+}
+
+// sourceTimes are the times at which trajectories, or a dataset made of them, have vehicles.
+type sourceTimes struct {
+	name           string
+	first, spacing time.Duration
+}
+
+func (s sourceTimes) String() string {
+	return fmt.Sprintf("the times in %s are %s apart but begin at %s", s.name, s.spacing, simtime.Format(s.first))
+}
+
+// check refuses a period that would leave every frame empty, and suggests another.
+func (s sourceTimes) check(period, suggested time.Duration) error {
+	if fcd.Meets(s.first, s.spacing, period) {
+		return nil
+	}
+	return fmt.Errorf("%s, so none is a multiple of the period of %s: use %s", s, period, suggested)
 }
 
 // offRoadEdges is all that tells a train from a car, since FCD has no classes.

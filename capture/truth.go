@@ -50,6 +50,9 @@ func openTruth(o Options, file *layout.File) (_ *source, err error) {
 		if m.Sensors, err = file.Resolve(siteOf(old)); err != nil {
 			return nil, err
 		}
+		if err := checkTruthPeriod(old, m.Period(), o); err != nil {
+			return nil, err
+		}
 		m.Sensors.OffRoad = old.Sensors.OffRoad
 		warnOfLostSensors(file, old, o)
 	}
@@ -63,10 +66,23 @@ func openTruth(o Options, file *layout.File) (_ *source, err error) {
 	}
 	return &source{
 		manifest: m, first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date), close: func(context.Context) { _ = parent.Close() },
+		predatesOffRoad: len(old.Sensors.OffRoad.Classes) == 0,
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
 			return truth.Frames(ctx, parent, span)
 		},
 	}, nil
+}
+
+// checkTruthPeriod refuses a period that meets none of the times at which the truth has vehicles.
+func checkTruthPeriod(old *schema.Manifest, period time.Duration, o Options) error {
+	spacing := time.Duration(old.Provenance.StepMS) * time.Millisecond
+	for _, part := range old.Tables[schema.Vehicles].Parts {
+		if part.Rows > 0 && spacing > 0 {
+			times := sourceTimes{name: o.From, first: part.First.Sub(old.Date), spacing: spacing}
+			return times.check(period, old.Period())
+		}
+	}
+	return nil
 }
 
 // warnOfLostSensors names the dataset's sensors of the kinds that a sensors file does not mention.

@@ -107,6 +107,38 @@ func TestRoadCamerasPassOverTrainsAndShips(t *testing.T) {
 	})
 }
 
+func TestPassingOverTrainsAndShipsIsExplained(t *testing.T) {
+	config := plainScenario(t, wheel, corridorNodes, corridorTracks+corridorRoads, corridorRoutes)
+	sensors, roadOnly := beside(config, "sensors.yaml"), beside(config, "road.yaml")
+	writeFile(t, sensors, "%s", corridorSensors)
+	writeFile(t, roadOnly, "cameras: [{id: narrow, at: {x: 300, y: 0}, fov: 360, range: 10}]")
+	const (
+		onlyShips = `warning: camera "over the canal" saw only trains, ships or aircraft, and passed over them: .*edges:`
+		changed   = "made by a version"
+	)
+	capture := func(unwanted string, args ...string) (dataset, stderr string) {
+		t.Helper()
+		dataset = output(t)
+		run := wheel.tracekit(t).start(t, append([]string{"capture", "-o", dataset}, args...)...)
+		stderr = run.exits(t, 0).stderr.String()
+		if strings.Contains(stderr, unwanted) {
+			t.Errorf("%q says %q:\n%s", args, unwanted, stderr)
+		}
+		return dataset, stderr
+	}
+
+	live, stderr := capture("saw nothing", config, "--sensors", sensors)
+	matches(t, stderr, onlyShips)
+	_, stderr = capture("saw nothing", "--from", live)
+	matches(t, stderr, onlyShips)
+	capture(changed, "--from", live, "--sensors", sensors)
+
+	edit(t, filepath.Join(live, "manifest.json"), `"off_road"`, `"unknown"`)
+	_, stderr = capture("saw nothing", "--from", live, "--sensors", sensors)
+	matches(t, stderr, changed+`.*"all round", "over the canal", "toll".*edges:`)
+	capture(changed, "--from", live, "--sensors", roadOnly)
+}
+
 func TestAutomaticLayoutKeepsOffTheRails(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		const busway = `<edge id="busway" from="r1" to="r2" allow="bus" speed="14"/>`

@@ -181,8 +181,8 @@ func (f *File) inspect() error {
 	return nil
 }
 
-// Meets reports whether some of the file's times can be multiples of a period.
-func (f *File) Meets(period time.Duration) bool { return f.First%gcd(period, f.Spacing) == 0 }
+// Meets reports whether some of the times that begin at first, and are spacing apart, are multiples of a period.
+func Meets(first, spacing, period time.Duration) bool { return first%gcd(period, spacing) == 0 }
 
 func gcd(a, b time.Duration) time.Duration {
 	for b != 0 {

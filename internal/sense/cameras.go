@@ -180,9 +180,18 @@ func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
 	return specs
 }
 
-func (cs *cameras) idle() (ids []string) {
+func (c *camera) hasPassedOver() bool { return len(c.passedOver) > 0 }
+
+// sawOnlyOffRoad also holds for a camera that a dataset stores with noEdge, which it does for that reason.
+func (c *camera) sawOnlyOffRoad() bool {
+	return len(c.reported) == 0 && (c.hasPassedOver() || c.edges[noEdge])
+}
+
+func (c *camera) isIdle() bool { return len(c.reported) == 0 && !c.sawOnlyOffRoad() }
+
+func (cs *cameras) ids(matches func(*camera) bool) (ids []string) {
 	for _, c := range cs.all {
-		if len(c.reported) == 0 {
+		if matches(c) {
 			ids = append(ids, c.ID)
 		}
 	}

@@ -85,12 +85,29 @@ func (s *Sensors) Idle(table schema.Table) []string {
 	case schema.Loops:
 		return s.loops.idle()
 	case schema.Cameras:
-		return s.cameras.idle()
+		return s.cameras.ids((*camera).isIdle)
 	case schema.Tolls:
-		return s.tolls.idle()
+		return s.tolls.ids((*camera).isIdle)
 	default:
 		return s.probes.idle()
 	}
+}
+
+// OnlyOffRoad returns the ids of a table's cameras or tolls that have passed over every vehicle in view.
+func (s *Sensors) OnlyOffRoad(table schema.Table) []string {
+	switch table {
+	case schema.Cameras:
+		return s.cameras.ids((*camera).sawOnlyOffRoad)
+	case schema.Tolls:
+		return s.tolls.ids((*camera).sawOnlyOffRoad)
+	default:
+		return nil
+	}
+}
+
+// PassedOver returns the ids of the cameras, and then of the tolls, that have passed over a vehicle.
+func (s *Sensors) PassedOver() []string {
+	return append(s.cameras.ids((*camera).hasPassedOver), s.tolls.ids((*camera).hasPassedOver)...)
 }
 
 func speedOf(vehicles *column.Batch, row int) float64 {
