@@ -180,7 +180,7 @@ func TestWhatAKilledRunKeptStaysUntilADatasetIsComplete(t *testing.T) {
 			wantError(t, err, "already exists")
 			wantError(t, source.Unpack(t.Context(), dir, false), "already exists")
 		},
-		"given up":    func(t *testing.T, dir string) { must(must(create(dir, true)).Close(false)) },
+		"given up":    func(_ *testing.T, dir string) { must(must(create(dir, true)).Close(false)) },
 		"interrupted": func(t *testing.T, dir string) { incomplete(t, dir) },
 		"killed":      func(t *testing.T, dir string) { startWriter(t, dir)() },
 		"incomplete copy": func(t *testing.T, dir string) {
