@@ -6,74 +6,56 @@ import (
 )
 
 const (
-	// clockStep is how far one fix may move a partition's clock, in milliseconds.
-	clockStep = 1000
-	// minQuorum is the fewest vehicles that can move it further.
+	// minQuorum is the fewest senders whose word is taken for the time.
 	minQuorum = 3
 	// minRun is the fewest messages in a row that show a sender's clock to be running.
 	minRun = 4
-	// fixesToTrust is how many fixes must come while a quorum is in step, before the clock cannot be set back.
-	fixesToTrust = 30
+	// clockStep is the most that one move of a clock adds to the time that has surely passed, in milliseconds.
+	clockStep = 1000
+	// trustedAfter is how much must surely have passed, before a fix is doubted for being far ahead.
+	trustedAfter = 10 * clockStep
 )
 
-// clock is a partition's event time, which decides when silent vehicles time out.
-// Any vehicle's own clock may be wrong, so it does not simply follow the latest fix.
+// clock is a partition's event time, which decides when silent vehicles time out. Any vehicle's
+// own clock may be wrong, so it takes several to start it or move it. It never goes back.
 type clock struct {
-	now int64
-	// stepped is how far it has gone in small steps, which is never more than the time that has passed.
+	now int64 // 0 until it starts
+	// previous is the fix that came last of those that were ahead.
+	previous struct {
+		id     string
+		millis int64
+	}
+	// stepped is never more than the time that has passed, even if the clock began on a wrong date.
 	stepped int64
-	agreed  int // counts up to fixesToTrust
-	// claims are the vehicles that have been ahead since the last small step.
+	// claims are the vehicles that have been ahead since a quorum last moved the clock.
 	claims map[string]claim
 }
 
 // claim is one vehicle's run of fixes that are ahead of the clock.
 type claim struct {
-	last, step int64 // the latest fix, and its distance from the one before
-	fixes      int
-	elapsed    int64
-	clockThen  int64 // at the first
+	from           int64 // the time at the first, by the clock or another vehicle
+	last, interval int64 // the latest, and the shortest time between two
+	fixes          int64
 }
 
-func (c *clock) trusted() bool { return c.agreed >= fixesToTrust }
+func (c *clock) trusted() bool { return c.stepped >= trustedAfter }
 
-func (c *clock) isAhead(millis int64) bool { return millis > c.now+clockStep }
-
-// observe returns what the time is, given one more fix. inStep is how many vehicles are not ahead.
-func (c *clock) observe(id string, millis int64, inStep int, timeout time.Duration) int64 {
-	if !c.isAhead(millis) {
-		if inStep >= minQuorum {
-			c.agreed = min(c.agreed+1, fixesToTrust)
-		}
-		if millis > c.now {
-			c.stepped += millis - c.now
-			clear(c.claims)
-		}
-		return max(c.now, millis)
-	}
-
+// claim notes a fix that is ahead of the clock.
+func (c *clock) claim(id string, millis int64) {
 	run, known := c.claims[id]
-	if !known || millis < run.last || millis-run.last > timeout.Milliseconds() {
-		run = claim{last: millis, clockThen: c.now}
+	switch step := millis - run.last; {
+	case !known || step <= 0:
+		run = claim{from: c.now}
+		if c.previous.id != id {
+			run.from = max(c.now, c.previous.millis)
+		}
+	case run.fixes == 1 || step < run.interval:
+		run.interval = step
 	}
-	// A step that is longer than the one before may be the vehicle's clock jumping.
-	step := millis - run.last
-	run.elapsed += min(step, run.step)
-	run.last, run.step = millis, step
+	run.last = millis
 	run.fixes++
 	c.claims[id] = run
-
-	if len(c.claims) >= max(minQuorum, inStep/2+1) {
-		// A low one is safe from those that are ahead, and not the lowest is safe from one that is behind.
-		agreed := c.claimed()[len(c.claims)/4]
-		clear(c.claims)
-		return max(c.now, agreed)
-	}
-	// A vehicle that has the road to itself may have the wrong date, but it can tell how much time has passed.
-	if run.fixes >= minRun && run.elapsed > timeout.Milliseconds() {
-		return max(c.now, run.clockThen+run.elapsed)
-	}
-	return c.now
+	c.previous.id, c.previous.millis = id, millis
 }
 
 // claimed returns the latest time of each claim, in order.
@@ -86,35 +68,106 @@ func (c *clock) claimed() []int64 {
 	return times
 }
 
-// eventTime is the twin's own time: that of a trusted partition, or one that
-// several sensors and other partitions have reached. It is 0 before any message.
-func (t *Twin) eventTime() int64 {
-	var agreed, latest int64
-	var witnesses []int64
-	for _, p := range t.partitions {
-		latest = max(latest, p.now)
-		if p.trusted() {
-			agreed = max(agreed, p.now)
+// byElapsed returns the time by how long single vehicles have been reporting, whatever their dates.
+func (c *clock) byElapsed() int64 {
+	latest := c.now
+	for _, run := range c.claims {
+		if run.fixes >= minRun && run.from != 0 {
+			latest = max(latest, min(run.last, run.from+(run.fixes-1)*run.interval))
 		}
-		if p.stepped > 0 {
+	}
+	return latest
+}
+
+// observe moves a partition's clock if, with one more fix, a quorum of its vehicles is ahead.
+func (t *Twin) observe(p *partition, m *message) {
+	if m.millis <= p.now {
+		return
+	}
+	p.claim(m.id, m.millis)
+	if len(p.claims) < max(minQuorum, p.inStep.Len()/2+1) {
+		return
+	}
+	times := p.claimed()
+	latest, second := times[len(times)-1], times[len(times)-2]
+	if latest != m.millis && latest-second > t.Timeout.Milliseconds() {
+		t.counters.Misdated++
+	}
+	clear(p.claims)
+	p.agreed = p.heard
+	// A low one is safe from those that are ahead, and not the lowest is safe from one that is behind.
+	t.advance(p, times[len(times)/4])
+}
+
+// agreedTime is the latest time of a partition, or that several sensors or vehicles have reached. It is 0 without one.
+func (t *Twin) agreedTime() int64 {
+	var agreed int64
+	var witnesses, ahead []int64
+	vehicles := 0
+	for _, p := range t.partitions {
+		agreed = max(agreed, p.now)
+		if p.now != 0 {
 			witnesses = append(witnesses, p.now)
+		}
+		vehicles += len(p.vehicles)
+		for _, run := range p.claims {
+			ahead = append(ahead, run.last)
+		}
+		for e := p.ahead.Front(); e != nil; e = e.Next() {
+			v := e.Value.(*Vehicle)
+			if _, counted := p.claims[v.ID]; !counted {
+				ahead = append(ahead, v.Last)
+			}
+		}
+	}
+	for _, s := range t.sensors {
+		if s.confirmed != 0 {
+			witnesses = append(witnesses, s.confirmed)
+		}
+		if len(s.unconfirmed) > 0 {
+			ahead = append(ahead, s.Last)
+		}
+	}
+	return max(agreed,
+		reachedBy(witnesses, min(minQuorum, (len(witnesses)+1)/2)),
+		reachedBy(ahead, max(minQuorum, vehicles/10)))
+}
+
+// reachedBy returns the latest time that some number of the times have reached, or 0. It sorts them.
+func reachedBy(times []int64, quorum int) int64 {
+	if quorum == 0 || len(times) < quorum {
+		return 0
+	}
+	slices.Sort(times)
+	return times[len(times)-quorum]
+}
+
+// eventTime is the twin's own time: the agreed one, or else the latest message's. It is 0 before any.
+func (t *Twin) eventTime() int64 {
+	latest := t.agreedTime()
+	if latest != 0 {
+		return latest
+	}
+	for _, p := range t.partitions {
+		for v := range p.eachVehicle {
+			latest = max(latest, v.Last)
 		}
 	}
 	for _, s := range t.sensors {
 		latest = max(latest, s.Last)
-		if s.confirmed != 0 {
-			witnesses = append(witnesses, s.confirmed)
+	}
+	return latest
+}
+
+// usualInterval is the median time between a vehicle's fixes.
+func (t *Twin) usualInterval() int64 {
+	var intervals []int64
+	for _, p := range t.partitions {
+		for v := range p.eachVehicle {
+			intervals = append(intervals, v.interval)
 		}
 	}
-	if len(witnesses) == 0 && agreed == 0 {
-		return latest
-	}
-	if len(witnesses) > 0 {
-		slices.Sort(witnesses)
-		quorum := min(minQuorum, (len(witnesses)+1)/2)
-		agreed = max(agreed, witnesses[len(witnesses)-quorum])
-	}
-	return agreed
+	return reachedBy(intervals, len(intervals)/2+1)
 }
 
 // maxLeap is how far a lone message may be ahead of all before it, and still be taken for a message.

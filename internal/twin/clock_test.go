@@ -23,6 +23,19 @@ type report struct {
 	lon       float64
 }
 
+// convoy returns vehicles that set off one after another, report each second, and fall silent in or past the area.
+func convoy(vehicles, headway int) (reports []report) {
+	for second := 1; second <= roadSeconds; second++ {
+		for i := range vehicles {
+			if age := second - i*headway; age > 0 && age < 70+i%5*20 {
+				lon := float64(age-20) / 100
+				reports = append(reports, report{schema.Probes, 0, second, fmt.Sprint("car", i), lon})
+			}
+		}
+	}
+	return reports
+}
+
 func (r report) message() replay.Message {
 	value := fmt.Appendf(nil, `{"time":%q,"probe_id":%[2]q,"loop_id":%[2]q,"camera_id":%[2]q,"lat":0.5,"lon":%g,`+
 		`"speed_kmh":50,"direction":"N","counts":[1]}`, formatTime(start+1000*int64(r.second)), r.id, r.lon)
@@ -67,14 +80,19 @@ type outcome struct {
 	Status
 }
 
-// follow has a twin read some reports. It ticks now and then as if the broker had paused, and at the end.
+// follow has a twin read some reports. It ticks now and then as if the broker had paused, and stops at the end.
 func follow(t *testing.T, reports []report, pauseEvery int) outcome {
 	o := outcome{said: map[string][]string{}, snapshots: map[string]int{}}
+	taken := map[int32]int64{}
 	w := New(Settings{
 		Areas: oneArea(t), Timeout: DefaultTimeout, SnapshotEvery: 10 * time.Second,
 		OnEvent: func(e Event) { o.said[e.VehicleID] = append(o.said[e.VehicleID], e.Time[11:19]+" "+e.Type+e.Reason) },
 		OnAlert: func(a Alert) { o.said[a.Subject] = append(o.said[a.Subject], a.Time[11:19]+" "+a.Type) },
 		OnSnapshot: func(partition int32, millis int64, counts map[int32]int) {
+			if millis <= taken[partition] { // as in the files, going back drops the later rows
+				clear(o.snapshots)
+			}
+			taken[partition] = millis
 			if counts[0] != 0 {
 				o.snapshots[fmt.Sprint(partition, " ", (millis-start)/1000)] = counts[0]
 			}
@@ -90,6 +108,7 @@ func follow(t *testing.T, reports []report, pauseEvery int) outcome {
 		}
 		w.Tick(time.Now().Add(time.Minute), nil)
 	}
+	w.Finish()
 	o.Status = w.Status()
 	return o
 }
@@ -242,6 +261,112 @@ func TestAMessageDatedAheadIsAsIfNeverSent(t *testing.T) {
 			if got.Stale != 0 || got.Time != want.Time {
 				t.Errorf("%+v: %+v", bad, got.Status)
 			}
+		}
+	}
+}
+
+// wantsPlainRules compares an outcome with the model's for some clean reports. The vehicle "wrong" is left out.
+func wantsPlainRules(t *testing.T, got outcome, clean []report) {
+	t.Helper()
+	said, snapshots := model(clean)
+	delete(got.said, "A")
+	delete(got.said, "wrong")
+	if !maps.EqualFunc(got.said, said, slices.Equal) {
+		t.Errorf("the events are\n%v, want\n%v", got.said, said)
+	}
+	if !maps.Equal(got.snapshots, snapshots) {
+		t.Errorf("the snapshots are\n%v, want\n%v", got.snapshots, snapshots)
+	}
+}
+
+// intrude puts the vehicle "wrong" among some reports. dates gives the times that it sends as a second begins.
+func intrude(clean []report, dates func(second int) []int) (reports []report) {
+	for i, r := range clean {
+		if i == 0 || clean[i-1].second != r.second {
+			for _, date := range dates(r.second) {
+				reports = append(reports, report{schema.Probes, 0, date, "wrong", 2})
+			}
+		}
+		reports = append(reports, r)
+	}
+	return reports
+}
+
+func TestOneVehicleCannotHurryTheClock(t *testing.T) {
+	burst := func(ahead int) func(int) []int {
+		return func(second int) (dates []int) {
+			for i := 0; second == 200 && i < 120; i++ {
+				dates = append(dates, second+ahead+i)
+			}
+			return dates
+		}
+	}
+	for name, dates := range map[string]func(int) []int{
+		"a burst an hour ahead": burst(3600),
+		"a burst from now on":   burst(0),
+		"a fast clock": func(second int) []int {
+			if second < 100 {
+				return []int{second}
+			}
+			return []int{2*second - 100, 2*second - 99}
+		},
+	} {
+		for _, headway := range []int{5, 50} {
+			t.Run(fmt.Sprint(name, ", headway ", headway), func(t *testing.T) {
+				clean := convoy(80, headway)
+				for i := range minQuorum {
+					clean = append(clean, report{table: schema.Loops, second: roadSeconds, id: fmt.Sprint("end", i)})
+				}
+				got := follow(t, intrude(clean, dates), 1e6)
+				wantsPlainRules(t, got, clean)
+				if got.Stale != 0 || got.Misdated == 0 {
+					t.Errorf("%+v", got.Status)
+				}
+			})
+		}
+	}
+}
+
+func TestAnOldFixLeavesAQuietPartitionsSnapshots(t *testing.T) {
+	for _, behind := range []int{200, 3600, 365 * 86400} {
+		clean := convoy(5, 80)
+		got := follow(t, intrude(clean, func(second int) []int {
+			if second != 390 {
+				return nil
+			}
+			return []int{second - behind}
+		}), 50)
+		wantsPlainRules(t, got, clean)
+		if got.Stale != 1 {
+			t.Errorf("%d s behind: %+v", behind, got.Status)
+		}
+	}
+}
+
+// A thinned replay keeps each sender's first message, so the vehicles do not report at the same moments.
+func TestAThinnedStreamGivesTheEventsOfThePlainRules(t *testing.T) {
+	for _, every := range []int{2, 10, 30, 40, 60} {
+		for _, headway := range []int{3, 7, 23} {
+			t.Run(fmt.Sprint("every ", every, ", headway ", headway), func(t *testing.T) {
+				due := map[string]int{}
+				thinned := slices.DeleteFunc(convoy(140, headway), func(r report) bool {
+					if r.second < due[r.id] {
+						return true
+					}
+					due[r.id] = r.second + every
+					return false
+				})
+				for i := range thinned {
+					thinned[i].partition = int32(thinned[i].id[len(thinned[i].id)-1] % 4)
+				}
+				for _, pauseEvery := range []int{7, 1e6} {
+					got := follow(t, thinned, pauseEvery)
+					wantsPlainRules(t, got, thinned)
+					if got.Stale+got.Misdated != 0 {
+						t.Errorf("%+v", got.Status)
+					}
+				}
+			})
 		}
 	}
 }

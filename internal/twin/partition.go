@@ -13,10 +13,11 @@ import (
 type partition struct {
 	index int32
 	clock
-	dates    dateCheck
-	heard    time.Time
-	vehicles map[string]*Vehicle
-	// Each vehicle is in one of these lists, in the order of their latest fixes' arrival.
+	dates dateCheck
+	// On the wall clock: the latest fix, and the latest that made a quorum, or else the first.
+	heard, agreed time.Time
+	vehicles      map[string]*Vehicle
+	// Each vehicle is in one of these lists, by whether the clock has reached its latest fix.
 	inStep, ahead list.List
 	counts        map[int32]int // by area
 
@@ -40,11 +41,10 @@ func addCount(counts map[int32]int, area int32, change int) {
 	}
 }
 
-// place puts a vehicle at the back of one of the lists.
+// place puts a vehicle in one of the lists.
 func (p *partition) place(v *Vehicle, in *list.List) {
 	v.steppedThen = p.stepped
 	if v.list == in {
-		in.MoveToBack(v.turn)
 		return
 	}
 	if v.list != nil {
@@ -59,7 +59,7 @@ func (t *Twin) takeFix(p *partition, m *message) {
 		return
 	}
 	timeout := t.Timeout.Milliseconds()
-	if p.trusted() && p.now-m.millis > timeout {
+	if p.now-m.millis > timeout {
 		t.counters.Stale++
 		return
 	}
@@ -73,14 +73,11 @@ func (t *Twin) takeFix(p *partition, m *message) {
 		t.counters.Stale++
 		return
 	}
-	if p.now == 0 || v == nil && !p.trusted() && m.millis < p.now-clockStep {
-		t.setClock(p, m.millis)
-	}
-	t.advance(p, p.observe(m.id, m.millis, p.inStep.Len(), t.Timeout))
+	t.observe(p, m)
 
 	// A vehicle that leaps past its timeout has either been away or has the wrong time. The clock will tell.
 	v = p.vehicles[m.id]
-	if v != nil && v.list == &p.inStep && p.trusted() && m.millis-v.Last > timeout && p.isAhead(m.millis) {
+	if v != nil && v.Last <= p.now+clockStep && p.trusted() && m.millis-v.Last > timeout && m.millis > p.now {
 		v.doubted = append(v.doubted, *m)
 		return
 	}
@@ -117,6 +114,7 @@ func (t *Twin) applyFix(p *partition, m *message) {
 		v = &Vehicle{ID: m.id}
 		p.vehicles[v.ID] = v
 	}
+	v.interval = min(m.millis-v.Last, t.Timeout.Milliseconds())
 	v.Last = m.millis
 	v.fixes++
 	if v.Last > p.now {
@@ -125,26 +123,6 @@ func (t *Twin) applyFix(p *partition, m *message) {
 		p.place(v, &p.inStep)
 	}
 	t.onFix(p, v, m)
-}
-
-// setClock starts a partition's clock, or sets it back. Until it is trusted it keeps to the
-// earliest vehicle, since a slow clock only delays timeouts, where a fast one would invent them.
-func (t *Twin) setClock(p *partition, millis int64) {
-	p.clock = clock{now: millis, claims: map[string]claim{}}
-	clear(p.shown)
-	clear(p.coming)
-	var known []*Vehicle
-	for v := range p.eachVehicle {
-		known = append(known, v)
-	}
-	for _, v := range known {
-		if v.Last > millis {
-			p.place(v, &p.ahead)
-		}
-		for _, area := range v.inside {
-			t.noteChange(p, moment{v.Last, area}, 1)
-		}
-	}
 }
 
 func (p *partition) eachVehicle(yield func(*Vehicle) bool) {
@@ -165,11 +143,12 @@ func (t *Twin) advance(p *partition, millis int64) {
 	if t.OnSnapshot != nil {
 		t.takeSnapshots(p, millis)
 	}
+	p.stepped += min(millis-p.now, clockStep)
 	p.now = millis
 	t.expire(p, millis)
 }
 
-// catchUp moves the clock of a partition that has nothing more to read to its latest fix, if time has got that far elsewhere.
+// catchUp moves a clock that no quorum moves to the latest fix, if time has got that far elsewhere.
 func (t *Twin) catchUp(p *partition, elsewhere int64) {
 	latest := p.now
 	for v := range p.eachVehicle {
@@ -182,10 +161,12 @@ func (t *Twin) catchUp(p *partition, elsewhere int64) {
 			}
 		}
 	}
-	if latest > p.now {
-		clear(p.claims)
-		t.advance(p, latest)
+	// Without sensors, a vehicle that has the road to itself is all that can tell when the others time out.
+	if len(t.sensors) < minQuorum {
+		latest = max(latest, p.byElapsed())
 	}
+	maps.DeleteFunc(p.claims, func(_ string, run claim) bool { return run.last <= latest })
+	t.advance(p, latest)
 }
 
 func (t *Twin) noteChange(p *partition, at moment, change int) {
@@ -222,15 +203,13 @@ func (t *Twin) takeSnapshots(p *partition, before int64) {
 func (t *Twin) expire(p *partition, before int64) {
 	timeout := t.Timeout.Milliseconds()
 	t.reviewAhead(p, before)
-	for first := p.inStep.Front(); first != nil; first = p.inStep.Front() {
-		v := first.Value.(*Vehicle)
-		if v.Last+timeout >= before {
-			return
-		}
-		t.forget(p, v)
-		t.decideDoubted(p, v, math.MaxInt64) // it has been away indeed
-		if back := p.vehicles[v.ID]; back != nil && back.Last <= before {
-			p.place(back, &p.inStep)
+	for e := p.inStep.Front(); e != nil; {
+		v := e.Value.(*Vehicle)
+		e = e.Next()
+		for v != nil && v.Last+timeout < before {
+			t.forget(p, v)
+			t.decideDoubted(p, v, math.MaxInt64) // it has been away indeed
+			v = p.vehicles[v.ID]
 		}
 	}
 }

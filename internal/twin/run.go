@@ -204,7 +204,7 @@ func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
 	status := r.twin.Status()
 	r.Progress(status)
 	if status.Misdated > 0 {
-		r.Warn("some messages are dated ahead of their sender's next: check the senders' clocks")
+		r.Warn("some messages are dated ahead of those that follow: check the senders' clocks")
 	}
 	if status.Malformed > 0 {
 		r.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")

@@ -60,7 +60,7 @@ func (s *snapshots) add(partition int32, millis int64, counts map[int32]int) {
 		s.open[partition] = &snapshotFile{start: start}
 	}
 	f := s.open[partition]
-	if millis <= f.last { // the partition is being read again, or its clock was set back
+	if millis <= f.last { // the partition is being read again
 		f.rows = slices.DeleteFunc(f.rows, func(row snapshotRow) bool { return row.Time >= millis })
 		f.written = 0
 	}

@@ -18,6 +18,7 @@ type Vehicle struct {
 	inside          []int32
 
 	fixes       int
+	interval    int64      // before its latest fix, and at most the timeout
 	list        *list.List // one of its partition's
 	turn        *list.Element
 	steppedThen int64     // its partition's clock.stepped, at its latest fix

@@ -58,7 +58,7 @@ type Counters struct {
 	Malformed int64 `json:"malformed"`
 	// Stale messages are no newer than what was known, as repeats and late ones are.
 	Stale int64 `json:"stale"`
-	// Misdated counts the times that a sender was ahead, as its next message showed.
+	// Misdated counts the times that a sender was ahead, as the messages that followed showed.
 	Misdated int64 `json:"misdated"`
 	Events   int64 `json:"events"`
 	Alerts   int64 `json:"alerts"`
@@ -112,6 +112,9 @@ func (t *Twin) Handle(messages []replay.Message) error {
 			}
 			p := t.partition(messages[i].Partition)
 			p.heard = now
+			if p.agreed.IsZero() {
+				p.agreed = now
+			}
 			t.takeFix(p, m)
 		}
 	}
@@ -131,7 +134,7 @@ func (t *Twin) HandleFix(partition int32, f schema.Fix) {
 func (t *Twin) Tick(now time.Time, elsewhere []int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	eventTime := t.eventTime()
+	agreed, eventTime := t.agreedTime(), t.eventTime()
 	for _, s := range t.sensors {
 		if now.Sub(s.heard) > idleAfter {
 			t.confirm(s, eventTime)
@@ -145,10 +148,13 @@ func (t *Twin) Tick(now time.Time, elsewhere []int) {
 		if p.trusted() { // so what lies far beyond has the wrong date
 			passed = min(passed, eventTime+t.Timeout.Milliseconds())
 		}
-		if now.Sub(p.heard) > idleAfter {
-			t.catchUp(p, eventTime)
-		} else {
-			passed = min(passed, p.now)
+		reached := p.now
+		if now.Sub(p.agreed) > idleAfter {
+			t.catchUp(p, agreed)
+			reached = max(p.now, agreed-t.Timeout.Milliseconds()) // its only vehicle may have the wrong date
+		}
+		if now.Sub(p.heard) <= idleAfter {
+			passed = min(passed, reached)
 		}
 	}
 	t.judgeBefore(passed, elsewhere)
@@ -164,5 +170,10 @@ func (t *Twin) Finish() {
 	}
 	for _, p := range t.partitions {
 		t.catchUp(p, eventTime)
+	}
+	// Vehicles that report in turn leave the last few fixes with no other to bear them out.
+	end := t.eventTime() + t.usualInterval()
+	for _, p := range t.partitions {
+		t.catchUp(p, end)
 	}
 }

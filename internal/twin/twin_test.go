@@ -72,7 +72,7 @@ func TestASilentVehicleExitsByItsOwnPartition(t *testing.T) {
 	b.fix(1, 500, "far ahead", 2, 50)
 	traffic(1, 31)
 	b.wants(t, "00:01 a enter")
-	b.fix(0, 32, "x", 2, 50)
+	traffic(32, 32)
 	b.wants(t, "00:31 a exittimeout")
 	b.fix(0, 40, "a", 0.5, 50)
 	b.fix(0, 39, "a", 2, 50) // late
@@ -80,7 +80,7 @@ func TestASilentVehicleExitsByItsOwnPartition(t *testing.T) {
 	b.fix(0, 1e9, "wrong year", 2, 50)
 	traffic(98, 99)
 	b.fix(0, 99, "a", 0.5, 50)
-	b.fix(0, 68, "too late", 0.5, 50)
+	b.fix(0, 67, "too late", 0.5, 50)
 	b.wants(t, "00:40 a enter; 01:10 a exittimeout; 01:39 a enter")
 	if s := b.Status(); s.Stale != 3 || s.Malformed != 1 || s.Vehicles != 5 {
 		t.Errorf("%+v", s)
@@ -90,11 +90,13 @@ func TestASilentVehicleExitsByItsOwnPartition(t *testing.T) {
 func TestALoneVehicleTellsOnlyHowMuchTimeHasPassed(t *testing.T) {
 	b := newBench(t)
 	b.fix(0, 1, "a", 0.5, 50)
-	for second := 3600; second <= 3631; second++ {
+	for second := 3600; second <= 3630; second++ {
 		b.fix(0, second, "an hour ahead", 2, 50)
 	}
+	b.Tick(time.Now().Add(time.Minute), nil)
 	b.wants(t, "00:01 a enter")
-	b.fix(0, 3632, "an hour ahead", 2, 50)
+	b.fix(0, 3631, "an hour ahead", 2, 50)
+	b.Tick(time.Now().Add(time.Minute), nil)
 	b.fix(0, 33, "b", 0.5, 50)
 	b.wants(t, "00:31 a exittimeout; 00:33 b enter")
 }
