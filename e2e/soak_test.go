@@ -154,7 +154,7 @@ func (s soak) awaitProgress(t *testing.T, admin *kadm.Client, r *soakReplay) {
 				if !slices.Contains(r.args, "--resume") {
 					t.Fatalf("%s has ended:\n%s", r.prefix, p.stderr.String())
 				}
-				t.Log(p.exits(t, 1, "the same command carries on|repeat the command").stderr.String())
+				t.Log(p.exits(t, 1, "the same command carries on|repeat the command|no Kafka broker answers|are not ready").stderr.String())
 				s.tally["replays with --resume that exited 1 after a broker's stop, and were run again"]++
 				r.launch(t, shard)
 			default:

@@ -72,7 +72,7 @@ func (s *Sink) lookAtTopics(ctx context.Context) (missing error) {
 	forget.Stop()
 	if err != nil {
 		s.causes.noteTopics(nil, nil)
-		return nil //nolint:nilerr // the brokers' silence tells nothing of the topics
+		return nil // the brokers' silence tells nothing of the topics
 	}
 	s.looking.Lock()
 	defer s.looking.Unlock()
