@@ -52,7 +52,7 @@ func TestTLSAndSASL(t *testing.T) {
 		for type in JKS PKCS12; do keytool -importcert -noprompt -file $KEYS/ca.pem -keystore trust.$type -storetype $type -storepass storepass; done
 		printf 'tracekit-secret\r\n' >password; echo swordfish >wrong`))
 	const scram = "--sasl scram-sha-512 --user tracekit --password-file $DIR/password"
-	want := expected(t, bundled, "--end", "60")
+	want := expected(t, bundled, "--end", "5m")
 
 	for name, test := range map[string]struct{ flags, properties, failure string }{
 		"SCRAM over TLS":  {flags: "--to $SASLTLS --tls-ca $KEYS/ca.pem " + scram},
@@ -76,7 +76,7 @@ func TestTLSAndSASL(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			prefix := newPrefix()
-			args := append([]string{"replay", bundled, "--end", "60", "--rate", "max", "--topic-prefix", prefix}, strings.Fields(expand(test.flags))...)
+			args := append([]string{"replay", bundled, "--end", "5m", "--rate", "max", "--topic-prefix", prefix}, strings.Fields(expand(test.flags))...)
 			if test.properties != "" {
 				file := filepath.Join(t.TempDir(), "client.properties")
 				writeFile(t, file, "%s\nsession.timeout.ms=45000\n", expand(test.properties))
