@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/dirlock"
-	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/internal/base/dirlock"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -23,6 +23,9 @@ const DefaultSeed = 1
 
 // DefaultDate is the day that a simulation falls on unless Options.Date names another.
 const DefaultDate = "2020-01-01"
+
+// ErrNoSUMO is the cause of the error where a scenario is to be run and SUMO is not installed.
+var ErrNoSUMO = sumo.ErrNotInstalled
 
 // Options are the settings of a capture.
 type Options struct {

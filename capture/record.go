@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/sense"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/sensing"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -28,7 +28,7 @@ const includeOffRoad = "to include them, list their edges under edges: in a sens
 type recorder struct {
 	options  Options
 	manifest schema.Manifest
-	sensors  *sense.Sensors
+	sensors  *sensing.Sensors
 	writer   *datasets.Writer
 	progress Progress
 	end      time.Duration // as planned, or 0
@@ -80,7 +80,7 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 	}
 	m := src.manifest
 	r := &recorder{
-		options: o, manifest: m, sensors: sense.New(m.Sensors, noise.New(m.Noise, m.Seed)),
+		options: o, manifest: m, sensors: sensing.New(m.Sensors, noise.New(m.Noise, m.Seed)),
 		progress: Progress{Start: src.first}, end: span.End,
 	}
 	if o.Started != nil {

@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/layout"
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/sumo"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -28,16 +28,16 @@ func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return layout.Choose(survey.Network, survey.Origin, true).Text, nil
+	return sensorfile.Choose(survey.Network, survey.Origin, true).Text, nil
 }
 
-func automatic(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*layout.File, error) {
-	chosen := layout.Choose(network, laidAt, mayAddLoops)
+func automatic(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*sensorfile.File, error) {
+	chosen := sensorfile.Choose(network, laidAt, mayAddLoops)
 	o.Note("with no --sensors, the layout is automatic: " + chosen.Summary + "; tracekit sensors prints a scenario's for editing")
 	return chosen.File()
 }
 
-func launch(ctx context.Context, o Options, file *layout.File) (*source, error) {
+func launch(ctx context.Context, o Options, file *sensorfile.File) (*source, error) {
 	scenario, addedFile := scenarioOf(o), ""
 	if file == nil || file.AddsLoops() {
 		survey, err := scenario.Survey(ctx, origin(o))
@@ -70,7 +70,7 @@ func launch(ctx context.Context, o Options, file *layout.File) (*source, error) 
 	return simulationSource(ctx, sim, o, file, addedFile)
 }
 
-func attach(ctx context.Context, o Options, file *layout.File) (*source, error) {
+func attach(ctx context.Context, o Options, file *sensorfile.File) (*source, error) {
 	sim, err := sumo.Attach(ctx, o.Attach, cmp.Or(o.Order, sumo.DefaultOrder), origin(o), func() {
 		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected; to be killed before then would end it")
 	})
@@ -81,7 +81,7 @@ func attach(ctx context.Context, o Options, file *layout.File) (*source, error) 
 }
 
 // simulationSource takes over a simulation, and closes it if it fails.
-func simulationSource(ctx context.Context, sim *sumo.Simulation, o Options, file *layout.File, addedFile string) (_ *source, err error) {
+func simulationSource(ctx context.Context, sim *sumo.Simulation, o Options, file *sensorfile.File, addedFile string) (_ *source, err error) {
 	defer func() {
 		if err != nil {
 			sim.Close(ctx)
@@ -100,7 +100,7 @@ func simulationSource(ctx context.Context, sim *sumo.Simulation, o Options, file
 	}
 	m := newManifest()
 	m.Noise, m.Detectors = file.Noise, network.Detectors
-	m.Sensors, err = file.Resolve(layout.Site{
+	m.Sensors, err = file.Resolve(sensorfile.Site{
 		Name: "the scenario", Step: sim.Step, StepName: "the simulation's step",
 		Edges: network.Edges, Detectors: network.Detectors, Locate: locator(sim),
 		NoNewLoops: "no loop can be added to a SUMO that already runs: name its own detectors, or let tracekit launch it",

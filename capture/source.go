@@ -14,12 +14,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/layout"
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -37,9 +37,9 @@ type source struct {
 }
 
 func open(ctx context.Context, o Options) (_ *source, err error) {
-	var file *layout.File
+	var file *sensorfile.File
 	if o.Sensors != "" {
-		if file, err = layout.Read(o.Sensors); err != nil {
+		if file, err = sensorfile.Read(o.Sensors); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +66,7 @@ func readNoise(o Options) (*schema.Noise, error) {
 	if o.NoiseFile == "" {
 		return nil, nil
 	}
-	file, err := layout.Read(o.NoiseFile)
+	file, err := sensorfile.Read(o.NoiseFile)
 	switch {
 	case err != nil:
 		return nil, err

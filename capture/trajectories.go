@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/fcd"
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/layout"
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/sumo"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/capture/internal/fcd"
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/sumo"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -29,7 +29,7 @@ type trajectories struct {
 	north   map[geo.Tile]float64 // where the network's north points
 }
 
-func openTrajectories(ctx context.Context, o Options, file *layout.File, size int64) (_ *source, err error) {
+func openTrajectories(ctx context.Context, o Options, file *sensorfile.File, size int64) (_ *source, err error) {
 	input, err := os.Open(o.From)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func openTrajectories(ctx context.Context, o Options, file *layout.File, size in
 		Source: "fcd", StepMS: t.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net),
 		Lacks: append([]string{"class"}, t.Lacks...),
 	}
-	site := layout.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
+	site := sensorfile.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
 		return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
 	}}
 	if t.Step < t.Spacing {
@@ -188,7 +188,7 @@ func (t *trajectories) locate(x, y, angle float64) (geo.Point, float64, error) {
 }
 
 // dropUnfed removes the sensors that trajectories cannot feed, and says so.
-func dropUnfed(file *layout.File, lacks []string, o Options) {
+func dropUnfed(file *sensorfile.File, lacks []string, o Options) {
 	if n := file.Drop(schema.Loops); n > 0 {
 		o.Warn("FCD holds no loop passages, so it cannot feed loops: " + words.Count(n, "loop set") + " left out")
 	}

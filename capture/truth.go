@@ -8,18 +8,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/layout"
-	"github.com/tracekit/tracekit/internal/truth"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
 // openTruth takes frames from a dataset. Its sensors, noise, seed and date stand unless others are given.
-func openTruth(o Options, file *layout.File) (_ *source, err error) {
+func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	parent, err := datasets.Open(o.From)
 	if err != nil {
 		return nil, err
@@ -86,11 +86,11 @@ func checkTruthPeriod(old *schema.Manifest, period time.Duration, o Options) err
 }
 
 // warnOfLostSensors names the dataset's sensors of the kinds that a sensors file does not mention.
-func warnOfLostSensors(file *layout.File, old *schema.Manifest, o Options) {
+func warnOfLostSensors(file *sensorfile.File, old *schema.Manifest, o Options) {
 	var lost []string
 	for _, table := range schema.SensorTables() {
 		if len(old.Sensors.IDs(table)) > 0 && !file.Has(table.String()) {
-			lost = append(lost, words.Sensors(old, table))
+			lost = append(lost, describe.Sensors(old, table))
 		}
 	}
 	warning := o.Sensors + " replaces all the sensors of " + o.From
@@ -105,13 +105,13 @@ func warnOfLostSensors(file *layout.File, old *schema.Manifest, o Options) {
 	}
 }
 
-func siteOf(m *schema.Manifest) layout.Site {
+func siteOf(m *schema.Manifest) sensorfile.Site {
 	var period time.Duration
 	if m.Provenance.StepMS > m.Sensors.PeriodMS { // some frames are empty, and a longer period might meet no others
 		period = m.Period()
 	}
 	grid, gridErr := geo.GridOf(m.Grid.Points)
-	return layout.Site{
+	return sensorfile.Site{
 		Name: "the truth", Step: m.Period(), StepName: "the period that the truth was stored with",
 		Period: period, Bounds: m.Bounds, Detectors: m.Detectors,
 		NoNewLoops: "the truth holds passages only where its capture had detectors: capture the scenario again",

@@ -7,7 +7,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -21,7 +22,7 @@ func card(m *schema.Manifest) []byte {
 		line("By %s.\n", markdownText(m.About.Author))
 	}
 	line("Simulated road sensors from %s on %s (UTC), reporting every %s: %s.\n",
-		words.Span(m), m.Date.Format(time.DateOnly),
+		describe.Span(m), m.Date.Format(time.DateOnly),
 		m.Period(), words.Count(m.Messages(), "message"))
 	if !m.Complete {
 		line("The capture ended early. What is here is whole up to the time above.\n")
@@ -34,7 +35,7 @@ func card(m *schema.Manifest) []byte {
 	line("## Tables\n\n| Folder | Rows | From | Noise |\n|---|--:|---|---|")
 	for _, table := range schema.Tables() {
 		if contents, ok := m.Tables[table]; ok {
-			line("| `%s` | %s | %s | %s |", table, words.Number(contents.Rows), words.Sensors(m, table), words.Noise(m.Noise, table))
+			line("| `%s` | %s | %s | %s |", table, words.Number(contents.Rows), describe.Sensors(m, table), describe.Noise(m.Noise, table))
 		}
 	}
 	for _, table := range schema.SensorTables() {

@@ -14,8 +14,8 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/tracekit/tracekit/internal/atomicfile"
-	"github.com/tracekit/tracekit/internal/dirlock"
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/dirlock"
 	"github.com/tracekit/tracekit/schema"
 )
 

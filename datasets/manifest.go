@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
 

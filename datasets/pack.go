@@ -17,7 +17,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracekit/tracekit/internal/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/schema"
 )
 

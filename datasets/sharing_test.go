@@ -16,7 +16,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/fixture"
-	"github.com/tracekit/tracekit/internal/truth"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/schema"
 )
 

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/choice"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/frame"
-	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -48,7 +48,7 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 		for table, cutter := range cutters {
 			rows, readErr := cutter.Take(t.Add(-m.Period()), t)
 			if all := rows; table == schema.Probes {
-				rows = choice.CutFixes(all, &m.Sensors.Probes)
+				rows = filter.CutFixes(all, &m.Sensors.Probes)
 			} else if chosen[table] != nil {
 				rows = all.Filter(func(row int) bool { return chosen[table][all.Column(column.Sensor).Text(row)] })
 			}
@@ -67,7 +67,7 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 	return slice, errors.Join(err, closeErr)
 }
 
-func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (m schema.Manifest, chosen choice.Sensors, err error) {
+func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (m schema.Manifest, chosen filter.Sensors, err error) {
 	m = *d.manifest
 	m.Provenance.Parent = m.Digest
 	m.Injected, m.Incidents = schema.Injected{}, nil // the parent's figures are not the slice's
@@ -78,10 +78,10 @@ func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (m schema.M
 	if m.End = m.Date.Add(min(last, cmp.Or(o.End, last).Truncate(m.Period()))); !m.End.After(m.Begin) {
 		return m, nil, fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time", simtime.Format(first), simtime.Format(last))
 	}
-	if err := choice.CheckBox(o.Box); err != nil {
+	if err := filter.CheckBox(o.Box); err != nil {
 		return m, nil, err
 	}
-	if chosen, err = choice.Choose(&m, o.Only, o.Box, d.Batches(ctx, schema.Probes, m.Begin, m.End)); err != nil {
+	if chosen, err = filter.Choose(&m, o.Only, o.Box, d.Batches(ctx, schema.Probes, m.Begin, m.End)); err != nil {
 		return m, nil, err
 	}
 	s := &m.Sensors

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/version"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/version"
 	"github.com/tracekit/tracekit/schema"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 )
 
 // endless returns the built-in scenario with light traffic for a week.

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/score"
 	"github.com/tracekit/tracekit/internal/twin"
+	"github.com/tracekit/tracekit/internal/twin/score"
 	"github.com/tracekit/tracekit/schema"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )

@@ -7,8 +7,8 @@ package noise
 import (
 	"time"
 
-	"github.com/tracekit/tracekit/internal/draw"
-	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/base/draw"
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/schema"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/choice"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -42,7 +42,7 @@ func (o Options) Check() error {
 		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late), "a fault's share must be from 0%% to 100%%"),
 		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy), "--late needs a bound of up to 1h, as in 1%%:30s"),
 		refuse(o.Resume != "" && !wire.ValidName(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
-		choice.CheckBox(o.Box), o.checkRegistry(), o.checkTopics(),
+		filter.CheckBox(o.Box), o.checkRegistry(), o.checkTopics(),
 	)
 }
 

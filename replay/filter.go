@@ -3,13 +3,13 @@ package replay
 import (
 	"time"
 
-	"github.com/tracekit/tracekit/internal/choice"
 	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/schema"
 )
 
-// filter decides on one table's rows, in order.
-type filter struct {
+// rowFilter decides on one table's rows, in order.
+type rowFilter struct {
 	*job
 	ids      map[string]bool // nil for all
 	boxed    bool
@@ -17,16 +17,16 @@ type filter struct {
 	reported map[string]int64 // when each sensor first did in it
 }
 
-func newFilter(j *job, table schema.Table) *filter {
-	return &filter{job: j, ids: j.chosen[table], boxed: j.Box != nil && table == schema.Probes, reported: map[string]int64{}}
+func newFilter(j *job, table schema.Table) *rowFilter {
+	return &rowFilter{job: j, ids: j.chosen[table], boxed: j.Box != nil && table == schema.Probes, reported: map[string]int64{}}
 }
 
-func (f *filter) keepsAll() bool { return f.ids == nil && !f.boxed && f.Every == 0 }
+func (f *rowFilter) keepsAll() bool { return f.ids == nil && !f.boxed && f.Every == 0 }
 
-func (f *filter) keeps(b *column.Batch, row int) bool {
+func (f *rowFilter) keeps(b *column.Batch, row int) bool {
 	id := b.Column(column.Sensor).Text(row)
 	switch {
-	case f.ids != nil && !f.ids[id], f.boxed && !choice.FixInBox(f.Box, b, row):
+	case f.ids != nil && !f.ids[id], f.boxed && !filter.FixInBox(f.Box, b, row):
 		return false
 	case f.Every == 0:
 		return true

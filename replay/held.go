@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // Spread, Delay and Late keep messages in memory until they are due.

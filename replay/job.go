@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/choice"
-	"github.com/tracekit/tracekit/internal/simtime"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -25,7 +25,7 @@ type job struct {
 	// A lap is the rows in (begin, begin + lap]. A live one may last for ever.
 	begin      time.Time
 	lap        time.Duration
-	chosen     choice.Sensors
+	chosen     filter.Sensors
 	topics     []Topic
 	partitions []int // that each topic really has
 	// writeTimeout is Timeout as it was given, without its default.
@@ -71,10 +71,10 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 
 func (j *job) choose(ctx context.Context) (err error) {
 	if !j.live {
-		j.chosen, err = choice.Choose(j.manifest, j.Only, j.Box, j.source.Batches(ctx, schema.Probes, j.manifest.Begin, j.manifest.End))
+		j.chosen, err = filter.Choose(j.manifest, j.Only, j.Box, j.source.Batches(ctx, schema.Probes, j.manifest.Begin, j.manifest.End))
 		return err
 	}
-	j.chosen, err = choice.Choose(j.manifest, j.Only, j.Box, nil)
+	j.chosen, err = filter.Choose(j.manifest, j.Only, j.Box, nil)
 	for id := range j.chosen[schema.Probes] {
 		j.Warn(fmt.Sprintf("--only names %q, which is no table or sensor, so it is taken for a probe that is yet to come", id))
 	}

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/draw"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/draw"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"

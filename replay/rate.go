@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // Rate says when messages are due. The zero value is real time, "1x".

@@ -96,7 +96,7 @@ func (r *reader) blocks(ctx context.Context, from time.Duration) iter.Seq[*block
 }
 
 // split yields at least one block, so that even a batch with nothing to send moves the time on.
-func (r *reader) split(batch *column.Batch, filter *filter, lap int) iter.Seq[*block] {
+func (r *reader) split(batch *column.Batch, filter *rowFilter, lap int) iter.Seq[*block] {
 	return func(yield func(*block) bool) {
 		// A batch may know of rows past the end of the lap, but the next lap begins before those.
 		next := min(batch.Next(), r.begin.Add(r.lap).UnixMilli())

@@ -3,8 +3,8 @@ package replay
 import (
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/draw"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/draw"
 	"github.com/tracekit/tracekit/schema"
 )
 

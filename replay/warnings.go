@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
 

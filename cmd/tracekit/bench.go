@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/internal/transport"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay/pulsar"
 )
 

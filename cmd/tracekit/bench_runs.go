@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
-	"github.com/tracekit/tracekit/internal/words"
 )
 
 func (b *benching) runOne(ctx context.Context, t trial) (*bench.Result, error) {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tracekit/tracekit/internal/broker"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker/embedded"
 )
 
 func brokerCommand(out *console) *cobra.Command {
 	const leastMemory, overhead = 1_000_000, 128 << 20
-	address, memory := "", broker.DefaultMemory
+	address, memory := "", embedded.DefaultMemory
 	cmd := &cobra.Command{
 		Use:   "broker",
 		Short: "Serve the embedded Kafka broker, to try a consumer without installing Kafka",
@@ -28,7 +28,7 @@ func brokerCommand(out *console) *cobra.Command {
 				return usage(errors.New("--memory must be at least 1MB"))
 			}
 			debug.SetMemoryLimit(int64(memory)*3/2 + overhead)
-			b, err := broker.Start(address, int64(memory))
+			b, err := embedded.Start(address, int64(memory))
 			if err != nil {
 				return err
 			}

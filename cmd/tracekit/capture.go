@@ -13,9 +13,10 @@ import (
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/remote"
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -122,7 +123,7 @@ func runCapture(ctx context.Context, options capture.Options, s *sending, live, 
 	}
 	out, m := s.out, dataset.Manifest()
 	if !m.Complete {
-		out.say("kept %s, %s, as an incomplete dataset in %s", words.Span(m), words.Count(m.Messages(), "message"), dataset.Path())
+		out.say("kept %s, %s, as an incomplete dataset in %s", describe.Span(m), words.Count(m.Messages(), "message"), dataset.Path())
 	}
 	if asJSON {
 		result := infoOf(dataset.Path(), m)
@@ -131,7 +132,7 @@ func runCapture(ctx context.Context, options capture.Options, s *sending, live, 
 		}
 		return errors.Join(err, out.printJSON(result))
 	}
-	out.print("Captured %s into %s in %s.\n", words.Span(m), dataset.Path(), brief(time.Since(start)))
+	out.print("Captured %s into %s in %s.\n", describe.Span(m), dataset.Path(), brief(time.Since(start)))
 	printTables(out, m)
 	if m.Incidents != nil {
 		out.print("\n  %s", incidentsText(m.Incidents))

@@ -13,7 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 const (

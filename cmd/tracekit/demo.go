@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/demo"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 

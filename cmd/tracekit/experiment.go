@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
-	"github.com/tracekit/tracekit/internal/words"
 )
 
 // defaultBenchDuration is for runs that nothing else would end soon.

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/dirlock"
+	"github.com/tracekit/tracekit/internal/base/dirlock"
 )
 
 func fetchCommand(out *console) *cobra.Command {

@@ -7,9 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -112,7 +113,7 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 		}
 	}
 	field("digest", "%s", m.Digest)
-	field("time", "%s on %s, every %s", words.Span(m), m.Date.Format(time.DateOnly), m.Period())
+	field("time", "%s on %s, every %s", describe.Span(m), m.Date.Format(time.DateOnly), m.Period())
 	if !m.Complete {
 		field("", "incomplete: the capture ended early")
 	}
@@ -123,7 +124,7 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 	if m.Grid.Origin != nil {
 		field("", "not a real place: the network has no projection")
 	}
-	field("source", "%s", words.Source(m.Provenance))
+	field("source", "%s", describe.Source(m.Provenance))
 	if m.Incidents != nil {
 		field("incidents", "%s", incidentsText(m.Incidents))
 	}
@@ -147,7 +148,7 @@ func printTables(out *console, m *schema.Manifest) {
 	for _, table := range schema.Tables() {
 		if contents, ok := m.Tables[table]; ok {
 			rows = append(rows, []string{
-				table.String(), words.Number(contents.Rows), words.Bytes(sizeOf(contents)), words.Sensors(m, table), words.Noise(m.Noise, table),
+				table.String(), words.Number(contents.Rows), words.Bytes(sizeOf(contents)), describe.Sensors(m, table), describe.Noise(m.Noise, table),
 			})
 		}
 	}

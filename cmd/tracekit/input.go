@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/remote"
-	"github.com/tracekit/tracekit/internal/words"
 )
 
 // input is the dataset that a command reads: a folder, a pack or a URL.

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tracekit/tracekit/internal/base/dirlock"
 	"github.com/tracekit/tracekit/internal/demo"
-	"github.com/tracekit/tracekit/internal/dirlock"
 )
 
 // The sources do not exist, so the lock must be noticed before SUMO or a download starts.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tracekit/tracekit/internal/version"
+	"github.com/tracekit/tracekit/internal/base/version"
 )
 
 const (

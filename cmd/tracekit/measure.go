@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
 )
 
 func packCommand(out *console) *cobra.Command {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tracekit/tracekit/internal/relay"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/bench/relay"
 	"github.com/tracekit/tracekit/replay"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/relay"
+	"github.com/tracekit/tracekit/internal/bench/relay"
 	"github.com/tracekit/tracekit/internal/transport"
 )
 

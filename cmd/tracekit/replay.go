@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/bench"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -42,7 +42,7 @@ func replayCommand(out *console) *cobra.Command {
 			}
 			defer dataset.Close()
 			if m := dataset.Manifest(); !m.Complete {
-				out.warn(fmt.Sprintf("%s is incomplete: its capture ended early, and it holds %s", in.name, words.Span(m)))
+				out.warn(fmt.Sprintf("%s is incomplete: its capture ended early, and it holds %s", in.name, describe.Span(m)))
 			}
 			sink, disconnect, err := s.connect(cmd.Context(), o.DryRun)
 			if err != nil {

@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/geofence"
-	"github.com/tracekit/tracekit/internal/score"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/twin"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
+	"github.com/tracekit/tracekit/internal/twin/score"
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 

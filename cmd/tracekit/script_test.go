@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/embedded"
 	"github.com/tracekit/tracekit/internal/fixture"
 )
 
@@ -49,7 +49,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 
 // broker starts the embedded broker and sets $BROKER.
 func startBroker(ts *testscript.TestScript, _ bool, _ []string) {
-	b, err := broker.Start("127.0.0.1:0", broker.DefaultMemory)
+	b, err := embedded.Start("127.0.0.1:0", embedded.DefaultMemory)
 	ts.Check(err)
 	ts.Defer(b.Close)
 	ts.Setenv("BROKER", b.Address())

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )

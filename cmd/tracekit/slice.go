@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/choice"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/filter"
 )
 
 func sliceCommand(out *console) *cobra.Command {
@@ -18,7 +18,7 @@ func sliceCommand(out *console) *cobra.Command {
 		Example: "  tracekit slice rush-hour --begin 09:15 --end 09:30 --only probes -o quarter",
 		Args:    oneArgument("a dataset"),
 		PreRunE: func(*cobra.Command, []string) error {
-			return usage(needOutput(dir, "DIR"), choice.CheckBox(options.Box))
+			return usage(needOutput(dir, "DIR"), filter.CheckBox(options.Box))
 		},
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
 			slice, err := dataset.Slice(cmd.Context(), dir, options)
@@ -26,7 +26,7 @@ func sliceCommand(out *console) *cobra.Command {
 				return err
 			}
 			m := slice.Manifest()
-			out.print("Sliced %s of %s into %s.\n", words.Span(m), in.name, slice.Path())
+			out.print("Sliced %s of %s into %s.\n", describe.Span(m), in.name, slice.Path())
 			printTables(out, m)
 			out.print("\ndigest %s\nparent %s", m.Digest, m.Provenance.Parent)
 			return nil

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/replay/kafka"
 	"github.com/tracekit/tracekit/schema"

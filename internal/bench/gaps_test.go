@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/stamp"
+	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/replay"
 )
 

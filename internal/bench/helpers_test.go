@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/embedded"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -19,7 +19,7 @@ func must[T any](value T, err error) T {
 func rate(text string) replay.Rate { return must(replay.ParseRate(text)) }
 
 func embedded(t *testing.T) transport.Broker {
-	b := must(broker.Start("127.0.0.1:0", broker.DefaultMemory))
+	b := must(embedded.Start("127.0.0.1:0", embedded.DefaultMemory))
 	t.Cleanup(b.Close)
 	return transport.Kafka{Brokers: b.Address()}
 }

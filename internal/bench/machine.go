@@ -12,7 +12,7 @@ import (
 	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/tracekit/tracekit/internal/version"
+	"github.com/tracekit/tracekit/internal/base/version"
 )
 
 // Machine is the hardware and software of a sender or reader.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // overdue is how late more than 1% of the messages may not be through tracekit's own doing.

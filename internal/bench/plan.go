@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tracekit/tracekit/internal/textfile"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/textfile"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 const (

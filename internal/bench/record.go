@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracekit/tracekit/internal/textfile"
+	"github.com/tracekit/tracekit/internal/base/textfile"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tracekit/tracekit/internal/relay"
+	"github.com/tracekit/tracekit/internal/bench/relay"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"

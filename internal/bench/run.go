@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/transport"
-	"github.com/tracekit/tracekit/internal/words"
 	"github.com/tracekit/tracekit/replay"
 )
 

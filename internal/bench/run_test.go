@@ -11,8 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/internal/fixture"
-	"github.com/tracekit/tracekit/internal/stamp"
 	"github.com/tracekit/tracekit/replay"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/stamp"
+	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"

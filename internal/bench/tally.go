@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/stamp"
+	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/replay"
 )
 

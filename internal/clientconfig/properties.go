@@ -12,7 +12,7 @@ import (
 
 	"github.com/magiconair/properties"
 
-	"github.com/tracekit/tracekit/internal/textfile"
+	"github.com/tracekit/tracekit/internal/base/textfile"
 )
 
 const maxFileBytes = 1 << 20

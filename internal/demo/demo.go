@@ -13,8 +13,7 @@ import (
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/dirlock"
-	"github.com/tracekit/tracekit/internal/sumo"
+	"github.com/tracekit/tracekit/internal/base/dirlock"
 )
 
 // "make demo-data" rebuilds the network from network/, and the dataset from the scenario.
@@ -57,7 +56,7 @@ func unpack(name, dir string) error {
 // bundled capture of the same scenario, and true.
 func (f Folder) Capture(ctx context.Context, progress func(capture.Progress)) (dataset *datasets.Dataset, bundled bool, err error) {
 	dataset, err = capture.Run(ctx, capture.Options{Scenario: f.Scenario(), Sensors: f.Sensors(), Output: f.Dataset(), Progress: progress})
-	if !errors.Is(err, sumo.ErrNotInstalled) {
+	if !errors.Is(err, capture.ErrNoSUMO) {
 		return dataset, false, err
 	}
 	dataset, err = f.Bundled()

@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/broker"
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/broker/embedded"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/twin"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -30,7 +30,7 @@ func (f Folder) Live(ctx context.Context, fail func(error)) (c twin.Config, done
 	if c.Areas, err = geofence.Read(filepath.Join(string(f), "areas.geojson")); err != nil {
 		return c, nil, err
 	}
-	b, err := broker.Start("127.0.0.1:0", liveMemory)
+	b, err := embedded.Start("127.0.0.1:0", liveMemory)
 	if err != nil {
 		return c, nil, err
 	}

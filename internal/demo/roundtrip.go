@@ -8,7 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/embedded"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/replay/kafka"
 )
@@ -23,7 +23,7 @@ type Received struct {
 
 // RoundTrip replays a dataset onto an embedded broker, and reads it back with an ordinary Kafka client.
 func RoundTrip(ctx context.Context, dataset *datasets.Dataset, options replay.Options) (replay.Summary, map[string]Received, error) {
-	b, err := broker.Start("127.0.0.1:0", broker.DefaultMemory)
+	b, err := embedded.Start("127.0.0.1:0", embedded.DefaultMemory)
 	if err != nil {
 		return replay.Summary{}, nil, err
 	}

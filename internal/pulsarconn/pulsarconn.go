@@ -16,8 +16,8 @@ import (
 	"github.com/apache/pulsar-client-go/pulsar/backoff"
 	"github.com/apache/pulsar-client-go/pulsar/log"
 
+	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/outbox"
 	"github.com/tracekit/tracekit/internal/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/version"
+	"github.com/tracekit/tracekit/internal/base/version"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/simtime"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // palette is Okabe and Ito's, which the colour-blind can tell apart.

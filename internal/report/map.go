@@ -11,8 +11,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tracekit/tracekit/internal/choice"
-	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -120,7 +120,7 @@ func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
 	for _, c := range speedColours {
 		v.Colours = append(v.Colours, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
 	}
-	places := choice.Places(m)
+	places := filter.Places(m)
 	for table, kind := range []string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"} {
 		cameras := [][]schema.Camera{nil, m.Sensors.Cameras, m.Sensors.Tolls}[table]
 		for i, id := range m.Sensors.IDs(schema.Table(table)) {

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/internal/geo"
-	"github.com/tracekit/tracekit/internal/sense"
-	"github.com/tracekit/tracekit/internal/truth"
+	"github.com/tracekit/tracekit/internal/sensing"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -69,7 +69,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	if m.TruthDigest == "" {
 		return ms, ms.readSensors(ctx, d, progress)
 	}
-	perfect := sense.New(m.Sensors, noise.New(noise.None(), m.Seed))
+	perfect := sensing.New(m.Sensors, noise.New(noise.None(), m.Seed))
 	for instant, err := range truth.Instants(ctx, d) {
 		if err != nil {
 			return nil, err

@@ -11,7 +11,8 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/words"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -41,15 +42,15 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 	}
 	m := d.Manifest()
 	p := page{
-		Manifest: m, Title: cmp.Or(m.About.Title, "Traffic sensor dataset"), Source: words.Source(m.Provenance),
-		Lead: fmt.Sprintf("%s from %s on %s, every %s", words.Count(m.Messages(), "message"), words.Span(m), m.Date.Format(time.DateOnly), m.Period()),
+		Manifest: m, Title: cmp.Or(m.About.Title, "Traffic sensor dataset"), Source: describe.Source(m.Provenance),
+		Lead: fmt.Sprintf("%s from %s on %s, every %s", words.Count(m.Messages(), "message"), describe.Span(m), m.Date.Format(time.DateOnly), m.Period()),
 	}
 	if p.Map, err = ms.traffic.view(m); err != nil {
 		return err
 	}
 	for _, table := range schema.Tables() {
 		if contents, ok := m.Tables[table]; ok {
-			p.TableRows = append(p.TableRows, [4]string{table.String(), words.Number(contents.Rows), words.Sensors(m, table), words.Noise(m.Noise, table)})
+			p.TableRows = append(p.TableRows, [4]string{table.String(), words.Number(contents.Rows), describe.Sensors(m, table), describe.Noise(m.Noise, table)})
 		}
 	}
 	width := 900.0

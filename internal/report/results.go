@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
-	"github.com/tracekit/tracekit/internal/words"
 )
 
 type resultsPage struct {

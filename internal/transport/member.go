@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/outbox"
+	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/replay"
 )
 

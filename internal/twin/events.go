@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 )
 
 // The topics that a twin writes, after the prefix.

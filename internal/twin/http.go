@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"net/http"
 
-	"github.com/tracekit/tracekit/internal/choice"
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -29,7 +29,7 @@ func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 	}{Areas: append([]geofence.Area{}, t.Areas.All...), Sensors: []placedSensor{}}
 	if m != nil {
 		layout.Bounds = m.Bounds
-		for table, places := range choice.Places(m) {
+		for table, places := range filter.Places(m) {
 			for id, at := range places {
 				layout.Sensors = append(layout.Sensors, placedSensor{sensorKinds[table], id, at})
 			}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 )
 
 // partition has vehicles and a clock of its own, so that how fast the others are read changes nothing in it.

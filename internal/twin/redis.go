@@ -10,7 +10,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 )
 
 // CountsKey is the hash in Redis, after the prefix, that has each area's count.

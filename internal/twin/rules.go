@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geo"
+	"github.com/tracekit/tracekit/internal/base/geo"
 )
 
 // This file is the twin's knowledge of traffic: one function for each kind of

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geofence"
 	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"

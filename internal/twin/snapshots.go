@@ -13,8 +13,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/tracekit/tracekit/internal/atomicfile"
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 )
 
 const snapshotsPerFile = 360

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/geofence"
+	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )

@@ -7,7 +7,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/tracekit/tracekit/internal/draw"
+	"github.com/tracekit/tracekit/internal/base/draw"
 )
 
 // padder grows values with a field named pad.

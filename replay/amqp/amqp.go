@@ -14,8 +14,8 @@ import (
 	"github.com/Azure/go-amqp"
 
 	"github.com/tracekit/tracekit/internal/amqpconn"
+	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/outbox"
 	"github.com/tracekit/tracekit/replay"
 )
 

@@ -15,8 +15,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/kafkaconn"
-	"github.com/tracekit/tracekit/internal/words"
 )
 
 // causeLifetime is longer than the pause between two tries, so a fault that lasts is always remembered.

@@ -13,9 +13,9 @@ import (
 	"github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.golang/paho"
 
+	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/internal/mqttconn"
-	"github.com/tracekit/tracekit/internal/outbox"
 	"github.com/tracekit/tracekit/replay"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/apache/pulsar-client-go/pulsar"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/outbox"
 	"github.com/tracekit/tracekit/internal/pulsarconn"
 	"github.com/tracekit/tracekit/replay"
 )

@@ -1,0 +1,119 @@
+// Package sensorfile reads sensors files and checks them against a scenario.
+// docs/sensors.md describes the file.
+package sensorfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Limits on a sensors file.
+const (
+	maxFileBytes = 4 << 20
+	maxValues    = 1 << 20 // counting an alias each time it is used
+	maxSensors   = 20000   // of one kind
+	maxIDBytes   = 1000
+	maxRange     = geo.MaxRange
+	maxSources   = 10000
+	maxPeriod    = 24 * time.Hour
+)
+
+// File is a sensors file, with the defaults filled in.
+type File struct {
+	name           string
+	period         located[time.Duration] // 0 for the default
+	loops          []loop
+	cameras, tolls []camera
+	probes         schema.Fleet
+	// Noise is the default noise with the file's figures in place.
+	Noise schema.Noise
+	keys  map[string]int // the top-level ones, with their lines
+}
+
+// Has reports whether the file has a top-level key.
+func (f *File) Has(key string) bool { return f.keys[key] > 0 }
+
+// HasOnly reports whether the file has a top-level key and no other.
+func (f *File) HasOnly(key string) bool { return f.Has(key) && len(f.keys) == 1 }
+
+// located is a value and the line that it stands on.
+type located[T any] struct {
+	value T
+	line  int
+}
+
+type loop struct {
+	id        located[string]
+	detectors []located[string]
+	edge      located[string] // in place of detectors
+	pos       located[float64]
+}
+
+type camera struct {
+	id                  located[string]
+	at                  located[geo.Point]
+	xy                  *geo.XY // in place of at's value
+	bearing, fov, reach float64
+	edges               []located[string]
+}
+
+func newFile(name string) *File {
+	return &File{name: name, probes: schema.Fleet{Share: 0.2, Sources: 10}, Noise: noise.Default()}
+}
+
+func newCamera() camera { return camera{fov: 180, reach: 200} }
+
+// Read reads the sensors file at path, which may be a pipe.
+func Read(path string) (*File, error) {
+	file, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no sensors file at %s: check the path", path)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the sensors file: %w", err)
+	}
+	return parse(path, data)
+}
+
+// problems collects what is wrong with a file, so that one run names it all.
+type problems struct {
+	file  string
+	found []located[string]
+}
+
+const maxProblems = 10
+
+// full tells callers to spare the search for a suggestion.
+func (p *problems) full() bool { return len(p.found) >= maxProblems }
+
+func (p *problems) add(line int, format string, args ...any) {
+	if !p.full() {
+		p.found = append(p.found, located[string]{fmt.Sprintf(format, args...), line})
+	}
+}
+
+func (p *problems) err() error {
+	slices.SortStableFunc(p.found, func(a, b located[string]) int { return a.line - b.line })
+	var errs []error
+	for _, problem := range slices.Compact(p.found) {
+		if problem.line == 0 {
+			errs = append(errs, fmt.Errorf("%s: %s", p.file, problem.value))
+		} else {
+			errs = append(errs, fmt.Errorf("%s, line %d: %s", p.file, problem.line, problem.value))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,168 @@
+package sensorfile
+
+import (
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tracekit/tracekit/internal/base/words"
+)
+
+// parser walks YAML nodes itself, in place of decoding into structs. That
+// keeps the line of every value, and ids such as 007 or 1.10 as written.
+type parser struct {
+	problems
+	values int
+}
+
+// fields maps each valid key to what reads its value.
+type fields map[string]func(*yaml.Node)
+
+// follow resolves an alias, and gives up once aliases have multiplied the file past the limit.
+func (p *parser) follow(n *yaml.Node) *yaml.Node {
+	if p.values++; p.values > maxValues {
+		p.add(0, "with its aliases it holds more than %s values, which is the limit", words.Number(maxValues))
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
+	}
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func isEmpty(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
+
+// mapping reads the keys of n, and returns the lines of those that it has.
+func (p *parser) mapping(n *yaml.Node, what string, valid fields) map[string]int {
+	seen := map[string]int{}
+	p.readKeys(n, what, valid, seen, 0)
+	return seen
+}
+
+func (p *parser) readKeys(n *yaml.Node, what string, valid fields, seen map[string]int, mergeDepth int) {
+	const maxMergeDepth = 16
+	keys := func() []string { return slices.Sorted(maps.Keys(valid)) }
+	switch n = p.follow(n); {
+	case isEmpty(n) || p.full():
+		return
+	case n.Kind != yaml.MappingNode || mergeDepth > maxMergeDepth:
+		p.add(n.Line, "%s must be a set of key: value pairs, with keys from %s", what, strings.Join(keys(), ", "))
+		return
+	}
+	var merged []*yaml.Node
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, value := p.follow(n.Content[i]), n.Content[i+1]
+		read, known := valid[key.Value]
+		switch first, repeated := seen[key.Value]; {
+		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		case key.Tag == "!!merge":
+			merged = append(merged, value)
+		case p.full():
+			return
+		case !known:
+			p.add(key.Line, "unknown key %q in %s%s", key.Value, what, hint(key.Value, keys()))
+		case !repeated:
+			seen[key.Value] = key.Line
+			read(value)
+		case mergeDepth == 0:
+			p.add(key.Line, "%s was already given on line %d: keep one", key.Value, first)
+		}
+	}
+	for _, other := range merged {
+		p.readKeys(other, what, valid, seen, mergeDepth+1)
+	}
+}
+
+func hint(key string, valid []string) string {
+	switch name, _, glued := strings.Cut(key, ":"); {
+	case glued && slices.Contains(valid, name):
+		return ": put a space after the colon"
+	case key != "" && strings.Trim(key, "0123456789") == "":
+		return ": write decimals with a point, not a comma"
+	}
+	return ": " + words.Suggest(key, valid, "%q")
+}
+
+// list returns the items of n. A single item needs no brackets.
+func (p *parser) list(n *yaml.Node) []*yaml.Node {
+	switch n = p.follow(n); {
+	case n.Kind == yaml.SequenceNode:
+		return n.Content
+	case isEmpty(n):
+		return nil
+	}
+	return []*yaml.Node{n}
+}
+
+func (p *parser) text(n *yaml.Node, what string) located[string] {
+	line := n.Line
+	switch n = p.follow(n); {
+	case n.Kind != yaml.ScalarNode:
+		p.add(line, "%s must be plain text: put it in quotes", what)
+	case n.Value == "" || isEmpty(n):
+		p.add(line, "%s is empty: give it a value, in quotes if it starts with # or is the word null", what)
+	case len(n.Value) > maxIDBytes:
+		p.add(line, "%s is longer than the limit of %d bytes", what, maxIDBytes)
+	default:
+		return located[string]{n.Value, line}
+	}
+	return located[string]{line: line}
+}
+
+func (p *parser) texts(n *yaml.Node, what string) []located[string] {
+	var texts []located[string]
+	for _, item := range p.list(n) {
+		if texts = append(texts, p.text(item, "an entry of "+what)); p.full() {
+			break
+		}
+	}
+	if len(texts) == 0 {
+		p.add(n.Line, "%s is empty: list some, or leave the key out", what)
+	}
+	return texts
+}
+
+var (
+	decimal      = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
+	decimalComma = regexp.MustCompile(`^[-+]?\d+,\d+$`)
+)
+
+// number reads a decimal number within bounds, which may be followed by its unit.
+func (p *parser) number(n *yaml.Node, what, unit string, least, most float64) float64 {
+	text := p.text(n, what)
+	digits := strings.TrimSpace(strings.TrimSuffix(strings.ReplaceAll(text.value, "−", "-"), unit))
+	percent := unit == "%" && strings.HasSuffix(text.value, unit)
+	value, _ := strconv.ParseFloat(digits, 64)
+	if percent { // moving the point, unlike dividing, makes 7% the very same double as 0.07
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
+	}
+	switch {
+	case text.value == "":
+	case decimalComma.MatchString(digits):
+		p.add(text.line, "%s is %s: write decimals with a point, and no separator for thousands", what, text.value)
+	case !decimal.MatchString(digits):
+		p.add(text.line, "%s must be a number, not %q", what, text.value)
+	case value >= least && value <= most && !math.IsInf(value, 0):
+		return value
+	case unit == "%":
+		p.add(text.line, "%s is %s: write a share from 0 to 1, such as 0.2 or 20%%", what, text.value)
+	default:
+		p.add(text.line, "%s is %s: it must be from %g to %g", what, text.value, least, most)
+	}
+	return least
+}
+
+// into returns a field that stores a number.
+func (p *parser) into(target *float64, what, unit string, least, most float64) func(*yaml.Node) {
+	return func(n *yaml.Node) { *target = p.number(n, what, unit, least, most) }
+}
+
+func (p *parser) share(target *float64, what string) func(*yaml.Node) {
+	return p.into(target, what, "%", 0, 1)
+}

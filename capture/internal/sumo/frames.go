@@ -1,0 +1,183 @@
+package sumo
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/tracekit/tracekit/capture/internal/traci"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/schema"
+)
+
+const (
+	// stepsAhead bounds the steps that are requested and not yet read.
+	stepsAhead = 32
+	// warmUpStride keeps progress and Ctrl-C alive on the way to the begin.
+	warmUpStride = 10 * time.Second
+)
+
+// Frames runs the simulation and yields its frames, with the passages over
+// some detectors. Steps are requested well ahead, so SUMO computes without a
+// pause while the caller works.
+func (s *Simulation) Frames(ctx context.Context, span frame.Span, detectors []schema.Detector) iter.Seq2[*frame.Frame, error] {
+	return func(yield func(*frame.Frame, error) bool) {
+		defer s.limitWait(ctx)()
+		r := &run{Simulation: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic(s)}
+		err := r.record(ctx, func(f *frame.Frame) bool { return yield(f, nil) })
+		if err != nil {
+			yield(nil, s.explain(err))
+		}
+	}
+}
+
+type run struct {
+	*Simulation
+	span      frame.Span
+	now       time.Duration // of the last reply read
+	requested time.Duration // of the last step queued
+	stride    time.Duration // how far one step command goes
+	exhausted bool          // no vehicle is left, and none is to come
+	gridSize  int
+	loops     *loopCounter
+	traffic   *traffic
+	incidents *incidentCounter
+}
+
+func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err error) {
+	r.incidents, err = newIncidentCounter(r.Simulation)
+	if err != nil {
+		return err
+	}
+	for r.now < r.span.Begin {
+		if err := r.skipTo(min(r.span.Begin, r.now+warmUpStride.Truncate(r.Step)+r.Step)); err != nil {
+			return err
+		}
+		if r.exhausted && r.span.End == 0 {
+			return fmt.Errorf("the traffic is over by %s, before the begin at %s: choose an earlier --begin",
+				simtime.Format(r.now), simtime.Format(r.span.Begin))
+		}
+		if !yield(&frame.Frame{Time: r.span.Date.Add(r.now)}) || ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	if err := r.incidents.begin(r.Simulation); err != nil {
+		return err
+	}
+	// What the loops show now belongs to the time before the begin.
+	if !r.loops.question.Empty() {
+		if err := r.loops.read(r.conn.Ask(&r.loops.question), r.now); err != nil {
+			return err
+		}
+		r.loops.take()
+	}
+
+	// Loops forget a step's vehicles in the next, so with loops every step is read.
+	r.requested, r.stride = r.now, r.Step
+	if r.loops.question.Empty() && r.now%r.span.Period == 0 {
+		r.stride = r.span.Period
+	}
+	for target := r.span.Begin + r.span.Period; r.goesOn(target) && ctx.Err() == nil; target += r.span.Period {
+		f, err := r.readFrame(target)
+		if err != nil || !yield(f) {
+			return err
+		}
+	}
+	// Where the end falls between frames, SUMO's own outputs should still reach it.
+	if ctx.Err() == nil && r.now < r.span.End {
+		return r.skipTo(r.span.End)
+	}
+	return nil
+}
+
+func (r *run) skipTo(t time.Duration) error {
+	var m traci.Message
+	m.Get(traci.Simulation, traci.MinExpected, "")
+	m.Append(&r.incidents.question)
+	r.conn.QueueStep(t.Seconds())
+	r.conn.Queue(&m)
+	r.conn.Flush()
+	if err := r.readStep(); err != nil {
+		return err
+	}
+	reply := r.conn.Receive()
+	r.now, r.exhausted = t, reply.Int(traci.Simulation) == 0
+	return r.incidents.read(reply)
+}
+
+func (r *run) readStep() error {
+	reply := r.conn.Receive()
+	reply.Step()
+	return reply.Err()
+}
+
+func (r *run) goesOn(target time.Duration) bool {
+	return target <= r.span.End || r.span.End == 0 && !r.exhausted
+}
+
+// request tops up the steps on order, each with its questions, once half are read.
+func (r *run) request(target time.Duration) {
+	if r.requested-r.now > stepsAhead/2*r.stride {
+		return
+	}
+	limit := r.now + stepsAhead*r.stride
+	if r.span.End != 0 {
+		limit = min(limit, r.span.End.Truncate(r.span.Period))
+	}
+	if r.watched { // nobody should see it run past where we stop
+		limit = min(limit, target)
+	}
+	if r.requested >= limit {
+		return
+	}
+	for r.requested < limit {
+		r.requested += r.stride
+		r.conn.QueueStep(r.requested.Seconds())
+		var m traci.Message
+		m.Append(&r.loops.question)
+		m.Append(&r.incidents.question)
+		if r.requested%r.span.Period == 0 {
+			m.Get(traci.Simulation, traci.Time, "")
+			m.Get(traci.Simulation, traci.MinExpected, "")
+			// Only another client can give a vehicle a class that its type does not have.
+			m.Snapshot(r.requested.Seconds(), r.process == nil)
+		}
+		r.conn.Queue(&m)
+	}
+	r.conn.Flush()
+}
+
+func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
+	var reply *traci.Reply
+	for r.now < target {
+		r.request(target)
+		if err := r.readStep(); err != nil {
+			return nil, err
+		}
+		r.now += r.stride
+		reply = r.conn.Receive()
+		if err := r.loops.read(reply, r.now); err != nil {
+			return nil, err
+		}
+		if err := r.incidents.read(reply); err != nil {
+			return nil, err
+		}
+	}
+	if clock := simtime.FromSeconds(reply.Double(traci.Simulation)); clock != r.now && reply.Err() == nil {
+		return nil, fmt.Errorf("SUMO's clock shows %s in place of %s, as when another client reloads the simulation: capture each run on its own",
+			simtime.Format(clock), simtime.Format(r.now))
+	}
+	r.exhausted = reply.Int(traci.Simulation) == 0
+	vehicles, err := r.traffic.read(reply)
+	if err != nil {
+		return nil, err
+	}
+	f := frame.New(r.span.Date.Add(r.now), vehicles, r.loops.take())
+	f.Incidents = r.incidents.sinceBegin()
+	if r.Grid.Len() > r.gridSize {
+		f.Grid, r.gridSize = r.Grid.Points(), r.Grid.Len()
+	}
+	return f, nil
+}

@@ -1,0 +1,232 @@
+package sumo
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tracekit/tracekit/capture/internal/traci"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Network is the roads of a scenario.
+type Network struct {
+	Edges     map[string][]Lane // by index
+	Detectors []schema.Detector // by id
+	builtIn   map[string]bool   // the detectors that actuated signals have made for themselves
+}
+
+// OwnDetectors returns the detectors that the scenario's files define.
+func (n *Network) OwnDetectors() []schema.Detector {
+	return slices.DeleteFunc(slices.Clone(n.Detectors), func(d schema.Detector) bool { return n.builtIn[d.ID] })
+}
+
+// OffRoadClasses returns SUMO's classes of trains, ships and aircraft. Trams share the street, and are not among them.
+func OffRoadClasses() []string {
+	return []string{"aircraft", "cable_car", "drone", "rail", "rail_electric", "rail_fast", "rail_urban", "ship", "subway"}
+}
+
+// IsOffRoad reports whether an edge is a railway, a waterway or the like.
+func IsOffRoad(edge []Lane) bool {
+	return !slices.ContainsFunc(edge, func(lane Lane) bool { return !lane.offRoad })
+}
+
+// onlyOffRoad reports whether a lane that allows some classes is off the road. A railway may admit trams too.
+func onlyOffRoad(allowed []string) bool {
+	offRoad, found := OffRoadClasses(), false
+	for _, class := range allowed {
+		switch {
+		case slices.Contains(offRoad, class):
+			found = true
+		case class != "tram":
+			return false
+		}
+	}
+	return found
+}
+
+// Lane is one lane of an edge.
+type Lane struct {
+	ID       string
+	Length   float64 // as SUMO counts it, which may differ from the shape's
+	MaxSpeed float64
+	ForCars  bool
+	Shape    []geo.Point
+	offRoad  bool
+}
+
+// SplitLane takes a lane's id apart. SUMO always names lanes EDGE_INDEX.
+func SplitLane(id string) (edge string, index int) {
+	cut := strings.LastIndexByte(id, '_')
+	index, err := strconv.Atoi(id[cut+1:])
+	if cut < 0 || err != nil || index < 0 || index > math.MaxInt16 {
+		return id, -1
+	}
+	return id[:cut], index
+}
+
+// At returns the point some metres along the lane, and the lane's heading there.
+func (l Lane) At(pos float64) (geo.Point, float64) {
+	var total float64
+	for i := 1; i < len(l.Shape); i++ {
+		total += l.Shape[i-1].Distance(l.Shape[i])
+	}
+	left := float64(total * min(1, pos/l.Length))
+	for i := 1; i < len(l.Shape); i++ {
+		east, north := l.Shape[i-1].Offset(l.Shape[i])
+		length := geo.Length(east, north)
+		if length > 0 && (left <= length || i == len(l.Shape)-1) {
+			return l.Shape[i-1].Move(east*left/length, north*left/length), geo.Bearing(east, north)
+		}
+		left -= length
+	}
+	return l.Shape[len(l.Shape)-1], 0
+}
+
+// Position rounds a point as the manifest stores it.
+func Position(p geo.Point) schema.Position {
+	return schema.Position{Lat: math.Round(p.Lat*1e7) / 1e7, Lon: math.Round(p.Lon*1e7) / 1e7}
+}
+
+// Network reads the lanes and the induction loops, and extends the grid over them.
+func (s *Simulation) Network() (*Network, error) {
+	const lanesPerMessage = 4096
+	var m traci.Message
+	m.Get(traci.Lane, traci.IDList, "")
+	m.Get(traci.InductionLoop, traci.IDList, "")
+	m.Get(traci.TrafficLight, traci.IDList, "")
+	reply := s.conn.Ask(&m)
+	lanes, loops, signals := reply.Texts(traci.Lane), reply.Texts(traci.InductionLoop), reply.Texts(traci.TrafficLight)
+	if reply.Err() != nil {
+		return nil, s.explain(reply.Err())
+	}
+	n := &Network{Edges: map[string][]Lane{}, Detectors: []schema.Detector{}, builtIn: builtInDetectors(loops, signals)}
+	for ids := range slices.Chunk(lanes, lanesPerMessage) {
+		if err := s.readLanes(n, ids); err != nil {
+			return nil, err
+		}
+	}
+	for _, lanes := range n.Edges {
+		slices.SortFunc(lanes, func(a, b Lane) int {
+			_, i := SplitLane(a.ID)
+			_, j := SplitLane(b.ID)
+			return i - j
+		})
+	}
+	return n, s.readDetectors(n, loops)
+}
+
+// builtInID is how SUMO names a signal's detector: SIGNAL_PROGRAM_D<edge>.<lane>.
+var builtInID = regexp.MustCompile(`^(.+_.+)_D\d+\.\d+$`)
+
+// builtInDetectors goes by the ids, since TraCI tells nothing else about where a detector comes from.
+func builtInDetectors(loops, signals []string) map[string]bool {
+	builtIn := map[string]bool{}
+	for _, id := range loops {
+		if match := builtInID.FindStringSubmatch(id); match != nil {
+			builtIn[id] = slices.ContainsFunc(signals, func(signal string) bool {
+				rest, found := strings.CutPrefix(match[1], signal)
+				return found && strings.HasPrefix(rest, "_")
+			})
+		}
+	}
+	return builtIn
+}
+
+func (s *Simulation) readLanes(n *Network, ids []string) error {
+	var m traci.Message
+	for _, id := range ids {
+		for _, variable := range []traci.Variable{traci.Length, traci.MaxSpeed, traci.Allowed, traci.Shape} {
+			m.Get(traci.Lane, variable, id)
+		}
+	}
+	reply := s.conn.Ask(&m)
+	lanes, shapes := make([]Lane, len(ids)), make([][]geo.XY, len(ids))
+	for i, id := range ids {
+		lanes[i] = Lane{ID: id, Length: reply.Double(traci.Lane), MaxSpeed: reply.Double(traci.Lane)}
+		allowed := reply.Texts(traci.Lane) // empty for "all"
+		lanes[i].ForCars = len(allowed) == 0 || slices.Contains(allowed, "passenger")
+		lanes[i].offRoad = onlyOffRoad(allowed)
+		shapes[i] = subdivide(reply.Shape(traci.Lane))
+	}
+	if reply.Err() != nil {
+		return s.explain(reply.Err())
+	}
+	if err := s.Cover(slices.Concat(shapes...)...); err != nil {
+		return err
+	}
+	for i, lane := range lanes {
+		if len(shapes[i]) == 0 {
+			return fmt.Errorf("%w: lane %q has no shape", traci.ErrMalformed, lane.ID)
+		}
+		for _, xy := range shapes[i] {
+			at, _, _ := s.Grid.Locate(xy, 0)
+			lane.Shape = append(lane.Shape, at)
+		}
+		edge, _ := SplitLane(lane.ID)
+		n.Edges[edge] = append(n.Edges[edge], lane)
+	}
+	return nil
+}
+
+// subdivide puts points into long straights, which need not be straight in degrees.
+func subdivide(shape [][2]float64) []geo.XY {
+	var points []geo.XY
+	for _, next := range shape {
+		to := geo.XY{X: next[0], Y: next[1]}
+		if !to.Valid() {
+			continue
+		}
+		if len(points) > 0 {
+			from := points[len(points)-1]
+			pieces := math.Ceil(geo.Length(to.X-from.X, to.Y-from.Y) / geo.GridSpacing)
+			for k := 1.0; k < pieces; k++ {
+				points = append(points, geo.XY{X: from.X + (to.X-from.X)*k/pieces, Y: from.Y + (to.Y-from.Y)*k/pieces})
+			}
+		}
+		points = append(points, to)
+	}
+	return points
+}
+
+func (s *Simulation) readDetectors(n *Network, ids []string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	slices.Sort(ids)
+	var m traci.Message
+	for _, id := range ids {
+		m.Get(traci.InductionLoop, traci.LaneID, id)
+		m.Get(traci.InductionLoop, traci.Position, id)
+	}
+	reply := s.conn.Ask(&m)
+	for _, id := range ids {
+		lane, pos := reply.Text(traci.InductionLoop), reply.Double(traci.InductionLoop)
+		if reply.Err() != nil {
+			return s.explain(reply.Err())
+		}
+		if err := n.addDetector(id, lane, pos); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *Network) addDetector(id, laneID string, pos float64) error {
+	edge, index := SplitLane(laneID)
+	if index < 0 || index >= len(n.Edges[edge]) {
+		return fmt.Errorf("detector %q lies on lane %q, which the network does not have: correct the scenario", id, laneID)
+	}
+	lane := n.Edges[edge][index]
+	if pos < 0 { // counted from the end
+		pos += lane.Length
+	}
+	pos = min(max(pos, 0), lane.Length)
+	at, _ := lane.At(pos)
+	n.Detectors = append(n.Detectors, schema.Detector{ID: id, EdgeID: edge, LaneIndex: index, PosM: math.Round(pos*100) / 100, At: Position(at)})
+	return nil
+}

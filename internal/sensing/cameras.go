@@ -1,0 +1,199 @@
+package sensing
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// cameras is all the cameras, or all the toll cameras.
+type cameras struct {
+	table  schema.Table
+	all    []*camera // by id
+	byTile map[geo.Tile][]*camera
+	blur   func(schema.Sighting) (schema.Sighting, bool)
+	errors schema.CameraErrors
+
+	offRoadClasses, offRoadEdges map[string]bool
+}
+
+type camera struct {
+	schema.Camera
+	edges       map[string]bool // nil for all
+	east, north float64         // the unit vector of the bearing
+	leastCosine float64         // of the angle between the bearing and a vehicle in view
+	inView      []vehicleInView
+	// These hold the edges of the vehicles in view so far.
+	reported, passedOver map[string]bool
+}
+
+// noEdge fills a list of edges that must match nothing. No id in SUMO has a space.
+const noEdge = "no edge"
+
+type vehicleInView struct {
+	row      int
+	distance float64
+}
+
+func newCameras(table schema.Table, specs []schema.Camera, offRoad schema.OffRoad,
+	blur func(schema.Sighting) (schema.Sighting, bool),
+) *cameras {
+	cs := &cameras{table: table, byTile: map[geo.Tile][]*camera{}, blur: blur}
+	cs.offRoadClasses, cs.offRoadEdges = setOf(offRoad.Classes), setOf(offRoad.Edges)
+	for _, spec := range specs {
+		c := &camera{Camera: spec, edges: setOf(spec.Edges), reported: map[string]bool{}, passedOver: map[string]bool{}}
+		c.east, c.north = geo.SinCos(spec.Bearing)
+		_, c.leastCosine = geo.SinCos(spec.FOV / 2)
+		cs.all = append(cs.all, c)
+		for tile := range geo.Point(spec.At).TilesWithin(spec.RangeM) {
+			cs.byTile[tile] = append(cs.byTile[tile], c)
+		}
+	}
+	slices.SortFunc(cs.all, func(a, b *camera) int { return strings.Compare(a.ID, b.ID) })
+	return cs
+}
+
+// setOf returns nil for an empty list.
+func setOf(names []string) map[string]bool {
+	if len(names) == 0 {
+		return nil
+	}
+	set := map[string]bool{}
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+func (c *camera) sees(p geo.Point, edge string) (distance float64, seen bool) {
+	if c.edges != nil && !c.edges[edge] {
+		return 0, false
+	}
+	east, north := geo.Point(c.At).Offset(p)
+	distance = geo.Length(east, north)
+	ahead := float64(east*c.east) + float64(north*c.north)
+	return distance, distance <= c.RangeM && (c.FOV >= 360 || ahead >= distance*c.leastCosine)
+}
+
+// direction returns the compass letter of the bearing or of its opposite,
+// whichever a heading is nearer.
+func (c *camera) direction(heading float64) string {
+	quarter := int(c.Bearing+45) / 90
+	if apart := math.Abs(heading - c.Bearing); apart > 90 && apart < 270 {
+		quarter += 2
+	}
+	quarter %= 4
+	return "NESW"[quarter : quarter+1]
+}
+
+func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
+	edges, total := f.Vehicles.Column(column.VehicleEdge), 0
+	classes := f.Vehicles.Column(column.VehicleClass)
+	for row, p := range positions {
+		for _, c := range cs.byTile[p.Tile()] {
+			edge := edges.Text(row)
+			distance, seen := c.sees(p, edge)
+			switch {
+			case !seen:
+			case c.edges == nil && (cs.offRoadClasses[classes.Text(row)] || cs.offRoadEdges[edge]):
+				c.passedOver[edge] = true
+			default:
+				c.reported[edge] = true
+				c.inView = append(c.inView, vehicleInView{row, distance})
+				total++
+			}
+		}
+	}
+	b := column.New(int(cs.table), total)
+	for _, c := range cs.all {
+		for _, v := range c.inView {
+			cs.report(b, f, c, v)
+		}
+		c.inView = c.inView[:0]
+	}
+	return b
+}
+
+func (cs *cameras) report(b *column.Batch, f *frame.Frame, c *camera, v vehicleInView) {
+	const decimals = column.MeasureDecimals
+	vehicles := f.Vehicles
+	// Noise goes on top of what a perfect camera would store.
+	exact := schema.Sighting{
+		Time: f.Time, SensorID: c.ID, VehicleID: vehicles.Column(column.VehicleID).Text(v.row),
+		DistanceM: column.Unscale(column.Scale(v.distance, decimals), decimals), SpeedKMH: speedOf(vehicles, v.row),
+	}
+	cs.errors.Sightings++
+	seen, noticed := cs.blur(exact)
+	if !noticed {
+		cs.errors.Missed++
+		return
+	}
+	cs.errors.MaxSpeed = max(cs.errors.MaxSpeed, relativeError(seen.SpeedKMH, exact.SpeedKMH))
+	cs.errors.MaxDistance = max(cs.errors.MaxDistance, relativeError(seen.DistanceM, exact.DistanceM))
+
+	b.AddRow(f.Time.UnixMilli())
+	b.Column(column.Sensor).AddText(c.ID)
+	b.Column(column.SightingEdge).AddText(vehicles.Column(column.VehicleEdge).Text(v.row))
+	b.Column(column.SightingLane).AddInt(vehicles.Column(column.VehicleLane).Ints[v.row])
+	b.Column(column.SightingDirection).AddText(c.direction(column.Unscale(vehicles.Column(column.VehicleHeading).Ints[v.row], decimals)))
+	b.Column(column.SightingDistance).AddInt(column.Scale(seen.DistanceM, decimals))
+	b.Column(column.SightingSpeed).AddInt(column.Scale(seen.SpeedKMH, decimals))
+	b.Column(column.SightingVehicle).AddText(seen.VehicleID)
+	if cs.table == schema.Tolls {
+		b.Column(column.SightingClass).AddText(vehicles.Column(column.VehicleClass).Text(v.row))
+	}
+}
+
+func relativeError(measured, exact float64) float64 {
+	if exact == 0 {
+		return 0
+	}
+	return math.Abs(measured/exact - 1)
+}
+
+// withEdges gives each camera that has passed over a vehicle the edges on which it has reported one,
+// provided that these alone tell the two kinds apart.
+func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
+	edgesOf := map[string][]string{}
+	for _, c := range cs.all {
+		edges := slices.Sorted(maps.Keys(c.reported))
+		switch {
+		case len(c.passedOver) == 0, slices.ContainsFunc(edges, func(edge string) bool { return c.passedOver[edge] }):
+		case len(edges) == 0:
+			edgesOf[c.ID] = []string{noEdge}
+		default:
+			edgesOf[c.ID] = edges
+		}
+	}
+	specs = slices.Clone(specs)
+	for i := range specs {
+		if edges, found := edgesOf[specs[i].ID]; found {
+			specs[i].Edges = edges
+		}
+	}
+	return specs
+}
+
+func (c *camera) hasPassedOver() bool { return len(c.passedOver) > 0 }
+
+// sawOnlyOffRoad also holds for a camera that a dataset stores with noEdge, which it does for that reason.
+func (c *camera) sawOnlyOffRoad() bool {
+	return len(c.reported) == 0 && (c.hasPassedOver() || c.edges[noEdge])
+}
+
+func (c *camera) isIdle() bool { return len(c.reported) == 0 && !c.sawOnlyOffRoad() }
+
+func (cs *cameras) ids(matches func(*camera) bool) (ids []string) {
+	for _, c := range cs.all {
+		if matches(c) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,95 @@
+// Package frame defines the unit that every capture source yields and every
+// sensor reads: one instant of the truth, rounded as it is stored.
+package frame
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Frame is every vehicle's state at one instant, and the passages since the frame before.
+type Frame struct {
+	Time time.Time
+	// Vehicles and Passages are nil in a frame that only tells how far a
+	// source has come on its way to the begin.
+	Vehicles, Passages *column.Batch
+	// Grid holds the control points, in the frames where they have grown.
+	Grid [][4]float64
+	// Incidents holds the counts from the begin up to this frame, where the source knows them.
+	Incidents *schema.Incidents
+	// Done is the share of a source that has been read, where its end in time is not known.
+	Done float64
+}
+
+// Span says which frames to yield: the multiples of Period in (Begin, End].
+type Span struct {
+	Date       time.Time
+	Begin, End time.Duration // End is 0 for "as long as there is traffic"
+	Period     time.Duration
+}
+
+// Vehicle is a vehicle's state before rounding.
+type Vehicle struct {
+	ID, Edge, Type, Class string
+	Lane                  int
+	At                    geo.Point
+	Speed                 float64 // m/s
+	Heading               float64
+}
+
+// SharedType returns the type as the scenario names it. A device or a controller
+// that changes one vehicle gives it a private copy, TYPE@VEHICLE.
+func (v *Vehicle) SharedType() string {
+	if rest, private := strings.CutSuffix(v.Type, v.ID); private && strings.HasSuffix(rest, "@") {
+		return rest[:len(rest)-1]
+	}
+	return v.Type
+}
+
+// Passage is a vehicle leaving a detector.
+type Passage struct{ Detector, Vehicle string }
+
+// New sorts and rounds one instant. It keeps neither slice.
+func New(t time.Time, vehicles []Vehicle, passages []Passage) *Frame {
+	return &Frame{Time: t, Vehicles: vehicleBatch(t.UnixMilli(), vehicles), Passages: PassageBatch(t, passages)}
+}
+
+func vehicleBatch(millis int64, vehicles []Vehicle) *column.Batch {
+	const kmhPerMS, fullTurn = 3.6, 36000
+	slices.SortFunc(vehicles, func(a, b Vehicle) int { return strings.Compare(a.ID, b.ID) })
+	b := column.New(int(schema.Vehicles), len(vehicles))
+	for i := range vehicles {
+		v := &vehicles[i]
+		b.AddRow(millis)
+		b.Column(column.VehicleID).AddText(v.ID)
+		b.Column(column.VehicleLat).AddInt(column.Scale(v.At.Lat, column.TruthDecimals))
+		b.Column(column.VehicleLon).AddInt(column.Scale(v.At.Lon, column.TruthDecimals))
+		b.Column(column.VehicleSpeed).AddInt(column.Scale(max(0, v.Speed*kmhPerMS), column.MeasureDecimals))
+		b.Column(column.VehicleHeading).AddInt(column.Scale(v.Heading, column.MeasureDecimals) % fullTurn)
+		b.Column(column.VehicleEdge).AddText(v.Edge)
+		b.Column(column.VehicleLane).AddInt(int64(v.Lane))
+		b.Column(column.VehicleType).AddText(v.SharedType())
+		b.Column(column.VehicleClass).AddText(v.Class)
+	}
+	return b
+}
+
+// PassageBatch sorts passages and labels them with the end of their period.
+func PassageBatch(t time.Time, passages []Passage) *column.Batch {
+	slices.SortFunc(passages, func(a, b Passage) int {
+		return cmp.Or(strings.Compare(a.Detector, b.Detector), strings.Compare(a.Vehicle, b.Vehicle))
+	})
+	b := column.New(int(schema.Passages), len(passages))
+	for _, p := range passages {
+		b.AddRow(t.UnixMilli())
+		b.Column(column.PassageDetector).AddText(p.Detector)
+		b.Column(column.PassageVehicle).AddText(p.Vehicle)
+	}
+	return b
+}

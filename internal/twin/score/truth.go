@@ -1,0 +1,121 @@
+package score
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/sensing"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
+	"github.com/tracekit/tracekit/internal/twin"
+	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// trueEvent is optional if a twin may rightly not have seen it.
+type trueEvent struct {
+	millis   int64
+	optional bool
+}
+
+// resolveSpan returns the frames that replay sends under the same begin and end.
+func resolveSpan(m *schema.Manifest, s Settings) (frame.Span, error) {
+	first, last := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
+	span := frame.Span{Date: m.Date, Begin: first, End: last, Period: m.Period()}
+	if s.Begin != 0 {
+		span.Begin = max(first, s.Begin.Truncate(span.Period))
+	}
+	if s.End != 0 {
+		span.End = min(last, s.End.Truncate(span.Period))
+	}
+	if span.End <= span.Begin {
+		return span, fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time",
+			simtime.Format(first), simtime.Format(last))
+	}
+	return span, nil
+}
+
+// witness is a twin with no margin, and the events that it has found.
+type witness struct {
+	*twin.Twin
+	events map[passage][]trueEvent
+	ended  bool
+}
+
+func newWitness(s Settings) *witness {
+	w := &witness{events: map[passage][]trueEvent{}}
+	w.Twin = twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: w.add})
+	return w
+}
+
+func (w *witness) add(e twin.Event) {
+	at, _ := time.Parse(time.RFC3339, e.Time)
+	p := passage{e.VehicleID, e.Area, e.Type}
+	w.events[p] = append(w.events[p], trueEvent{at.UnixMilli(), w.ended})
+}
+
+// end adds the timeouts that no later fix has shown.
+func (w *witness) end() {
+	w.ended = true
+	w.ForgetAll()
+}
+
+// implied follows the probes, as they would be without noise.
+//
+// A twin that starts at the span's begin sees those who are inside already enter, where one that started
+// earlier does not, and has earlier vehicles time out instead. Both are right, so what differs is optional.
+func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settings) (map[passage][]trueEvent, error) {
+	m := d.Manifest()
+	longer := span
+	lead := (s.Timeout + s.Tolerance + 2*span.Period).Truncate(span.Period)
+	longer.Begin = max(span.Begin-lead, m.Begin.Sub(m.Date))
+	startsLate := longer.Begin < span.Begin
+	begin := m.Date.Add(span.Begin)
+
+	fresh, running := newWitness(s), newWitness(s)
+	probes := sensing.New(schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Probes: m.Sensors.Probes}, noise.New(noise.None(), m.Seed))
+	for f, err := range truth.Frames(ctx, d, longer) {
+		if err != nil {
+			return nil, err
+		}
+		for fix := range (*schema.Batch)(probes.Sense(f)[schema.Probes]).Fixes() {
+			if f.Time.After(begin) {
+				fresh.HandleFix(fix.Source, fix)
+			}
+			if startsLate {
+				running.HandleFix(fix.Source, fix)
+			}
+		}
+		s.Progress(float64(f.Time.Sub(m.Date)-longer.Begin) / float64(longer.End-longer.Begin))
+	}
+	fresh.end()
+	if !startsLate {
+		return fresh.events, nil
+	}
+	running.end()
+	return merge(fresh.events, running.events), nil
+}
+
+// merge returns the events of both, of which only those that both require are required.
+func merge(a, b map[passage][]trueEvent) map[passage][]trueEvent {
+	merged := map[passage][]trueEvent{}
+	for p, events := range a {
+		for _, e := range events {
+			merged[p] = append(merged[p], trueEvent{e.millis, e.optional || !slices.Contains(b[p], e)})
+		}
+	}
+	for p, events := range b {
+		for _, e := range events {
+			if !slices.ContainsFunc(a[p], func(other trueEvent) bool { return other.millis == e.millis }) {
+				merged[p] = append(merged[p], trueEvent{e.millis, true})
+			}
+		}
+		slices.SortFunc(merged[p], func(x, y trueEvent) int { return cmp.Compare(x.millis, y.millis) })
+	}
+	return merged
+}
