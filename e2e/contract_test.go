@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/fixture"
 )
 
@@ -226,7 +226,7 @@ func TestContractBenchAndMeasure(t *testing.T) {
 // wantDeliveryWithRepeats is for a run at 400 messages a second over one restart. Only what was under way
 // may come twice: what the broker had not answered, or had not stored a reader's answer to. That is
 // about a second's worth, and the limit leaves a busy machine three.
-func wantDeliveryWithRepeats(t *testing.T, r bench.Result, sent int64) {
+func wantDeliveryWithRepeats(t *testing.T, r result.Result, sent int64) {
 	t.Helper()
 	if r.Sent != sent || r.Received != sent || r.Lost != 0 || r.Reordered != 0 {
 		t.Errorf("want all %d in order: %+v", sent, r.Figures)
@@ -251,7 +251,7 @@ func TestContractRestartMidRun(t *testing.T) {
 		}
 		b.script.ok(t, "start")
 		<-patient.done
-		r := decode[bench.Result](t, patient.stdout.String())
+		r := decode[result.Result](t, patient.stdout.String())
 		t.Logf("%d lost, %d duplicated, %d reordered; the longest took %.1f s", r.Lost, r.Duplicated, r.Reordered, millis(r.Latency.EndToEndFromDue.Max)/1000)
 		if r.Sent != 6000 || r.Acknowledged != 6000 || r.Received+r.Lost != 6000 || r.Received < 1500 {
 			t.Errorf("%+v", r.Figures)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -26,12 +27,12 @@ func benchArgs(brokers, more string) []string {
 	return append([]string{"bench", "--json", "--to", brokers}, strings.Fields(more)...)
 }
 
-func (p *process) result(t *testing.T) bench.Result {
+func (p *process) result(t *testing.T) result.Result {
 	t.Helper()
-	return decode[bench.Result](t, p.exits(t, 0).stdout.String())
+	return decode[result.Result](t, p.exits(t, 0).stdout.String())
 }
 
-func wantDelivery(t *testing.T, r bench.Result, sent, lost, duplicated, reordered int) {
+func wantDelivery(t *testing.T, r result.Result, sent, lost, duplicated, reordered int) {
 	t.Helper()
 	if got, want := fmt.Sprint(r.Sent, r.Lost, r.Duplicated, r.Reordered), fmt.Sprint(sent, lost, duplicated, reordered); got != want {
 		t.Errorf("sent, lost, duplicated and reordered are %s, want %s", got, want)
@@ -176,7 +177,7 @@ func TestTheStudysPlanThroughARelay(t *testing.T) {
 	c, dir := threeBrokers(t), t.TempDir()
 	before := must(c.admin(t).ListTopics(t.Context())).Names()
 	path := filepath.Join(dir, "study.json")
-	record := decode[bench.Record](t, tracekit(t).ok(t, benchArgs(c.brokers, bundled+" --via "+c.brokers+" --repeats 1 --rate 30x --duration 1s --begin 5m -o "+path+" --plan "+filepath.Join(root, "examples", "study.yaml"))...))
+	record := decode[result.Record](t, tracekit(t).ok(t, benchArgs(c.brokers, bundled+" --via "+c.brokers+" --repeats 1 --rate 30x --duration 1s --begin 5m -o "+path+" --plan "+filepath.Join(root, "examples", "study.yaml"))...))
 	sent := expected(t, bundled, "--begin", "5m", "--end", "5m30s").count()
 	for _, r := range record.Runs {
 		wantDelivery(t, *r, sent, 0, 0, 0)

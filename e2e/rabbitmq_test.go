@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
 // queues returns whether each of RabbitMQ's queues under a prefix is durable, by RabbitMQ's own account.
@@ -39,7 +39,7 @@ func TestRabbitMQKeepsAcknowledgedMessagesOverACleanRestart(t *testing.T) {
 	b.script.ok(t, "term")
 	b.script.ok(t, "start")
 
-	r := decode[bench.Result](t, running.exits(t, 0, "resumed at").stdout.String())
+	r := decode[result.Result](t, running.exits(t, 0, "resumed at").stdout.String())
 	wantDeliveryWithRepeats(t, r, 4000)
 	want := map[string]bool{"tracekit_stamps": true}
 	for _, topic := range topics {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
 // Each peer's batch settings are chosen from these, by one run each.
@@ -161,11 +161,11 @@ func BenchmarkRead(b *testing.B) {
 		contender{"tracekit", func() readings {
 			path, began := output(b), time.Now()
 			p := tracekit(b).start(b, "measure", "--from", a.brokers, "--topic-prefix", prefix, "--topic", "probe_vehicles", "--from-start", "-o", path).exits(b, 0)
-			r := must(bench.ReadRecord(path))
+			r := must(result.Read(path))
 			if r.Received != int64(a.messages) {
 				b.Fatalf("it received %d of %d", r.Received, a.messages)
 			}
-			return rate(p, time.UnixMicro(r.Evidence.To).Sub(began))
+			return rate(p, time.UnixMicro(r.Raw.To).Sub(began))
 		}},
 		contender{"kcat", func() readings {
 			p := kcat.start(b, "-C", "-b", a.brokers, "-t", topic, "-o", "beginning", "-c", strconv.Itoa(a.messages), "-q", "-f", "",

@@ -14,6 +14,8 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/endpoint"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay/pulsar"
@@ -33,10 +35,10 @@ type benching struct {
 	via, viaConfig      string
 	topicPrefix         string
 	keepTopics, findMax bool
-	bound               bench.Bound
+	bound               result.Bound
 	planFile, rerunFile string
 	repeats             int
-	given               bench.Settings
+	given               plan.Values
 
 	datasetName string
 	dataset     *datasets.Dataset
@@ -90,11 +92,11 @@ func (b *benching) seriesFlags(flags *pflag.FlagSet) {
 	flags.Var(parsed(&b.repeats, parseCount, "N", ""), "repeats", "run each case N times, by turns, and give medians")
 	flags.StringVar(&b.rerunFile, "rerun", "", "repeat what the result `FILE` records; flags win")
 	flags.BoolVar(&b.findMax, "find-max", false, "search for the highest rate that keeps to --bound")
-	flags.Var(parsed(&b.bound, bench.ParseBound, "BOUND", ""), "bound", "a latency from the due time (default p99:100ms)")
+	flags.Var(parsed(&b.bound, result.ParseBound, "BOUND", ""), "bound", "a latency from the due time (default p99:100ms)")
 }
 
 func (b *benching) run(ctx context.Context) error {
-	plan, err := b.plan()
+	p, err := b.plan()
 	if err != nil {
 		return err
 	}
@@ -110,79 +112,79 @@ func (b *benching) run(ctx context.Context) error {
 		b.addresses = []string{""} // --config may name one
 	}
 	if b.findMax {
-		return b.search(ctx, plan)
+		return b.search(ctx, p)
 	}
 	var trials []trial
-	for i, t := range plan.Trials {
+	for i, t := range p.Cases {
 		for _, address := range b.addresses {
 			config, err := b.configure(ctx, t, address)
 			if err != nil {
 				return err
 			}
 			if trials = append(trials, trial{t.Name, config}); len(b.addresses) == 1 {
-				plan.Trials[i].Settings = config.Setup.Settings // with the defaults
+				p.Cases[i].Settings = config.Setup.Settings // with the defaults
 			}
 		}
 	}
 	if b.datasetName != "" && b.dataset == nil {
 		b.out.note("every case has synthetic sensors, so " + b.datasetName + " is not used")
 	}
-	if len(trials)*plan.Repeats == 1 && b.planFile == "" {
-		result, err := b.runOne(ctx, trials[0])
-		if result == nil {
+	if len(trials)*p.Repeats == 1 && b.planFile == "" {
+		res, err := b.runOne(ctx, trials[0])
+		if res == nil {
 			return err
 		}
-		return errors.Join(err, b.report(bench.NewRecord(result)), vanished(result))
+		return errors.Join(err, b.report(result.NewRecord(res)), vanished(res))
 	}
-	return b.runSeries(ctx, plan, bench.Interleave(trials, plan.Repeats))
+	return b.runSeries(ctx, p, plan.Interleave(trials, p.Repeats))
 }
 
 // plan gives every kind of call the form of a plan, with the command line's settings in it.
-func (b *benching) plan() (plan *bench.Plan, err error) {
+func (b *benching) plan() (p *plan.Plan, err error) {
 	switch {
 	case b.planFile != "" && b.rerunFile != "":
 		return nil, usage(errors.New("give --plan or --rerun, not both"))
 	case b.planFile != "":
-		plan, err = bench.ReadPlan(b.planFile, func(name, value string) error { return newExperiment(b.out).set(name, value) })
+		p, err = plan.Read(b.planFile, func(name, value string) error { return newExperiment(b.out).set(name, value) })
 	case b.rerunFile != "":
-		plan, err = b.recordedPlan()
+		p, err = b.recordedPlan()
 	case b.datasetName != "" && b.given["synthetic"] != "":
 		return nil, usage(errors.New("name a dataset or give --synthetic, not both"))
 	default:
-		plan = &bench.Plan{Repeats: 1, Trials: []bench.Trial{{Settings: bench.Settings{}}}}
+		p = &plan.Plan{Repeats: 1, Cases: []plan.Case{{Settings: plan.Values{}}}}
 	}
 	if err != nil {
 		return nil, err
 	}
 	for name := range b.given {
-		if slices.Contains(plan.Varied, name) {
+		if slices.Contains(p.Varied, name) {
 			return nil, usage(fmt.Errorf("the cases differ in %s, which --%s would undo: leave it out", name, name))
 		}
 	}
-	for _, t := range plan.Trials {
+	for _, t := range p.Cases {
 		maps.Copy(t.Settings, b.given)
 	}
-	plan.Repeats = cmp.Or(b.repeats, plan.Repeats)
-	switch runs := min(plan.Repeats, bench.MaxRuns+1) * len(plan.Trials) * max(len(b.addresses), 1); {
-	case runs > bench.MaxRuns:
-		return nil, usage(fmt.Errorf("that is more than the limit of %s runs: use fewer cases or repeats", words.Number(bench.MaxRuns)))
+	p.Repeats = cmp.Or(b.repeats, p.Repeats)
+	switch runs := min(p.Repeats, plan.MaxRuns+1) * len(p.Cases) * max(len(b.addresses), 1); {
+	case runs > plan.MaxRuns:
+		return nil, usage(fmt.Errorf("that is more than the limit of %s runs: use fewer cases or repeats", words.Number(plan.MaxRuns)))
 	case b.findMax && runs > 1:
 		return nil, usage(errors.New("--find-max searches once, with one set of settings, on one broker"))
-	case b.findMax && plan.Trials[0].Settings["messages"] != "":
+	case b.findMax && p.Cases[0].Settings["messages"] != "":
 		return nil, usage(errors.New("each step of --find-max lasts for --duration: leave out --messages"))
-	case !b.findMax && b.bound != bench.Bound{}:
+	case !b.findMax && b.bound != result.Bound{}:
 		return nil, usage(errors.New("--bound goes with --find-max"))
 	}
-	return plan, nil
+	return p, nil
 }
 
 // recordedPlan also takes the dataset and the brokers from the record, where the command line names none.
-func (b *benching) recordedPlan() (*bench.Plan, error) {
-	record, err := bench.ReadRecord(b.rerunFile)
+func (b *benching) recordedPlan() (*plan.Plan, error) {
+	record, err := result.Read(b.rerunFile)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := record.Plan()
+	p, err := record.Plan()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.rerunFile, err)
 	}
@@ -191,7 +193,7 @@ func (b *benching) recordedPlan() (*bench.Plan, error) {
 	}
 	recorded := endpoint.ProtocolOf(record.All()[0].Broker.Address)
 	if slices.ContainsFunc(b.addresses, func(address string) bool { return endpoint.ProtocolOf(address) != recorded }) {
-		forgetDefaults(plan)
+		forgetDefaults(p)
 	}
 	// The file may be anybody's, and must not decide where a password goes.
 	settings, err := b.access.settings()
@@ -212,14 +214,14 @@ func (b *benching) recordedPlan() (*bench.Plan, error) {
 			return nil, usage(errors.New("that run went through a relay: name its broker with --via"))
 		}
 	}
-	return plan, err
+	return p, err
 }
 
 // forgetDefaults takes out what one kind of broker has recorded unasked, and another would refuse.
-func forgetDefaults(plan *bench.Plan) {
+func forgetDefaults(p *plan.Plan) {
 	defaults := []transport.Broker{transport.Kafka{}, transport.MQTT{}, transport.Pulsar{BatchBytes: pulsar.DefaultBatchBytes}}
 	for _, broker := range defaults {
-		for _, t := range plan.Trials {
+		for _, t := range p.Cases {
 			maps.DeleteFunc(t.Settings, func(name, value string) bool { return broker.Tuning()[name] == value || name == "connections" })
 		}
 	}
@@ -231,7 +233,7 @@ type trial struct {
 }
 
 // configure checks all that needs no broker.
-func (b *benching) configure(ctx context.Context, t bench.Trial, address string) (c bench.Config, err error) {
+func (b *benching) configure(ctx context.Context, t plan.Case, address string) (c bench.Config, err error) {
 	defer func() {
 		if err != nil && t.Name != "" && errors.As(err, new(usageError)) {
 			err = fmt.Errorf("%s: %w", t.Name, err)

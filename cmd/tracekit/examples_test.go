@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/fixture"
 )
 
@@ -16,12 +16,12 @@ func TestEveryExampleIsASoundPlan(t *testing.T) {
 	dataset := fixture.Dataset(t, 5)
 	for _, path := range paths {
 		out := newConsole()
-		b := &benching{results: &results{out: out}, in: &input{out: out}, access: newAccess(), planFile: path, dataset: dataset, given: bench.Settings{}}
-		plan, err := b.plan()
+		b := &benching{results: &results{out: out}, in: &input{out: out}, access: newAccess(), planFile: path, dataset: dataset, given: plan.Values{}}
+		p, err := b.plan()
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, trial := range plan.Trials {
+		for _, trial := range p.Cases {
 			if _, err := b.configure(t.Context(), trial, "localhost:9092"); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}

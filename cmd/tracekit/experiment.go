@@ -14,6 +14,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/plan"
 )
 
 // defaultBenchDuration is for runs that nothing else would end soon.
@@ -101,7 +102,7 @@ func parseHertz(text string) (float64, error) {
 func (e *experiment) set(name, value string) error {
 	flag := e.flags.Lookup(name)
 	if flag == nil {
-		if slices.Contains(bench.CommandLineOnly, name) {
+		if slices.Contains(plan.CommandLineOnly, name) {
 			return fmt.Errorf("%s is no setting of a case: give it on the command line", name)
 		}
 		var names []string
@@ -120,7 +121,7 @@ func (e *experiment) set(name, value string) error {
 }
 
 // apply takes all the settings of a run, and keeps them for its record. A run that would go on for long gets an end.
-func (e *experiment) apply(given bench.Settings) error {
+func (e *experiment) apply(given plan.Values) error {
 	settings := maps.Clone(given)
 	has := func(name string) bool { return settings[name] != "" }
 	if !has("duration") && !has("messages") && (!has("rate") || has("synthetic") || settings["loop"] == "forever") {
@@ -175,7 +176,7 @@ func (e *experiment) prepare(address string, a *access) (c bench.Config, err err
 type recordedFlag struct {
 	pflag.Value
 	name string
-	into bench.Settings
+	into plan.Values
 }
 
 func (f recordedFlag) Set(text string) error {
@@ -188,8 +189,8 @@ func (f recordedFlag) Set(text string) error {
 }
 
 // recordSettings returns where a command's flags will be found, once parsed, if they are an experiment's too.
-func recordSettings(flags *pflag.FlagSet) bench.Settings {
-	given, known := bench.Settings{}, newExperiment(nil).flags
+func recordSettings(flags *pflag.FlagSet) plan.Values {
+	given, known := plan.Values{}, newExperiment(nil).flags
 	flags.VisitAll(func(f *pflag.Flag) {
 		if known.Lookup(f.Name) != nil {
 			f.Value = recordedFlag{f.Value, f.Name, given}

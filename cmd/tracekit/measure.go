@@ -13,6 +13,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -101,17 +102,17 @@ func (m *measuring) run(ctx context.Context) (err error) {
 			})
 		}
 	}
-	result, err := bench.Measure(ctx, c)
-	if result == nil {
+	res, err := bench.Measure(ctx, c)
+	if res == nil {
 		return err
 	}
-	return errors.Join(err, m.report(bench.NewRecord(result)))
+	return errors.Join(err, m.report(result.NewRecord(res)))
 }
 
 func (m *measuring) merge(paths []string) error {
-	var parts []*bench.Result
+	var parts []*result.Result
 	for _, path := range paths {
-		record, err := bench.ReadRecord(path)
+		record, err := result.Read(path)
 		if err != nil {
 			return err
 		}
@@ -120,12 +121,12 @@ func (m *measuring) merge(paths []string) error {
 		}
 		parts = append(parts, record.Result)
 	}
-	whole, err := bench.Merge(parts)
+	whole, err := result.Merge(parts)
 	if err != nil {
 		return err
 	}
 	if whole.Lost > whole.Injected.Dropped {
 		m.out.note("what a group's member got counts as lost unless its result is among these")
 	}
-	return m.report(bench.NewRecord(whole))
+	return m.report(result.NewRecord(whole))
 }

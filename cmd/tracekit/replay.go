@@ -56,9 +56,6 @@ func replayCommand(out *console) *cobra.Command {
 			var summary replay.Summary
 			if stamped {
 				stamping.Broker, stamping.Setup.Dataset, stamping.Setup.Digest = s.broker, in.name, dataset.Manifest().Digest
-				if o.Pseudonymize { // which makes it a secret
-					delete(stamping.Setup.Settings, "seed")
-				}
 				summary, err = bench.Replay(cmd.Context(), dataset, sink, *o, stamping)
 			} else {
 				summary, err = replay.Run(cmd.Context(), dataset, sink, *o)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/report"
 )
 
@@ -74,13 +74,13 @@ func isResult(path string) bool {
 }
 
 func reportResults(paths []string, output string) error {
-	title, runs, err := bench.ReadRuns(paths)
+	title, runs, err := result.ReadRuns(paths)
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteNew(output, func(w io.Writer) error {
 		if isCSV(output) {
-			return bench.WriteCSV(w, runs)
+			return result.WriteCSV(w, runs)
 		}
 		return report.WriteResults(w, title, runs)
 	})

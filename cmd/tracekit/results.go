@@ -13,7 +13,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
 // results prints and saves what bench and measure find.
@@ -45,11 +45,11 @@ func hasExtension(path string, extensions ...string) bool {
 
 func isCSV(path string) bool { return hasExtension(path, ".csv") }
 
-func (r *results) report(record *bench.Record) (err error) {
+func (r *results) report(record *result.Record) (err error) {
 	if r.path != "" {
 		err = atomicfile.WriteNew(r.path, func(w io.Writer) error {
 			if isCSV(r.path) {
-				return bench.WriteCSV(w, record.All())
+				return result.WriteCSV(w, record.All())
 			}
 			return record.Write(w)
 		})
@@ -72,14 +72,14 @@ func (r *results) report(record *bench.Record) (err error) {
 	return err
 }
 
-func (r *results) printRun(run *bench.Result) {
+func (r *results) printRun(run *result.Result) {
 	to := ""
 	if run.Expected != run.Sent {
 		to = " of " + words.Number(run.Expected) + " deliveries"
 	}
 	r.out.print("Sent %s and received %s%s: %s lost, %s duplicated, %s reordered.", words.Count(run.Sent, "message"),
 		words.Number(run.Received), to, words.Number(run.Lost), words.Number(run.Duplicated), words.Number(run.Reordered))
-	if f := run.Injected; f != (bench.Faults{}) {
+	if f := run.Injected; f != (result.Faults{}) {
 		r.out.print("On purpose, %s were dropped, %s duplicated and %s held back.", words.Number(f.Dropped), words.Number(f.Duplicated), words.Number(f.Late))
 	}
 	if run.Measured > 0 {
@@ -89,7 +89,7 @@ func (r *results) printRun(run *bench.Result) {
 	}
 	r.out.print("")
 	rows := [][]string{{"topic", "sent", "lost", "dup.", "reord.", "msg/s", "payload/s", "wire/s", "p50 µs", "p99 µs"}}
-	for _, t := range append(slices.Clone(run.Topics), bench.TopicFigures{Name: "all", Figures: run.Figures}) {
+	for _, t := range append(slices.Clone(run.Topics), result.TopicFigures{Name: "all", Figures: run.Figures}) {
 		latency, wire := latencyCells(t.Latency.EndToEndFromDue), "-" // not every client tells
 		if t.WireBytesPerSecond > 0 {
 			wire = words.Bytes(t.WireBytesPerSecond)
@@ -103,11 +103,11 @@ func (r *results) printRun(run *bench.Result) {
 	r.printCaveats(run)
 }
 
-func (r *results) printLatencies(run *bench.Result) {
+func (r *results) printLatencies(run *result.Result) {
 	rows := [][]string{{"microseconds", "p25", "p50", "p75", "p99", "p99.9", "max"}}
 	for _, row := range []struct {
 		name    string
-		latency *bench.Latency
+		latency *result.Latency
 	}{
 		{"due to received", run.Latency.EndToEndFromDue}, {"sent to received", run.Latency.EndToEndFromSend},
 		{"due to acknowledged", run.Latency.AckFromDue}, {"sent to acknowledged", run.Latency.AckFromSend}, {"due to sent", run.Lateness},
@@ -119,7 +119,7 @@ func (r *results) printLatencies(run *bench.Result) {
 	r.out.printTable("lrrrrrr", rows)
 }
 
-func latencyCells(l *bench.Latency) (cells []string) {
+func latencyCells(l *result.Latency) (cells []string) {
 	if l == nil {
 		return slices.Repeat([]string{"-"}, 6)
 	}
@@ -129,11 +129,11 @@ func latencyCells(l *bench.Latency) (cells []string) {
 	return cells
 }
 
-func (r *results) printCaveats(run *bench.Result) {
+func (r *results) printCaveats(run *result.Result) {
 	lines := run.Caveats()
 	for _, c := range run.Clocks {
 		whose := "The sender's clock"
-		if slices.ContainsFunc(run.Clocks, func(other bench.Clock) bool { return other.Shard > 0 }) {
+		if slices.ContainsFunc(run.Clocks, func(other result.Clock) bool { return other.Shard > 0 }) {
 			whose = fmt.Sprintf("The clock of shard %d", c.Shard)
 		}
 		if c.RoundTrips == 0 {
@@ -149,7 +149,7 @@ func (r *results) printCaveats(run *bench.Result) {
 	if run.Ignored > 0 {
 		lines = append(lines, fmt.Sprintf("Ignored %s without this run's stamp.", words.Count(run.Ignored, "message")))
 	}
-	if run.Evidence.Readers[0].Partial {
+	if run.Raw.Readers[0].Partial {
 		lines = append(lines, "This is one member's share. For the whole, use measure --merge on the results of the group.")
 	}
 	if len(lines) > 0 {
@@ -157,12 +157,12 @@ func (r *results) printCaveats(run *bench.Result) {
 	}
 }
 
-func (r *results) printCases(record *bench.Record) {
+func (r *results) printCases(record *result.Record) {
 	if record.Title != "" {
 		r.out.print("%s\n", record.Title)
 	}
 	rows := [][]string{{"case", "runs", "msg/s", "", "p50 µs", "", "p99 µs", "", "in 100 ms", "lost", "dup.", "reord.", ""}}
-	for i, name := range bench.Labels(record.Cases) {
+	for i, name := range result.Labels(record.Cases) {
 		c, mark := record.Cases[i], ""
 		if c.Invalid > 0 {
 			mark = fmt.Sprintf("%d invalid", c.Invalid)
@@ -179,7 +179,7 @@ func (r *results) printCases(record *bench.Record) {
 	if r.out.printTable("lrrlrlrlrrrrl", rows); len(record.Failed) > 0 {
 		r.out.print("\nCould not be run: %s.", strings.Join(record.Failed, ", "))
 	}
-	if caveats := bench.CaveatsOf(record.Cases); len(caveats) > 0 {
+	if caveats := result.CaveatsOf(record.Cases); len(caveats) > 0 {
 		r.out.print("\n%s", strings.Join(caveats, "\n"))
 	}
 	switch s := record.Search; {
@@ -195,7 +195,7 @@ func (r *results) printCases(record *bench.Record) {
 }
 
 // gist is a run in a line.
-func gist(r *bench.Result) string {
+func gist(r *result.Result) string {
 	latency := latencyCells(r.Latency.EndToEndFromDue)
 	line := fmt.Sprintf("%s/s, p50 %s µs, p99 %s µs, %s lost", words.Rate(r.MessagesPerSecond), latency[1], latency[3], words.Number(r.Lost))
 	if !r.Valid {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker/embedded"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
@@ -18,35 +19,35 @@ func must[T any](value T, err error) T {
 
 func rate(text string) replay.Rate { return must(replay.ParseRate(text)) }
 
-func embedded(t *testing.T) transport.Broker {
+func embeddedBroker(t *testing.T) transport.Broker {
 	b := must(embedded.Start("127.0.0.1:0", embedded.DefaultMemory))
 	t.Cleanup(b.Close)
 	return transport.Kafka{Brokers: b.Address()}
 }
 
-// meddled is a broker whose publishers pass each Send through a function.
-type meddled struct {
+// faultyBroker is a broker whose publishers pass each Send through a function.
+type faultyBroker struct {
 	transport.Broker
 	send func(sink replay.Sink, messages []replay.Message, settle func(int, error))
 }
 
-type meddledPublisher struct {
+type faultyPublisher struct {
 	transport.Publisher
-	meddled
+	send func(sink replay.Sink, messages []replay.Message, settle func(int, error))
 }
 
-func (m meddled) Publisher(ctx context.Context) (transport.Publisher, error) {
+func (m faultyBroker) Publisher(ctx context.Context) (transport.Publisher, error) {
 	p, err := m.Broker.Publisher(ctx)
-	return meddledPublisher{p, m}, err
+	return faultyPublisher{p, m.send}, err
 }
 
-func (p meddledPublisher) Send(messages []replay.Message, settle func(int, error)) {
+func (p faultyPublisher) Send(messages []replay.Message, settle func(int, error)) {
 	p.send(p.Publisher, messages, settle)
 }
 
 type counts struct{ sent, received, lost, duplicated, reordered int64 }
 
-func wantCounts(t *testing.T, f Figures, want counts) {
+func wantCounts(t *testing.T, f result.Figures, want counts) {
 	t.Helper()
 	if got := (counts{f.Sent, f.Received, f.Lost, f.Duplicated, f.Reordered}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

@@ -13,25 +13,20 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/tracekit/tracekit/internal/base/version"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
-// Machine is the hardware and software of a sender or reader.
-type Machine struct {
-	CPU         string `json:"cpu"`
-	Cores       int    `json:"cores"`
-	MemoryBytes int64  `json:"memory_bytes"`
-	System      string `json:"system"`
-	// Versions has those of tracekit, Go and the brokers' clients.
-	Versions map[string]string `json:"versions"`
-}
-
+// clientLibraries gives the names under which a result lists the versions of the brokers' clients.
 var clientLibraries = map[string]string{
-	"github.com/twmb/franz-go": "franz-go", "github.com/eclipse/paho.golang": "paho", "github.com/Azure/go-amqp": "go-amqp", "github.com/apache/pulsar-client-go": "pulsar-client-go",
+	"github.com/twmb/franz-go":           "franz-go",
+	"github.com/eclipse/paho.golang":     "paho",
+	"github.com/Azure/go-amqp":           "go-amqp",
+	"github.com/apache/pulsar-client-go": "pulsar-client-go",
 }
 
-// thisMachine leaves out what the system does not tell.
-var thisMachine = sync.OnceValue(func() Machine {
-	m := Machine{
+// thisMachine describes this machine, and leaves out what the system does not tell.
+var thisMachine = sync.OnceValue(func() result.Machine {
+	m := result.Machine{
 		Cores: runtime.GOMAXPROCS(0), System: runtime.GOOS + "/" + runtime.GOARCH,
 		Versions: map[string]string{"tracekit": version.Number, "go": strings.TrimPrefix(runtime.Version(), "go")},
 	}
@@ -51,23 +46,29 @@ var thisMachine = sync.OnceValue(func() Machine {
 	return m
 })
 
-// usage is processor time so far, in seconds: ours, and the whole machine's idle time.
-type usage struct{ ours, idle float64 }
+// cpuTimes has this process's processor time so far and the whole machine's idle time, in seconds.
+type cpuTimes struct{ ours, idle float64 }
 
-func readUsage() (u usage) {
-	if times, err := (&process.Process{Pid: int32(os.Getpid())}).Times(); err == nil {
-		u.ours = times.User + times.System
+func readCPUTimes() cpuTimes {
+	var t cpuTimes
+	self := &process.Process{Pid: int32(os.Getpid())}
+	if times, err := self.Times(); err == nil {
+		t.ours = times.User + times.System
 	}
 	if times, _ := cpu.Times(false); len(times) > 0 {
-		u.idle = times[0].Idle + times[0].Iowait
+		t.idle = times[0].Idle + times[0].Iowait
 	}
-	return u
+	return t
 }
 
-// since returns how many cores we used, and whether we were short of them: we
-// had nearly all that we may, or the larger part of a machine with none to spare.
-func (u usage) since(before usage, elapsed time.Duration) (cores float64, starved bool) {
-	cores, idle := (u.ours-before.ours)/elapsed.Seconds(), (u.idle-before.idle)/elapsed.Seconds()
+// since returns how many cores we have used since an earlier reading, and whether we were short of them. We were if
+// we used nearly all that we may, or the larger part of a machine that had none to spare.
+func (t cpuTimes) since(before cpuTimes, elapsed time.Duration) (cores float64, starved bool) {
+	const shortest = 200 * time.Millisecond // The system's counters are too coarse for less.
+	cores = (t.ours - before.ours) / elapsed.Seconds()
+	idle := (t.idle - before.idle) / elapsed.Seconds()
 	all := float64(runtime.NumCPU())
-	return cores, elapsed > 200*time.Millisecond && (cores > 0.9*float64(runtime.GOMAXPROCS(0)) || idle < 0.1*all && cores > (all-idle)/2)
+	usedOurShare := cores > 0.9*float64(runtime.GOMAXPROCS(0))
+	filledMachine := idle < 0.1*all && cores > (all-idle)/2
+	return cores, elapsed > shortest && (usedOurShare || filledMachine)
 }

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/wire"
 )
 
 const (
@@ -20,10 +22,10 @@ const (
 	watchTick    = 50 * time.Millisecond
 )
 
-// Measuring is the reading half of a measurement.
+// Measuring is the settings of the reading half of a measurement.
 type Measuring struct {
 	From transport.Broker
-	// Topics are without their Prefix.
+	// Topics are named without their Prefix. None stands for all that a replay writes.
 	Topics []string
 	Prefix string
 	// Sender and SenderPrefix say where the stamped replay writes.
@@ -32,213 +34,292 @@ type Measuring struct {
 
 	// Group shares the messages with other readers, whose results are then to be merged.
 	Group string
-	// Run is the one to follow. Zero stands for the first to be seen or, with FromStart, the latest.
+	// Run is the run to follow. Zero stands for the first to be seen or, with FromStart, the latest.
 	Run       int32
 	FromStart bool
-	// Duration, if set, ends it sooner. Drain is as in Config.
+	// Duration, if set, ends the reading sooner. Drain is as in Config.
 	Duration, Drain time.Duration
 
 	Progress   func(received int64)
 	Note, Warn func(string)
 }
 
-// meter is a reader's end of the channel. The tally's lock covers it too.
-type meter struct {
-	Measuring
-	channel
-	tally  *tally
-	reader *readerTally
-	name   string
+// topics returns the topics to read, each once and without the prefix.
+func (c Measuring) topics() []string {
+	if len(c.Topics) == 0 {
+		return wire.Topics[:]
+	}
+	return slices.Compact(slices.Sorted(slices.Values(c.Topics)))
+}
 
-	// backlog is what the channel held before us. It is open until our first ping comes back.
-	backlog  []signal
+// Check returns what is wrong with the topics' names.
+func (c Measuring) Check() error {
+	for _, topic := range c.topics() {
+		for _, prefix := range []string{c.Prefix, c.SenderPrefix} {
+			if err := wire.CheckTopic(prefix + topic); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// measurer counts a run's messages, and follows its senders on the control topic.
+type measurer struct {
+	config  Measuring
+	name    string
+	control controlClient
+	tally   *tally
+	reader  *readerTally
+	// caughtUp is closed when our first ping comes back, since all that the control topic held before is then read.
 	caughtUp chan struct{}
 
+	// The tally's lock guards the rest.
+	backlog   []controlMessage // what the control topic held before
 	shards    int
-	ended     map[int32]signal
+	ended     map[int32]controlMessage
 	lastHeard time.Time
 	warned    bool
 }
 
-// Measure reads one stamped run until its senders have ended and nothing more comes.
-func Measure(ctx context.Context, config Measuring) (*Result, error) {
-	m := &meter{
-		Measuring: config, tally: newTally(config.Run, config.Topics, newWallClock(0)), name: rand.Text()[:8],
-		caughtUp: make(chan struct{}), ended: map[int32]signal{},
+func newMeasurer(c Measuring) *measurer {
+	m := &measurer{
+		config:   c,
+		name:     rand.Text()[:8],
+		tally:    newTally(c.Run, c.topics(), newWallClock(0)),
+		caughtUp: make(chan struct{}),
+		ended:    map[int32]controlMessage{},
 	}
-	m.tally.offsets = &offsets{record: m.tally.record, shards: map[int32]*estimate{}}
-	m.reader = m.tally.addReader(Reader{Name: cmp.Or(m.Group, m.name), Partial: m.Group != ""})
-	result := &Result{Started: time.Now().UTC().Truncate(time.Second), Machines: []Machine{thisMachine()}}
+	m.tally.offsets = newOffsets(m.tally.record)
+	m.reader = m.tally.addReader(result.Reader{Name: cmp.Or(c.Group, m.name), Partial: c.Group != ""})
+	m.control.receive = m.receive
+	m.control.fail = func(err error) { c.Warn(fmt.Sprintf("the sender's clock and count cannot be had: %v", err)) }
+	return m
+}
+
+// Measure reads one stamped run until its senders have ended and nothing more comes.
+func Measure(ctx context.Context, c Measuring) (*result.Result, error) {
+	m := newMeasurer(c)
+	r := newResult()
 	var topics []string
-	for _, topic := range m.Topics {
-		topics = append(topics, m.Prefix+topic)
+	for _, topic := range c.topics() {
+		topics = append(topics, c.Prefix+topic)
 	}
 	// This also shows at once whether the broker is there.
-	var err error
-	if result.Broker, err = m.From.Describe(ctx, topics); err != nil {
+	described, err := c.From.Describe(ctx, topics)
+	if err != nil {
 		return nil, err
 	}
+	r.Broker = described
+
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	subscription := m.tally.subscription(m.reader, 0, topics, fail)
-	subscription.Group, subscription.FromStart = m.Group, m.FromStart
-	if m.FromStart { // the run has to be chosen first
+	subscription.Group = c.Group
+	subscription.FromStart = c.FromStart
+	if c.FromStart { // The latest run has to be known before the first stored message is counted.
 		m.listen(ctx)
 	}
-	stop, err := m.From.Subscribe(ctx, subscription)
+	stop, err := c.From.Subscribe(ctx, subscription)
 	if err != nil {
-		m.close()
+		m.control.close()
 		return nil, err
 	}
-	if !m.FromStart { // a sender that we hear begin can then lose nothing unseen
+	if !c.FromStart { // Since we subscribed first, we miss no message of a sender that we hear begin.
 		m.listen(ctx)
-		m.Note("waiting for stamped messages on " + strings.Join(topics, ", "))
+		c.Note("waiting for stamped messages on " + strings.Join(topics, ", "))
 	}
 	m.watch(running)
 	stop()
-	m.close()
+	m.control.close()
 
-	if described, err := m.From.Describe(context.WithoutCancel(ctx), topics); err == nil {
-		result.Broker = described // the topics may be new
+	// The topics may have been made since the first look.
+	if described, err := c.From.Describe(context.WithoutCancel(ctx), topics); err == nil {
+		r.Broker = described
 	}
-	result.Broker.Producer = nil // those are the sender's to tell
-	return m.conclude(result, context.Cause(running))
+	r.Broker.Producer = nil // A reader does not know the sender's settings.
+	return m.finish(r, context.Cause(running))
 }
 
-func (m *meter) listen(ctx context.Context) {
-	fail := func(err error) { m.Warn(fmt.Sprintf("the sender's clock and count cannot be had: %v", err)) }
-	err := m.open(ctx, m.Sender, m.SenderPrefix, m.FromStart, m.hear, fail)
+// listen opens the control topic. A measurement can do without it, so a failure is only a warning.
+func (m *measurer) listen(ctx context.Context) {
+	err := m.control.open(ctx, m.config.Sender, m.config.SenderPrefix, m.config.FromStart)
 	if err == nil {
 		err = m.catchUp(ctx)
 	}
 	if err != nil && ctx.Err() == nil {
-		fail(err)
+		m.control.fail(err)
 	}
 }
 
 // catchUp waits for our first ping to come back.
-func (m *meter) catchUp(ctx context.Context) error {
-	answer, timeout := m.ping(0, 0), time.After(signalTimeout)
+func (m *measurer) catchUp(ctx context.Context) error {
+	acknowledged := m.ping(0, 0)
+	timeout := time.After(controlTimeout)
 	for {
 		select {
-		case err := <-answer:
+		case err := <-acknowledged:
 			if err != nil {
 				return err
 			}
 		case <-m.caughtUp:
 			return nil
 		case <-timeout:
-			return cmp.Or(transport.LastError(m.publisher), errors.New("the broker does not pass on our signals"))
+			if cause := transport.LastError(m.control.publisher); cause != nil {
+				return cause
+			}
+			return errors.New("the broker does not pass on our signals")
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 }
 
-func (m *meter) ping(run, shard int32) <-chan error {
-	return m.say(signal{Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: m.tally.clock.micros(time.Now())})
+func (m *measurer) ping(run, shard int32) <-chan error {
+	now := m.tally.clock.micros(time.Now())
+	return m.control.send(controlMessage{Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: now})
 }
 
-func (m *meter) hear(s signal, at time.Time) {
+// receive keeps the messages from before our first ping, and then applies them newest first.
+// The run that is followed is therefore the latest.
+func (m *measurer) receive(message controlMessage, at time.Time) {
 	m.tally.mu.Lock()
 	defer m.tally.mu.Unlock()
 	select {
 	case <-m.caughtUp:
-		m.take(s, at)
+		m.apply(message, at)
 		return
 	default:
 	}
 	switch {
-	case s.Kind == begin || s.Kind == end:
-		m.backlog = append(m.backlog, s)
-	case s.Kind == ping && s.Reader == m.name:
+	case message.Kind == begin || message.Kind == end:
+		m.backlog = append(m.backlog, message)
+	case message.Kind == ping && message.Reader == m.name:
 		for _, earlier := range slices.Backward(m.backlog) {
-			m.take(earlier, at)
+			m.apply(earlier, at)
 		}
 		close(m.caughtUp)
 	}
 }
 
-func (m *meter) take(s signal, at time.Time) {
-	// An end that comes before all else is that of a run which we have missed.
-	if s.Kind == ping || s.Run == 0 || s.Kind == end && m.tally.run == 0 && !m.FromStart || !m.tally.follows(s.Run) {
+func (m *measurer) apply(message controlMessage, at time.Time) {
+	// An end that comes before all else belongs to a run that we have missed.
+	missed := message.Kind == end && m.tally.run == 0 && !m.config.FromStart
+	if message.Kind == ping || message.Run == 0 || missed {
 		return
 	}
-	m.shards, m.lastHeard = s.Shards, at
+	if m.tally.run == 0 {
+		m.tally.run = message.Run
+	}
+	if message.Run != m.tally.run {
+		return
+	}
+	m.shards = message.Shards
+	m.lastHeard = at
 	switch {
-	case s.Kind == begin && !slices.Contains(m.reader.Whole, s.Shard):
-		m.reader.Whole = append(m.reader.Whole, s.Shard)
-		m.ping(s.Run, s.Shard)
-	case s.Kind == pong && s.Reader == m.name && m.tally.offsets.note(s.Shard, s.Asked, s.Answered, m.tally.clock.micros(at)):
-		m.ping(s.Run, s.Shard)
-	case s.Kind == end && s.Sender != nil && s.Setup != nil && s.Machine != nil:
-		if m.ended[s.Shard] = s; len(m.ended) == m.shards && m.Group != "" {
-			m.Note("the senders have ended; a member of a group cannot know its share, and so waits out --drain")
+	case message.Kind == begin && !slices.Contains(m.reader.counts.Whole, message.Shard):
+		m.reader.counts.Whole = append(m.reader.counts.Whole, message.Shard)
+		m.ping(message.Run, message.Shard)
+	case message.Kind == pong && message.Reader == m.name:
+		more := m.tally.offsets.addRoundTrip(message.Shard, message.Asked, message.Answered, m.tally.clock.micros(at))
+		if more {
+			m.ping(message.Run, message.Shard)
+		}
+	case message.Kind == end && message.Sender != nil && message.Setup != nil && message.Machine != nil:
+		m.ended[message.Shard] = message
+		if len(m.ended) == m.shards && m.config.Group != "" {
+			m.config.Note("the senders have ended; a member of a group cannot know its share, and so waits out --drain")
 		}
 	}
 }
 
-// watch returns when the run is over.
-func (m *meter) watch(ctx context.Context) {
-	began, pinged := time.Now(), time.Now()
-	for ; m.Duration == 0 || time.Since(began) < m.Duration; time.Sleep(watchTick) {
+// watch returns when the run is over. Until then it reports progress and keeps asking the senders for the time.
+func (m *measurer) watch(ctx context.Context) {
+	began := time.Now()
+	pinged := began
+	for m.config.Duration == 0 || time.Since(began) < m.config.Duration {
 		if time.Since(pinged) >= pingInterval {
 			m.ping(0, 0)
 			pinged = time.Now()
 		}
 		received := m.tally.distinct()
-		if m.Progress(received); ctx.Err() != nil || m.over(received, began) {
+		m.config.Progress(received)
+		if ctx.Err() != nil {
 			return
 		}
+		m.warnIfUnstamped()
+		if m.over(received, began) {
+			return
+		}
+		time.Sleep(watchTick)
 	}
 }
 
-func (m *meter) over(received int64, began time.Time) bool {
+// waiting reports whether there has been no sign of a run yet. The caller holds the tally's lock.
+func (m *measurer) waiting() bool {
+	return m.tally.active.IsZero() && m.lastHeard.IsZero() && !m.config.FromStart
+}
+
+func (m *measurer) warnIfUnstamped() {
 	m.tally.mu.Lock()
 	defer m.tally.mu.Unlock()
-	last := slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare)
-	if m.tally.active.IsZero() && m.lastHeard.IsZero() && !m.FromStart {
-		if m.tally.ignored > 0 && !m.warned {
-			m.warned = true
-			m.Warn("messages come with no stamp of the run: " + stampRemedy)
-		}
+	if m.waiting() && m.tally.ignored > 0 && !m.warned {
+		m.warned = true
+		m.config.Warn("messages come with no stamp of the run: " + stampRemedy)
+	}
+}
+
+// over reports whether all has arrived, or nothing has for too long.
+func (m *measurer) over(received int64, began time.Time) bool {
+	m.tally.mu.Lock()
+	defer m.tally.mu.Unlock()
+	if m.waiting() {
 		return false
 	}
 	var sent int64
-	for _, s := range m.ended {
-		sent -= s.Sender.Injected.Dropped
-		for _, topic := range s.Sender.Topics {
+	for _, message := range m.ended {
+		sent -= message.Sender.Injected.Dropped
+		for _, topic := range message.Sender.Topics {
 			sent += topic.Messages
 		}
 	}
-	whole := m.shards > 0 && len(m.ended) == m.shards && received >= sent
-	return time.Since(last) > cmp.Or(m.Drain, DefaultDrain) || whole && time.Since(last) > 5*afterLast
+	complete := m.shards > 0 && len(m.ended) == m.shards && received >= sent
+	quiet := time.Since(slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare))
+	return quiet > cmp.Or(m.config.Drain, DefaultDrain) || complete && quiet > 5*duplicateWait
 }
 
-func (m *meter) conclude(result *Result, err error) (*Result, error) {
-	var senders []*Sender
+// finish completes the result, given why the reading has stopped.
+func (m *measurer) finish(r *result.Result, err error) (*result.Result, error) {
+	var senders []*result.Sender
 	for _, shard := range slices.Sorted(maps.Keys(m.ended)) {
-		s := m.ended[shard]
-		senders, result.Setup, result.Machines = append(senders, s.Sender), *s.Setup, addMachines(result.Machines, *s.Machine)
+		message := m.ended[shard]
+		senders = append(senders, message.Sender)
+		r.Setup = *message.Setup
+		r.AddMachines(*message.Machine)
 	}
-	result.Clocks = m.tally.offsets.finish()
-	result.Ignored, result.Evidence = m.tally.ignored, m.tally.evidence(senders)
-	if m.FromStart {
-		result.invalidate("with --from-start the counts hold, but a latency includes the time before this reader began")
+	r.Clocks = m.tally.offsets.finish()
+	r.Ignored = m.tally.ignored
+	r.Raw = m.tally.raw(senders)
+	if m.config.FromStart {
+		r.Invalidate("with --from-start the counts hold, but a latency includes the time before this reader began")
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
-		result.invalidate("the reading broke off: " + err.Error())
+		r.Invalidate("the reading broke off: " + err.Error())
 	}
-	result.conclude()
+	r.Compute()
 	switch {
 	case m.tally.deliveries > 0:
+	case err != nil:
+		return nil, err
 	case m.tally.ignored > 0:
-		return nil, cmp.Or(err, fmt.Errorf("none of the %d messages has this run's stamp: %s", m.tally.ignored, stampRemedy))
+		return nil, fmt.Errorf("none of the %d messages has this run's stamp: %s", m.tally.ignored, stampRemedy)
 	default:
-		return nil, cmp.Or(err, errors.New("no message came: check the topics, and start replay --stamp after this, or add --from-start"))
+		return nil, errors.New("no message came: check the topics, and start replay --stamp after this, " +
+			"or add --from-start")
 	}
-	if len(m.ended) < max(m.shards, 1) || len(m.reader.Whole) < m.shards {
-		m.Warn("this reader has not heard a sender both begin and end, so for that one only gaps count as lost, and sent is what they imply")
+	if len(m.ended) < max(m.shards, 1) || len(m.reader.counts.Whole) < m.shards {
+		m.config.Warn("this reader has not heard a sender both begin and end, " +
+			"so for that one only gaps count as lost, and sent is what they imply")
 	}
-	return result, err
+	return r, err
 }

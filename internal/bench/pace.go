@@ -8,27 +8,29 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
-// overdue is how late more than 1% of the messages may not be through tracekit's own doing.
+// A run is invalid if tracekit itself makes more than 1% of the messages later than overdue.
 const overdue = 100 * time.Millisecond
 
-// pace tells a broker that holds the sender back from a sender that is too slow.
+// pace watches whether the sender keeps to its schedule and, if not, whether the broker or the sender is to blame.
 type pace struct {
-	unlimited bool // nothing is ever due
-	lateness  recorder
+	unlimited bool // The rate is max, so there is no schedule.
+	lateness  result.Recorder
 
 	mu           sync.Mutex
 	began        time.Time
-	usage        usage
-	waitingSince time.Time // zero while sending
+	cpuAtStart   cpuTimes
+	waitingSince time.Time // It is zero while sending.
 	waited       time.Duration
 	// excused is the part of the present lateness that came of waiting for the broker.
-	excused       time.Duration
+	excused time.Duration
+	// late counts the overdue messages, and ownLate counts those that are overdue even without what is excused.
 	late, ownLate int64
 }
 
-// wait notes that the sender waits for the broker until a context ends.
+// wait notes that the sender has begun to wait for the broker, unless the wait is already over.
 func (p *pace) wait(ctx context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -42,17 +44,21 @@ func (p *pace) resume(now, due time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.began.IsZero() {
-		p.began, p.usage = now, readUsage()
+		p.began = now
+		p.cpuAtStart = readCPUTimes()
 	}
 	if !p.waitingSince.IsZero() {
 		wait := max(0, now.Sub(p.waitingSince))
-		p.waited, p.excused, p.waitingSince = p.waited+wait, p.excused+wait, time.Time{}
+		p.waited += wait
+		p.excused += wait
+		p.waitingSince = time.Time{}
 	}
 	p.excused = min(p.excused, max(0, now.Sub(due)))
 }
 
-func (p *pace) note(late time.Duration, messages int) {
-	p.lateness.add(late.Microseconds(), int64(messages))
+// record notes how late some messages have left.
+func (p *pace) record(late time.Duration, messages int) {
+	p.lateness.Add(late.Microseconds(), int64(messages))
 	if late > overdue {
 		p.late += int64(messages)
 	}
@@ -61,24 +67,30 @@ func (p *pace) note(late time.Duration, messages int) {
 	}
 }
 
-// verdict returns why the figures are not the broker's, if they are not.
-func (p *pace) verdict(err error) (reasons []string) {
+// finish returns why the figures are not the broker's, if they are not. err is how the replay ended.
+func (p *pace) finish(err error) (reasons []string) {
 	if p.began.IsZero() {
 		return nil
 	}
 	now := time.Now()
 	p.resume(now, now)
-	elapsed, sent := now.Sub(p.began), float64(p.lateness.TotalCount())
-	waiting, behind := p.waited.Seconds()/elapsed.Seconds(), float64(p.late) > sent/100
-	const remedy = "lower the rate, or send from several hosts with replay --stamp --shard"
-	switch cores, starved := readUsage().since(p.usage, elapsed); {
+	elapsed := now.Sub(p.began)
+	sent := float64(p.lateness.Count())
+	waiting := p.waited.Seconds() / elapsed.Seconds()
+	behind := float64(p.late) > sent/100
+	cores, starved := readCPUTimes().since(p.cpuAtStart, elapsed)
+	heldBack := func(format string, args ...any) {
+		reasons = append(reasons, "tracekit held the rate back: "+fmt.Sprintf(format, args...))
+	}
+	switch {
 	case float64(p.ownLate) > sent/100 && waiting < 0.5:
-		reasons = append(reasons, fmt.Sprintf("tracekit held the rate back: %s of the messages left over %s late, and not for want of acknowledgements; %s",
-			words.Percent(float64(p.ownLate)/sent), overdue, remedy))
+		heldBack("%s of the messages left over %s late, and not for want of acknowledgements; "+
+			"lower the rate, or send from several hosts with replay --stamp --shard",
+			words.Percent(float64(p.ownLate)/sent), overdue)
 	case p.unlimited && waiting < 0.1:
-		reasons = append(reasons, fmt.Sprintf("tracekit held the rate back: it waited for the broker only %.0f%% of the time, so the broker can take more", 100*waiting))
+		heldBack("it waited for the broker only %.0f%% of the time, so the broker can take more", 100*waiting)
 	case (p.unlimited || behind) && starved:
-		reasons = append(reasons, fmt.Sprintf("tracekit held the rate back: it used %.1f cores and had no more, so the broker may take more", cores))
+		heldBack("it used %.1f cores and had no more, so the broker may take more", cores)
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		reasons = append(reasons, "the run broke off: "+err.Error())

@@ -5,26 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"math"
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
 
+// Before it starts, a sender answers readers until they have been quiet for readersQuiet, or at most for readersWait.
 const (
-	// Before it starts, a sender answers readers until they have been quiet for so long, up to a bound.
-	readersQuiet, readersBound = 400 * time.Millisecond, 5 * time.Second
-	signalTimeout              = 10 * time.Second
+	readersQuiet = 400 * time.Millisecond
+	readersWait  = 5 * time.Second
 )
 
-// Stamping makes a replay the sending half of a measurement.
+// Stamping is the settings that make a replay the sending half of a measurement.
 type Stamping struct {
-	// Broker is the sink's, or nil where it has none.
+	// Broker is the broker behind the sink, or nil where there is none.
 	Broker transport.Broker
 	Warmup time.Duration
-	Setup  Setup
+	Setup  result.Setup
 	Note   func(string)
 	// ClockAhead sets this sender's clock wrong, for tests.
 	ClockAhead time.Duration
@@ -42,88 +44,121 @@ func CheckStamping(o replay.Options) error {
 }
 
 // Replay is replay.Run with stamps. It tells readers its time and, at the end, what it has sent.
-func Replay(ctx context.Context, source replay.Source, sink replay.Sink, o replay.Options, c Stamping) (replay.Summary, error) {
+func Replay(
+	ctx context.Context, source replay.Source, sink replay.Sink, o replay.Options, c Stamping,
+) (replay.Summary, error) {
 	if err := CheckStamping(o); err != nil {
 		return replay.Summary{}, err
 	}
-	run := newRunID()
-	if o.Shards > 1 {
-		run = 1 + int32(crc32.ChecksumIEEE(fmt.Append(nil, source.Manifest().Digest, o.StartAt.UnixNano(), o.Shards))%math.MaxInt32)
+	if o.Pseudonymize { // The seed is then a secret, and readers must not learn it.
+		c.Setup.Settings = maps.Clone(c.Setup.Settings)
+		delete(c.Setup.Settings, "seed")
 	}
-	s := newStamper(run, source, o, c.Warmup, c.Broker)
-	s.clock, s.sinks = newWallClock(c.ClockAhead), []replay.Sink{sink}
-	a := &announcer{stamper: s, shards: max(o.Shards, 1), note: c.Note, asked: make(chan struct{}, 1)}
-	defer a.close()
-	s.connect = func(ctx context.Context, plan replay.Plan) (outlets []*outlet, partitions []int, err error) {
-		if partitions, err = sink.Open(ctx, plan); err != nil || plan.DryRun {
+	s := newStamper(runID(source, o), source, o, c.Warmup, c.Broker)
+	s.clock = newWallClock(c.ClockAhead)
+	s.sinks = []replay.Sink{sink}
+	a := newAnnouncer(s, max(o.Shards, 1), c.Note)
+	defer a.control.close()
+	s.connect = func(ctx context.Context, plan replay.Plan) ([]*output, []int, error) {
+		partitions, err := sink.Open(ctx, plan)
+		if err != nil || plan.DryRun {
 			return nil, partitions, err
 		}
+		var outputs []*output
 		for i, topic := range plan.Topics {
-			outlets = append(outlets, newOutlet(strings.TrimPrefix(topic.Name, o.TopicPrefix), topic.Table, []replay.Sink{sink}, i))
+			outputs = append(outputs, newOutput(strings.TrimPrefix(topic.Name, o.TopicPrefix), topic.Table, s.sinks, i))
 		}
 		if c.Broker == nil {
-			return outlets, partitions, nil
+			return outputs, partitions, nil
 		}
-		c.Note(fmt.Sprintf("stamping as run %d", run))
+		c.Note(fmt.Sprintf("stamping as run %d", s.run))
 		if err := a.begin(ctx, c.Broker, o.TopicPrefix); err != nil && ctx.Err() == nil {
 			c.Note(fmt.Sprintf("readers will know neither this clock nor how much was sent: %v", err))
 		}
-		return outlets, partitions, ctx.Err()
+		return outputs, partitions, ctx.Err()
 	}
 	summary, err := replay.Run(ctx, source, s, o)
-	if a.publisher != nil {
-		last := a.signal(end)
-		last.Sender, last.Setup, last.Machine = s.account(summary, err), &c.Setup, new(thisMachine())
-		if lost := a.settled(a.say(last)); lost != nil && err == nil {
-			c.Note(fmt.Sprintf("readers may not learn how much was sent: %v", lost))
+	if a.control.isOpen() {
+		if failed := a.end(s.summary(summary, err), c.Setup); failed != nil && err == nil {
+			c.Note(fmt.Sprintf("readers may not learn how much was sent: %v", failed))
 		}
 	}
 	return summary, err
 }
 
-// announcer is a sender's end of the channel.
-type announcer struct {
-	channel
-	*stamper
-	shards int
-	note   func(string)
-	asked  chan struct{}
+// runID returns a new id, unless there are shards. Those all derive the same id from what they have in common.
+func runID(source replay.Source, o replay.Options) int32 {
+	if o.Shards <= 1 {
+		return newRunID()
+	}
+	common := fmt.Append(nil, source.Manifest().Digest, o.StartAt.UnixNano(), o.Shards)
+	return 1 + int32(crc32.ChecksumIEEE(common)%math.MaxInt32)
 }
 
-func (a *announcer) signal(kind signalKind) signal {
-	return signal{Kind: kind, Run: a.run, Shard: a.shard, Shards: a.shards}
+// announcer speaks for a sender on the control topic.
+type announcer struct {
+	control controlClient
+	stamper *stamper
+	shards  int
+	// pinged gets a value whenever a reader asks this sender in particular for the time.
+	pinged chan struct{}
+}
+
+func newAnnouncer(s *stamper, shards int, note func(string)) *announcer {
+	a := &announcer{stamper: s, shards: shards, pinged: make(chan struct{}, 1)}
+	a.control.receive = a.answerPing
+	a.control.fail = func(err error) { note(fmt.Sprintf("readers can no longer ask for this clock: %v", err)) }
+	return a
+}
+
+func (a *announcer) message(kind controlKind) controlMessage {
+	return controlMessage{Kind: kind, Run: a.stamper.run, Shard: a.stamper.shard, Shards: a.shards}
 }
 
 // begin lets the readers take the time while the broker is still idle, when round trips are shortest.
-func (a *announcer) begin(ctx context.Context, broker transport.Broker, prefix string) error {
-	fail := func(err error) { a.note(fmt.Sprintf("readers can no longer ask for this clock: %v", err)) }
-	if err := a.channel.open(ctx, broker, prefix, false, a.hear, fail); err != nil {
+func (a *announcer) begin(ctx context.Context, b transport.Broker, prefix string) error {
+	if err := a.control.open(ctx, b, prefix, false); err != nil {
 		return err
 	}
-	if err := a.settled(a.say(a.signal(begin))); err != nil {
+	if err := a.control.sendAndWait(a.message(begin)); err != nil {
 		return err
 	}
-	for bound := time.After(readersBound); ; {
+	deadline := time.After(readersWait)
+	for {
 		select {
-		case <-a.asked:
+		case <-a.pinged:
 			continue
 		case <-time.After(readersQuiet):
-		case <-bound:
+		case <-deadline:
 		case <-ctx.Done():
 		}
 		return nil
 	}
 }
 
-func (a *announcer) hear(s signal, at time.Time) {
-	if s.Kind != ping || s.Run != 0 && (s.Run != a.run || s.Shard != a.shard) {
+// end tells the readers what was sent.
+func (a *announcer) end(sender *result.Sender, setup result.Setup) error {
+	m := a.message(end)
+	m.Sender = sender
+	m.Setup = &setup
+	m.Machine = new(thisMachine())
+	return a.control.sendAndWait(m)
+}
+
+func (a *announcer) answerPing(m controlMessage, at time.Time) {
+	forAll := m.Run == 0
+	forUs := m.Run == a.stamper.run && m.Shard == a.stamper.shard
+	if m.Kind != ping || !forAll && !forUs {
 		return
 	}
-	answer := a.signal(pong)
-	answer.Reader, answer.Asked, answer.Answered = s.Reader, s.Asked, a.clock.micros(at)
-	if a.say(answer); s.Run != 0 {
+	answer := a.message(pong)
+	answer.Reader = m.Reader
+	answer.Asked = m.Asked
+	answer.Answered = a.stamper.clock.micros(at)
+	a.control.send(answer)
+	if forUs {
 		select {
-		case a.asked <- struct{}{}:
+		case a.pinged <- struct{}{}:
 		default:
 		}
 	}

@@ -1,3 +1,8 @@
+// Package bench measures what a broker does with a replay: how fast messages come through, how long they take, and
+// whether each arrives once and in order.
+//
+// A stamper numbers and times the messages as they leave, and a tally counts them as they arrive. Run has both in
+// one process. Replay and Measure are its two halves, which may be on different hosts.
 package bench
 
 import (
@@ -9,24 +14,25 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
 
 const (
-	// DefaultDrain outlasts the choice of a new leader.
+	// DefaultDrain is long enough for a Kafka cluster to choose a new leader.
 	DefaultDrain = 10 * time.Second
 	// PerTopic is the number of consumers that gives each topic one of its own.
 	PerTopic = -1
 
 	maxConnections = 10_000
 	maxSplit       = 64
-	// afterLast is how long a duplicate has to show up, once all else is in.
-	afterLast      = 100 * time.Millisecond
+	// duplicateWait is how long a duplicate has to show up, once all else is in.
+	duplicateWait  = 100 * time.Millisecond
 	cleanUpTimeout = time.Minute
 )
 
-// Config is one run. Zero stands for one of each kind of connection.
+// Config is one run. A number of publishers, subscribers or consumers that is zero stands for one.
 type Config struct {
 	Source  replay.Source
 	Options replay.Options
@@ -43,65 +49,80 @@ type Config struct {
 	// Drain is how long to wait, with nothing arriving, before what is missing counts as lost.
 	Drain      time.Duration
 	KeepTopics bool
-	Setup      Setup
+	Setup      result.Setup
 }
 
 // Check returns what is wrong with the settings, whatever the dataset.
 func (c Config) Check() error {
-	switch readers := int64(max(c.Subscribers, 1)) * int64(min(max(c.Consumers, 1), maxConnections+1)); {
+	readers := int64(max(c.Subscribers, 1)) * int64(min(max(c.Consumers, 1), maxConnections+1))
+	bySensor := slices.Contains([]replay.Partitioner{"", replay.BySensor, replay.Single}, c.Options.Partitioner)
+	switch {
 	case c.Publishers > maxConnections:
 		return fmt.Errorf("--publishers can be up to %s", words.Number(maxConnections))
 	case c.Subscribers > maxConnections || readers > maxConnections:
 		return fmt.Errorf("--subscribers times --consumers can be up to %s", words.Number(maxConnections))
 	case c.Split > maxSplit:
 		return fmt.Errorf("--split can be up to %d", maxSplit)
-	case c.Via != nil && (c.Split > 1 || !slices.Contains([]replay.Partitioner{"", replay.BySensor, replay.Single}, c.Options.Partitioner)):
+	case c.Via != nil && (c.Split > 1 || !bySensor):
 		return errors.New("with --via the relay partitions by sensor: leave out --split and --partitioner")
 	}
 	return c.Options.Check()
 }
 
-// Run replays a source into topics of its own, reads them back, and removes
-// them. A run that was cut short has a result beside its error.
-func Run(ctx context.Context, c Config) (*Result, error) {
+// Run replays a source into topics of its own, reads them back, and removes them.
+// A run that was cut short returns a result beside its error.
+func Run(ctx context.Context, c Config) (*result.Result, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	c.Publishers, c.Subscribers, c.Split = max(c.Publishers, 1), max(c.Subscribers, 1), max(c.Split, 1)
-	result := &Result{Started: time.Now().UTC().Truncate(time.Second), Setup: c.Setup, Machines: []Machine{thisMachine()}}
+	c.Publishers = max(c.Publishers, 1)
+	c.Subscribers = max(c.Subscribers, 1)
+	c.Split = max(c.Split, 1)
+	r := newResult()
+	r.Setup = c.Setup
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 
 	s := newStamper(newRunID(), c.Source, c.Options, c.Warmup, c.To)
 	c.Options.TopicPrefix += fmt.Sprintf("tracekit-bench-%d.", s.run)
-	r := &rig{Config: c, stamper: s, fail: fail}
-	s.split, s.connect = c.Split, r.connect
-	cleanUp, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	defer cancel()
-	defer r.dismantle(cleanUp)
+	conns := &connections{config: c, stamper: s, fail: fail}
+	s.split = c.Split
+	s.connect = conns.open
+	defer conns.cleanUp(context.WithoutCancel(ctx))
 
 	summary, err := replay.Run(running, c.Source, s, c.Options)
-	if err = cmp.Or(failure(running), err); summary.Sent+summary.Dropped == 0 {
-		return nil, cmp.Or(ctx.Err(), err, errors.New("there was no message to send: check the filters, or allow a longer --duration"))
+	if cause := failure(running); cause != nil {
+		err = cause
 	}
-	sender := s.account(summary, err)
-	r.drain(cleanUp, running, sender)
-	if r.relay != nil {
-		sender.Throttled = max(sender.Throttled, r.relay.Throttled().Microseconds())
+	if summary.Sent+summary.Dropped == 0 {
+		nothing := errors.New("there was no message to send: check the filters, or allow a longer --duration")
+		return nil, cmp.Or(ctx.Err(), err, nothing)
 	}
-	r.disconnect()
+	sender := s.summary(summary, err)
+	drain(running, c, conns.tally, sender)
+	if conns.relay != nil {
+		sender.Throttled = max(sender.Throttled, conns.relay.Throttled().Microseconds())
+	}
+	conns.close()
 
-	result.Ignored, result.Evidence = r.tally.ignored, r.tally.evidence([]*Sender{sender})
-	result.Broker, result.Via = r.described, r.describedVia
-	if late := failure(running); err == nil && late != nil {
-		err = late
-		result.invalidate("the run broke off: " + err.Error())
+	r.Ignored = conns.tally.ignored
+	r.Raw = conns.tally.raw([]*result.Sender{sender})
+	r.Broker = conns.described
+	r.Via = conns.describedVia
+	if cause := failure(running); err == nil && cause != nil {
+		err = cause
+		r.Invalidate("the run broke off: " + err.Error())
 	}
 	if ctx.Err() != nil && !summary.Finished {
-		result.invalidate("it was interrupted, so its settings stand for a longer one")
+		r.Invalidate("it was interrupted, so its settings stand for a longer one")
 	}
-	result.conclude()
-	return result, cmp.Or(err, ctx.Err())
+	r.Compute()
+	return r, cmp.Or(err, ctx.Err())
+}
+
+// newResult returns the result of a run that starts now, on this machine.
+func newResult() *result.Result {
+	return &result.Result{Started: time.Now().UTC().Truncate(time.Second), Machines: []result.Machine{thisMachine()}}
 }
 
 // failure returns why a context ended, unless it was only cancelled.
@@ -112,29 +133,26 @@ func failure(ctx context.Context) error {
 	return nil
 }
 
-func newStamper(run int32, source replay.Source, o replay.Options, warmup time.Duration, to transport.Broker) *stamper {
-	_, unit := splitRate(o.Rate)
-	return &stamper{
-		run: run, shard: int32(o.Shard), clock: newWallClock(0), split: 1, acknowledges: to == nil || to.Acknowledges(),
-		warmup: newWarmup(warmup, source.Manifest(), o, unit == "max"), pace: &pace{unlimited: unit == "max", lateness: newRecorder(fineDigits)},
-	}
-}
-
-// drain waits for what is on its way, even after Ctrl-C, since it would count as lost.
-func (r *rig) drain(ctx, running context.Context, sender *Sender) {
+// drain waits for the messages that are on their way. It does so even after Ctrl-C, since they would count as lost.
+func drain(running context.Context, c Config, t *tally, sender *result.Sender) {
 	var handed int64
 	for _, sent := range sender.Topics {
 		handed += sent.Handed
 	}
-	since := time.Now()
-	for ctx.Err() == nil && failure(running) == nil {
-		deliveries, active := r.tally.progress()
-		if active.After(since) {
-			since = active
+	wantDeliveries := handed * int64(c.Subscribers)
+	// A broker's duplicates may make up the number of deliveries while other messages are still to come.
+	wantDistinct := (handed - sender.Injected.Duplicated) * int64(c.Subscribers)
+	quietSince := time.Now()
+	for failure(running) == nil {
+		deliveries, active := t.progress()
+		if active.After(quietSince) {
+			quietSince = active
 		}
-		// Duplicates may make up the number while others are still to come.
-		if quiet := time.Since(since); quiet > cmp.Or(r.Drain, DefaultDrain) ||
-			quiet > afterLast && deliveries >= handed*int64(r.Subscribers) && r.tally.distinct() >= (handed-sender.Injected.Duplicated)*int64(r.Subscribers) {
+		quiet := time.Since(quietSince)
+		if quiet > cmp.Or(c.Drain, DefaultDrain) {
+			return
+		}
+		if quiet > duplicateWait && deliveries >= wantDeliveries && t.distinct() >= wantDistinct {
 			return
 		}
 		time.Sleep(10 * time.Millisecond)

@@ -20,14 +20,23 @@ func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
 	dataset := fixture.Dataset(t, 60)
 	all := dataset.Manifest().Messages()
 	for name, c := range map[string]Config{
-		"plain": {}, "publishers": {Publishers: 7}, "subscribers": {Subscribers: 3}, "group": {Consumers: 3, Subscribers: 2},
-		"per topic": {Consumers: PerTopic}, "split": {Split: 3}, "via": {Publishers: 2}, "round-robin": {Publishers: 2, Options: replay.Options{Partitioner: replay.RoundRobin}},
+		"plain":       {},
+		"publishers":  {Publishers: 7},
+		"subscribers": {Subscribers: 3},
+		"group":       {Consumers: 3, Subscribers: 2},
+		"per topic":   {Consumers: PerTopic},
+		"split":       {Split: 3},
+		"via":         {Publishers: 2},
+		"round-robin": {Publishers: 2, Options: replay.Options{Partitioner: replay.RoundRobin}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			c.Source, c.To, c.Options.Rate, c.Warmup = dataset, embedded(t), rate("300x"), AutomaticWarmup
+			c.Source = dataset
+			c.To = embeddedBroker(t)
+			c.Options.Rate = rate("300x")
+			c.Warmup = AutomaticWarmup
 			if name == "via" {
-				c.Via = embedded(t)
+				c.Via = embeddedBroker(t)
 			}
 			client := must(kgo.NewClient(kgo.SeedBrokers(c.To.String())))
 			defer client.Close()
@@ -37,7 +46,8 @@ func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
 			r := must(Run(t.Context(), c))
 			deliveries := all * int64(max(c.Subscribers, 1))
 			wantCounts(t, r.Figures, counts{sent: all, received: deliveries})
-			if share := float64(r.Measured) / float64(deliveries); share < 0.8 || share > 0.9 || r.Acknowledged != all || r.WireBytesPerSecond <= r.PayloadBytesPerSecond {
+			share := float64(r.Measured) / float64(deliveries)
+			if share < 0.8 || share > 0.9 || r.Acknowledged != all || r.WireBytesPerSecond <= r.PayloadBytesPerSecond {
 				t.Errorf("%.2f measured: %+v", share, r.Figures)
 			}
 			if left := must(admin.ListTopics(t.Context())).Names(); !slices.Equal(left, []string{"probe_vehicles"}) {
@@ -49,12 +59,12 @@ func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
 
 func TestInjectedFaultsAreCounted(t *testing.T) {
 	o := replay.Options{Rate: rate("max"), Drop: 0.03, Duplicate: 0.02}
-	dataset, to := fixture.Dataset(t, 120), embedded(t)
+	dataset, to := fixture.Dataset(t, 120), embeddedBroker(t)
 	all := dataset.Manifest().Messages()
 	r := must(Run(t.Context(), Config{Source: dataset, Options: o, To: to}))
 	wantCounts(t, r.Figures, counts{all, all - r.Injected.Dropped, r.Injected.Dropped, r.Injected.Duplicated, 0})
-	if r.Injected.Dropped == 0 || r.Injected.Duplicated == 0 || r.Vanished() != 0 {
-		t.Errorf("%+v, %d vanished", r.Injected, r.Vanished())
+	if r.Injected.Dropped == 0 || r.Injected.Duplicated == 0 || r.LostAfterAck() != 0 {
+		t.Errorf("%+v, %d vanished", r.Injected, r.LostAfterAck())
 	}
 	// A late message is out of order unless it is too late for anything to overtake it, or not late enough.
 	o = replay.Options{Rate: rate("max"), Late: 0.05, LateBy: 30 * time.Second, Spread: true, Delay: true}
@@ -70,12 +80,13 @@ func TestInjectedFaultsAreCounted(t *testing.T) {
 func TestABrokersFaultsAreCountedExactly(t *testing.T) {
 	o := replay.Options{Rate: rate("max"), Messages: 3000}
 	var held []replay.Message
-	to := meddled{embedded(t), func(sink replay.Sink, messages []replay.Message, settle func(int, error)) {
+	to := faultyBroker{embeddedBroker(t), func(sink replay.Sink, messages []replay.Message, settle func(int, error)) {
 		var out []replay.Message
 		for _, m := range messages {
 			var s stamp.Stamp
 			s.Read(m.Headers)
-			m.Key, m.Value, m.Headers = slices.Clone(m.Key), slices.Clone(m.Value), []replay.Header{{Key: stamp.Key, Value: s.Append(nil)}}
+			m.Key, m.Value = slices.Clone(m.Key), slices.Clone(m.Value)
+			m.Headers = []replay.Header{{Key: stamp.Key, Value: s.Append(nil)}}
 			switch s.Number % 100 {
 			case 0, 99: // the first and the last too
 			case 10:
@@ -84,17 +95,21 @@ func TestABrokersFaultsAreCountedExactly(t *testing.T) {
 				held = append(held, m)
 			case 50:
 				s.Run++
-				out = append(out, m, replay.Message{Value: m.Value}, replay.Message{Headers: []replay.Header{{Key: stamp.Key, Value: s.Append(nil)}}})
+				otherRun := replay.Message{Headers: []replay.Header{{Key: stamp.Key, Value: s.Append(nil)}}}
+				out = append(out, m, replay.Message{Value: m.Value}, otherRun)
 			default:
-				out, held = append(append(out, m), held...), nil
+				out = append(out, m)
+				out = append(out, held...)
+				held = nil
 			}
 		}
 		sink.Send(out, func(int, error) {})
 		settle(len(messages), nil)
 	}}
 	r := must(Run(t.Context(), Config{Source: synthetic(1, &o), Options: o, To: to, Drain: 500 * time.Millisecond}))
-	if wantCounts(t, r.Figures, counts{3000, 2940, 60, 60, 90}); r.Ignored != 60 || r.Vanished() != 60 || r.Within2s > 0.98 {
-		t.Errorf("%d ignored, %d vanished, %g in time", r.Ignored, r.Vanished(), r.Within2s)
+	wantCounts(t, r.Figures, counts{3000, 2940, 60, 60, 90})
+	if r.Ignored != 60 || r.LostAfterAck() != 60 || r.Within2s > 0.98 {
+		t.Errorf("%d ignored, %d vanished, %g in time", r.Ignored, r.LostAfterAck(), r.Within2s)
 	}
 }
 
@@ -105,7 +120,7 @@ func TestOnlyOurOwnSlownessInvalidates(t *testing.T) {
 			o := replay.Options{Rate: rate("200/s"), Messages: 400}
 			source, stall := synthetic(1, &o), new(sync.Once)
 			o.MaxSkew = 5 * time.Millisecond // five messages in flight
-			to := meddled{embedded(t), func(sink replay.Sink, messages []replay.Message, settle func(int, error)) {
+			send := func(sink replay.Sink, messages []replay.Message, settle func(int, error)) {
 				last := messages[len(messages)-1].Number
 				sleep := func() {
 					if last > 50 {
@@ -116,13 +131,15 @@ func TestOnlyOurOwnSlownessInvalidates(t *testing.T) {
 					sleep()
 				}
 				sink.Send(messages, func(count int, err error) { sleep(); settle(count, err) })
-			}}
+			}
+			to := faultyBroker{embeddedBroker(t), send}
 			r := must(Run(t.Context(), Config{Source: source, Options: o, To: to}))
 			if r.Valid == ours || ours && !strings.Contains(r.Invalid[0], "tracekit held the rate back") {
 				t.Errorf("valid: %v %v", r.Valid, r.Invalid)
 			}
 			// Half of the messages were due during the stall, but few were under way in it.
-			if due, sent := r.Latency.EndToEndFromDue, r.Latency.EndToEndFromSend; due.Max < 950_000 || due.P75 < 400_000 || sent.P75 > due.P75/2 {
+			due, sent := r.Latency.EndToEndFromDue, r.Latency.EndToEndFromSend
+			if due.Max < 950_000 || due.P75 < 400_000 || sent.P75 > due.P75/2 {
 				t.Errorf("from due %+v, from send %+v", due, sent)
 			}
 		})
@@ -136,15 +153,18 @@ func TestAnInterruptedRunLosesNothing(t *testing.T) {
 			cancel()
 		}
 	}}
-	r, err := Run(ctx, Config{Source: synthetic(10, &o), Options: o, To: embedded(t)})
-	if wantCounts(t, r.Figures, counts{sent: r.Acknowledged, received: r.Acknowledged}); err == nil || r.Sent < 500 || r.Valid {
+	r, err := Run(ctx, Config{Source: synthetic(10, &o), Options: o, To: embeddedBroker(t)})
+	wantCounts(t, r.Figures, counts{sent: r.Acknowledged, received: r.Acknowledged})
+	if err == nil || r.Sent < 500 || r.Valid {
 		t.Errorf("%d sent: %v", r.Sent, err)
 	}
 }
 
 func TestAShortRunAtMaxIsMeasured(t *testing.T) {
 	o := replay.Options{Rate: rate("max"), Messages: 100}
-	if r := must(Run(t.Context(), Config{Source: synthetic(1, &o), Options: o, To: embedded(t), Warmup: AutomaticWarmup})); r.Measured != 90 {
+	source := synthetic(1, &o)
+	r := must(Run(t.Context(), Config{Source: source, Options: o, To: embeddedBroker(t), Warmup: AutomaticWarmup}))
+	if r.Measured != 90 {
 		t.Errorf("%d of 100 were measured", r.Measured)
 	}
 }

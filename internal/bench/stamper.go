@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/internal/wire"
@@ -16,25 +18,26 @@ import (
 
 func newRunID() int32 { return 1 + rand.Int32N(math.MaxInt32) }
 
-// outlet is one stamped topic, and the way to it.
-type outlet struct {
+// output is one stamped topic, with the publishers that write to it.
+type output struct {
 	name       string        // without its prefix
-	publishers []replay.Sink // each sensor keeps to one
-	topic      int           // its place in their plan
-	// funnel sends all to partition 0, as on the way to a relay.
-	funnel bool
-	// byKey is for probes, whose places are few.
+	publishers []replay.Sink // Each sensor keeps to one of them.
+	topic      int           // the topic's index in the publishers' plan
+	// onePartition sends everything to partition 0, as on the way to a relay.
+	onePartition bool
+	// byKey chooses the publisher by a message's key. Probes need it, since many vehicles share each place.
 	byKey bool
 
-	handed                  int64
-	acknowledged            int64 // this and the rest under the stamper's lock
-	ackFromDue, ackFromSend recorder
+	handed int64
+	// The stamper's lock guards the rest.
+	acknowledged            int64
+	ackFromDue, ackFromSend result.Recorder
 }
 
-func newOutlet(name string, table schema.Table, publishers []replay.Sink, topic int) *outlet {
-	return &outlet{
+func newOutput(name string, table schema.Table, publishers []replay.Sink, topic int) *output {
+	return &output{
 		name: name, publishers: publishers, topic: topic, byKey: table == schema.Probes,
-		ackFromDue: newRecorder(fineDigits), ackFromSend: newRecorder(fineDigits),
+		ackFromDue: result.NewRecorder(), ackFromSend: result.NewRecorder(),
 	}
 }
 
@@ -42,39 +45,56 @@ func newOutlet(name string, table schema.Table, publishers []replay.Sink, topic 
 type stamper struct {
 	run, shard int32
 	clock      wallClock
-	// split is how many outlets share each of the replay's topics, partition by partition.
+	// split is how many outputs share each of the replay's topics, partition by partition.
 	split int
 	// connect opens the real sinks.
-	connect      func(context.Context, replay.Plan) (outlets []*outlet, partitions []int, err error)
+	connect      func(context.Context, replay.Plan) (outputs []*output, partitions []int, err error)
 	acknowledges bool
 	warmup       *warmup
 	pace         *pace
 
-	outlets []*outlet
-	sinks   []replay.Sink // the outlets' publishers, each once; connect adds them
-	// bundles keeps its entries, and their memory, from one Send to the next. open lists those in use.
-	bundles map[bundleKey]*bundle
-	open    []*bundle
+	outputs []*output
+	// sinks has each of the outputs' publishers once.
+	sinks []replay.Sink
+	// batches keeps its entries, and so their memory, from one Send to the next. filling lists those in use.
+	batches map[batchKey]*batch
+	filling []*batch
 	mu      sync.Mutex
 }
 
-// bundleKey names messages that are acknowledged in order, so that a count says which.
-type bundleKey struct{ outlet, partition, publisher int32 }
-
-// bundle is the messages of one call to a real sink.
-type bundle struct {
-	bundleKey
-	messages []replay.Message
-	headers  []replay.Header
-	text     []byte
-	receipt  *receipt
+// newStamper returns a stamper for a broker, which is nil where the messages go elsewhere.
+func newStamper(run int32, source replay.Source, o replay.Options, warmup time.Duration, to transport.Broker) *stamper {
+	_, unit := splitRate(o.Rate)
+	unlimited := unit == "max"
+	return &stamper{
+		run:          run,
+		shard:        int32(o.Shard),
+		clock:        newWallClock(0),
+		split:        1,
+		acknowledges: to == nil || to.Acknowledges(),
+		warmup:       newWarmup(warmup, source.Manifest(), o, unlimited),
+		pace:         &pace{unlimited: unlimited, lateness: result.NewRecorder()},
+		batches:      map[batchKey]*batch{},
+	}
 }
 
-// receipt is what is kept of a bundle until it is settled.
-type receipt struct {
-	outlet *outlet
+// batchKey names messages that are acknowledged in order, so that a count of acknowledgements says which they are.
+type batchKey struct{ output, partition, publisher int32 }
+
+// batch is the messages of one call to a real sink.
+type batch struct {
+	key      batchKey
+	messages []replay.Message
+	headers  []replay.Header
+	stamps   []byte
+	inFlight *inFlight // It is nil unless the batch is being filled.
+}
+
+// inFlight is what is kept of a batch until it is acknowledged.
+type inFlight struct {
+	output *output
 	sent   time.Time
-	parent func(int, error)
+	settle func(int, error) // the replay's callback
 	bursts []burst
 }
 
@@ -87,13 +107,12 @@ type burst struct {
 
 // Open implements replay.Sink.
 func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int, err error) {
-	plan.Topics = append([]replay.Topic(nil), plan.Topics...)
+	plan.Topics = slices.Clone(plan.Topics)
 	for i := range plan.Topics {
 		plan.Topics[i].Largest += stamp.MaxBytes
 	}
-	s.outlets, partitions, err = s.connect(ctx, plan)
-	s.bundles = map[bundleKey]*bundle{}
-	s.warmup.plan(plan)
+	s.outputs, partitions, err = s.connect(ctx, plan)
+	s.warmup.setPlan(plan)
 	return partitions, err
 }
 
@@ -101,40 +120,46 @@ func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int,
 func (s *stamper) Send(messages []replay.Message, settle func(int, error)) {
 	now := time.Now()
 	s.pace.resume(now, messages[0].Due)
-	mark := stamp.Stamp{Stream: stamp.Stream{Run: s.run, Shard: s.shard}, Sent: s.clock.micros(now)}
-	var b *bundle
+	next := stamp.Stamp{Stream: stamp.Stream{Run: s.run, Shard: s.shard}, Sent: s.clock.micros(now)}
+	var b *batch
 	for len(messages) > 0 {
-		due, together := messages[0].Due, 1
+		due := messages[0].Due
+		together := 1
 		for together < len(messages) && messages[together].Due.Equal(due) {
 			together++
 		}
 		late := max(0, now.Sub(due))
-		mark.Late = late.Microseconds()
-		if together, mark.Warmup = s.warmup.take(due, together); !mark.Warmup {
-			s.pace.note(late, together)
+		next.Late = late.Microseconds()
+		together, next.Warmup = s.warmup.take(due, together)
+		if !next.Warmup {
+			s.pace.record(late, together)
 		}
 		for i := range messages[:together] {
-			if key := s.route(&messages[i]); b == nil || key != b.bundleKey {
-				b = s.bundle(key)
+			if key := s.route(&messages[i]); b == nil || key != b.key {
+				b = s.batchFor(key)
 			}
-			b.add(&messages[i], &mark)
+			b.add(&messages[i], &next)
 		}
 		messages = messages[together:]
 	}
-	for _, b := range s.open {
-		r := b.receipt
-		r.sent, r.parent, r.outlet.handed, b.receipt = now, settle, r.outlet.handed+int64(len(b.messages)), nil
-		r.outlet.publishers[b.publisher].Send(b.messages, func(count int, err error) { s.settle(r, count, err) })
+	for _, b := range s.filling {
+		f := b.inFlight
+		b.inFlight = nil
+		f.sent = now
+		f.settle = settle
+		f.output.handed += int64(len(b.messages))
+		f.output.publishers[b.key.publisher].Send(b.messages, func(count int, err error) { s.settle(f, count, err) })
 	}
-	s.open = s.open[:0]
+	s.filling = s.filling[:0]
 }
 
-func (s *stamper) route(m *replay.Message) bundleKey {
-	key := bundleKey{outlet: int32(m.Topic), partition: m.Partition}
+func (s *stamper) route(m *replay.Message) batchKey {
+	key := batchKey{output: int32(m.Topic), partition: m.Partition}
 	if split := int32(s.split); split > 1 {
-		key = bundleKey{outlet: key.outlet*split + m.Partition%split, partition: m.Partition / split}
+		key = batchKey{output: key.output*split + m.Partition%split, partition: m.Partition / split}
 	}
-	switch o := s.outlets[key.outlet]; {
+	o := s.outputs[key.output]
+	switch {
 	case len(o.publishers) == 1:
 	case o.byKey:
 		key.publisher = int32(wire.Murmur2(m.Key) % uint32(len(o.publishers)))
@@ -144,57 +169,76 @@ func (s *stamper) route(m *replay.Message) bundleKey {
 	return key
 }
 
-func (s *stamper) bundle(key bundleKey) *bundle {
-	b := s.bundles[key]
+// batchFor returns the batch that is being filled for a key, and starts one if there is none.
+func (s *stamper) batchFor(key batchKey) *batch {
+	b := s.batches[key]
 	if b == nil {
-		b = &bundle{bundleKey: key}
-		s.bundles[key] = b
+		b = &batch{key: key}
+		s.batches[key] = b
 	}
-	if b.receipt == nil {
-		b.messages, b.headers, b.text, b.receipt = b.messages[:0], b.headers[:0], b.text[:0], &receipt{outlet: s.outlets[key.outlet]}
-		s.open = append(s.open, b)
+	if b.inFlight == nil {
+		b.messages, b.headers, b.stamps = b.messages[:0], b.headers[:0], b.stamps[:0]
+		b.inFlight = &inFlight{output: s.outputs[key.output]}
+		s.filling = append(s.filling, b)
 	}
 	return b
 }
 
-// add may move the stamps to more memory. The earlier messages keep the old, which stays valid.
-func (b *bundle) add(m *replay.Message, mark *stamp.Stamp) {
-	mark.Topic, mark.Partition, mark.Publisher, mark.Place, mark.Number = b.outlet, b.partition, b.publisher, m.Place, m.Number
-	r, start := b.receipt, len(b.text)
-	b.text = mark.Append(b.text)
-	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.text[start:]})
+// add completes the stamp for a message, and appends a copy of the message with that stamp. Appending may move the
+// stamps to new memory. Earlier messages then point into the old memory, which stays valid.
+func (b *batch) add(m *replay.Message, s *stamp.Stamp) {
+	s.Topic = b.key.output
+	s.Partition = b.key.partition
+	s.Publisher = b.key.publisher
+	s.Place = m.Place
+	s.Number = m.Number
+	start := len(b.stamps)
+	b.stamps = s.Append(b.stamps)
+	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.stamps[start:]})
+
+	f := b.inFlight
 	b.messages = append(b.messages, *m)
 	added := &b.messages[len(b.messages)-1]
-	if added.Topic, added.Partition, added.Headers = r.outlet.topic, b.partition, b.headers[len(b.headers)-1:]; r.outlet.funnel {
+	added.Headers = b.headers[len(b.headers)-1:]
+	added.Topic = f.output.topic
+	added.Partition = b.key.partition
+	if f.output.onePartition {
 		added.Partition = 0
 	}
-	if last := len(r.bursts) - 1; last < 0 || !r.bursts[last].due.Equal(m.Due) || r.bursts[last].warmup != mark.Warmup {
-		r.bursts = append(r.bursts, burst{due: m.Due, warmup: mark.Warmup})
+
+	last := len(f.bursts) - 1
+	if last < 0 || !f.bursts[last].due.Equal(m.Due) || f.bursts[last].warmup != s.Warmup {
+		f.bursts = append(f.bursts, burst{due: m.Due, warmup: s.Warmup})
+		last++
 	}
-	r.bursts[len(r.bursts)-1].messages++
+	f.bursts[last].messages++
 }
 
-func (s *stamper) settle(r *receipt, count int, err error) {
+// settle times the broker's answer for the next count messages of a batch, and passes it on to the replay.
+func (s *stamper) settle(f *inFlight, count int, err error) {
 	now := time.Now()
 	s.mu.Lock()
 	for left := count; left > 0; {
-		first := &r.bursts[0]
+		first := &f.bursts[0]
 		taken := min(left, first.messages)
-		if o := r.outlet; err == nil && s.acknowledges {
-			if o.acknowledged += int64(taken); !first.warmup {
-				o.ackFromSend.add(now.Sub(r.sent).Microseconds(), int64(taken))
-				o.ackFromDue.add(now.Sub(first.due).Microseconds(), int64(taken))
+		if err == nil && s.acknowledges {
+			f.output.acknowledged += int64(taken)
+			if !first.warmup {
+				f.output.ackFromSend.Add(now.Sub(f.sent).Microseconds(), int64(taken))
+				f.output.ackFromDue.Add(now.Sub(first.due).Microseconds(), int64(taken))
 			}
 		}
-		if left, first.messages = left-taken, first.messages-taken; first.messages == 0 {
-			r.bursts = r.bursts[1:]
+		left -= taken
+		first.messages -= taken
+		if first.messages == 0 {
+			f.bursts = f.bursts[1:]
 		}
 	}
 	s.mu.Unlock()
-	r.parent(count, err)
+	f.settle(count, err)
 }
 
-// Flush implements replay.Flusher. It is called for just as long as the replay waits for the broker.
+// Flush implements replay.Flusher. Its context lasts for just as long as the replay waits for the broker.
 func (s *stamper) Flush(ctx context.Context) {
 	s.pace.wait(ctx)
 	for _, sink := range s.sinks {
@@ -214,20 +258,24 @@ func (s *stamper) LastError() error {
 	return nil
 }
 
-// account returns what was sent, given how the replay ended.
-func (s *stamper) account(summary replay.Summary, err error) *Sender {
-	sender := &Sender{
-		Run: s.run, Shard: s.shard, Injected: Faults{summary.Dropped, summary.Duplicated, summary.Late},
-		Lateness: s.pace.lateness.save(), Invalid: s.pace.verdict(err),
+// summary returns what was sent, given how the replay ended.
+func (s *stamper) summary(summary replay.Summary, err error) *result.Sender {
+	sender := &result.Sender{
+		Run:      s.run,
+		Shard:    s.shard,
+		Injected: result.Faults{Dropped: summary.Dropped, Duplicated: summary.Duplicated, Late: summary.Late},
+		Lateness: s.pace.lateness.Histogram(),
+		Invalid:  s.pace.finish(err),
 	}
 	for _, sink := range s.sinks {
 		sender.Throttled = max(sender.Throttled, transport.Throttled(sink).Microseconds())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, o := range s.outlets {
-		sender.Topics = append(sender.Topics, Sent{
-			Topic: o.name, Handed: o.handed, Acknowledged: o.acknowledged, AckFromDue: o.ackFromDue.save(), AckFromSend: o.ackFromSend.save(),
+	for _, o := range s.outputs {
+		sender.Topics = append(sender.Topics, result.Sent{
+			Topic: o.name, Handed: o.handed, Acknowledged: o.acknowledged,
+			AckFromDue: o.ackFromDue.Histogram(), AckFromSend: o.ackFromSend.Histogram(),
 		})
 	}
 	for i, topic := range summary.Topics {

@@ -6,7 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/bench/stamp"
+	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -15,13 +17,13 @@ type tally struct {
 	clock wallClock
 
 	mu      sync.Mutex
-	run     int32 // 0 until the first is seen
+	run     int32 // It is 0 until the first run is seen.
 	topics  []*topicTally
 	readers []*readerTally
 	// offsets is nil where the sender is this process.
 	offsets  *offsets
-	timeline *timeline
-	// Due times: the last of the warm-up and the first after it. Then the last arrival after it.
+	timeline *result.TimelineBuilder
+	// warmupEnd is the last due time of the warm-up. firstDue and lastArrival enclose the messages after it.
 	warmupEnd, firstDue, lastArrival int64
 
 	deliveries, ignored int64
@@ -29,127 +31,146 @@ type tally struct {
 }
 
 type topicTally struct {
-	Samples
-	fromDue, fromSend recorder
+	samples           result.Samples
+	fromDue, fromSend result.Recorder
 }
 
-// readerTally keeps one subscriber's account.
+// readerTally has what one subscriber has got.
 type readerTally struct {
-	Reader
-	streams map[streamKey]*Stream
-	lanes   map[laneKey]*lane
+	counts    result.Reader
+	streams   map[streamKey]*result.Stream
+	sequences map[sequenceKey]*sequence
 }
 
+// streamKey names the messages of one of the sender's partitions, in one of the topics that are read.
 type streamKey struct {
-	topic int
-	stamp.Stream
+	topic  int
+	source stamp.Stream
 }
 
-// laneKey names messages that every broker keeps in order: those that one
-// publisher sent to one partition, and that were read from one partition.
-type laneKey struct {
-	streamKey
+// sequenceKey names messages that every broker keeps in order: those that one publisher sent to one partition, and
+// that were read from one partition.
+type sequenceKey struct {
+	stream               streamKey
 	publisher, partition int32
 }
 
-type lane struct {
-	stream  *Stream
+type sequence struct {
+	stream  *result.Stream
 	highest int64
 }
 
-// sample is some messages that were due, left and arrived together.
+// sample is some messages that were due, left and arrived together. Its times are in microseconds.
 type sample struct {
-	topic           int
-	shard           int32
-	due, sent, came int64
-	messages, bytes int64
+	topic              int
+	shard              int32
+	due, sent, arrived int64
+	messages, bytes    int64
 }
 
 func newTally(run int32, topics []string, clock wallClock) *tally {
-	t := &tally{clock: clock, run: run, timeline: newTimeline(), firstDue: math.MaxInt64}
+	t := &tally{clock: clock, run: run, timeline: result.NewTimelineBuilder(), firstDue: math.MaxInt64}
 	for _, name := range topics {
-		t.topics = append(t.topics, &topicTally{Samples{Topic: name}, newRecorder(fineDigits), newRecorder(fineDigits)})
+		t.topics = append(t.topics, &topicTally{
+			samples: result.Samples{Topic: name}, fromDue: result.NewRecorder(), fromSend: result.NewRecorder(),
+		})
 	}
 	return t
 }
 
-func (t *tally) addReader(reader Reader) *readerTally {
-	r := &readerTally{reader, map[streamKey]*Stream{}, map[laneKey]*lane{}}
+func (t *tally) addReader(reader result.Reader) *readerTally {
 	for _, topic := range t.topics {
-		r.Topics = append(r.Topics, &Arrivals{Topic: topic.Topic})
+		reader.Topics = append(reader.Topics, &result.Arrivals{Topic: topic.samples.Topic})
 	}
+	r := &readerTally{counts: reader, streams: map[streamKey]*result.Stream{}, sequences: map[sequenceKey]*sequence{}}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.readers = append(t.readers, r)
 	return r
 }
 
-func (r *readerTally) lane(key laneKey) *lane {
-	if l := r.lanes[key]; l != nil {
-		return l
+// subscription feeds a reader from some of the tally's topics, from index first on. topics has their full names.
+func (t *tally) subscription(r *readerTally, first int, topics []string, fail func(error)) transport.Subscription {
+	return transport.Subscription{
+		Topics: topics,
+		Fail:   fail,
+		Handle: func(messages []replay.Message) error {
+			t.count(r, first, messages)
+			return nil
+		},
+		Wire: func(topic, messages, bytes int) { t.countWire(first+topic, messages, bytes) },
 	}
-	stream := r.streams[key.streamKey]
-	if stream == nil {
-		stream = &Stream{Shard: key.Shard, Topic: key.Topic, Partition: key.Partition}
-		r.streams[key.streamKey] = stream
-		r.Topics[key.topic].Streams = append(r.Topics[key.topic].Streams, stream)
-	}
-	r.lanes[key] = &lane{stream: stream}
-	return r.lanes[key]
 }
 
-// take counts messages whose topics are numbered from first on.
-func (t *tally) take(r *readerTally, first int, messages []replay.Message) {
+func (r *readerTally) sequenceFor(key sequenceKey) *sequence {
+	if seq := r.sequences[key]; seq != nil {
+		return seq
+	}
+	stream := r.streams[key.stream]
+	if stream == nil {
+		source := key.stream.source
+		stream = &result.Stream{Shard: source.Shard, Topic: source.Topic, Partition: source.Partition}
+		r.streams[key.stream] = stream
+		topic := r.counts.Topics[key.stream.topic]
+		topic.Streams = append(topic.Streams, stream)
+	}
+	r.sequences[key] = &sequence{stream: stream}
+	return r.sequences[key]
+}
+
+// count takes in messages that have just arrived. Their topic 0 is the tally's topic with the index first.
+func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 	now := time.Now()
-	came := t.clock.micros(now)
+	arrived := t.clock.micros(now)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var s stamp.Stamp
-	var lastKey laneKey
-	var l *lane
-	var open sample
+	var lastKey sequenceKey
+	var seq *sequence
+	var current sample
 	for i := range messages {
 		m := &messages[i]
-		if !s.Read(m.Headers) || !t.follows(s.Run) {
+		stamped := s.Read(m.Headers)
+		if stamped && t.run == 0 {
+			t.run = s.Run
+		}
+		if !stamped || s.Run != t.run {
 			t.ignored++
 			continue
 		}
-		t.deliveries, t.active = t.deliveries+1, now
+		t.deliveries++
+		t.active = now
 		topic := first + m.Topic
-		if key := (laneKey{streamKey{topic, s.Stream}, s.Publisher, m.Partition}); l == nil || key != lastKey {
-			l, lastKey = r.lane(key), key
+		key := sequenceKey{streamKey{topic, s.Stream}, s.Publisher, m.Partition}
+		if seq == nil || key != lastKey {
+			seq = r.sequenceFor(key)
+			lastKey = key
 		}
-		if !l.stream.add(s.Number) {
-			r.Topics[topic].Duplicated++
+		isNew := seq.stream.Add(s.Number)
+		if !isNew {
+			r.counts.Topics[topic].Duplicated++
 			continue
 		}
-		if s.Number < l.highest {
-			r.Topics[topic].Reordered++
+		if s.Number < seq.highest {
+			r.counts.Topics[topic].Reordered++
 		}
-		l.highest = max(l.highest, s.Number)
+		seq.highest = max(seq.highest, s.Number)
 		due := s.Sent - s.Late
 		if s.Warmup {
 			t.warmupEnd = max(t.warmupEnd, due)
 			continue
 		}
-		if due != open.due || s.Sent != open.sent || topic != open.topic || s.Shard != open.shard {
-			t.submit(open)
-			open = sample{topic: topic, shard: s.Shard, due: due, sent: s.Sent, came: came}
+		if due != current.due || s.Sent != current.sent || topic != current.topic || s.Shard != current.shard {
+			t.submit(current)
+			current = sample{topic: topic, shard: s.Shard, due: due, sent: s.Sent, arrived: arrived}
 		}
-		open.messages++
-		open.bytes += int64(len(m.Key) + len(m.Value))
+		current.messages++
+		current.bytes += int64(len(m.Key) + len(m.Value))
 	}
-	t.submit(open)
+	t.submit(current)
 }
 
-// follows takes up the first run that it is asked about.
-func (t *tally) follows(run int32) bool {
-	if t.run == 0 {
-		t.run = run
-	}
-	return run == t.run
-}
-
+// submit records a sample, by way of the clock correction if there is one.
 func (t *tally) submit(s sample) {
 	switch {
 	case s.messages == 0:
@@ -162,29 +183,31 @@ func (t *tally) submit(s sample) {
 
 // record takes a sample whose times are all on the sender's clock.
 func (t *tally) record(s sample) {
-	topic, latency := t.topics[s.topic], s.came-s.due
-	topic.Messages, topic.PayloadBytes = topic.Messages+s.messages, topic.PayloadBytes+s.bytes
-	topic.fromDue.add(latency, s.messages)
-	topic.fromSend.add(s.came-s.sent, s.messages)
-	if s.came < s.sent {
-		topic.Negative += s.messages
+	topic := t.topics[s.topic]
+	latency := s.arrived - s.due
+	topic.samples.Messages += s.messages
+	topic.samples.PayloadBytes += s.bytes
+	topic.fromDue.Add(latency, s.messages)
+	topic.fromSend.Add(s.arrived-s.sent, s.messages)
+	if s.arrived < s.sent {
+		topic.samples.Negative += s.messages
 	}
 	if latency <= 100_000 {
-		topic.Within100ms += s.messages
+		topic.samples.Within100ms += s.messages
 	}
 	if latency <= 2_000_000 {
-		topic.Within2s += s.messages
+		topic.samples.Within2s += s.messages
 	}
-	t.timeline.at(s.due).fromDue.add(latency, s.messages)
-	t.timeline.at(s.came).arrived += s.messages
-	t.firstDue, t.lastArrival = min(t.firstDue, s.due), max(t.lastArrival, s.came)
+	t.timeline.Add(s.due, s.arrived, s.messages)
+	t.firstDue = min(t.firstDue, s.due)
+	t.lastArrival = max(t.lastArrival, s.arrived)
 }
 
-func (t *tally) noteWire(topic, messages, bytes int) {
+func (t *tally) countWire(topic, messages, bytes int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.topics[topic].WireMessages += int64(messages)
-	t.topics[topic].WireBytes += int64(bytes)
+	t.topics[topic].samples.WireMessages += int64(messages)
+	t.topics[topic].samples.WireBytes += int64(bytes)
 }
 
 // progress returns the deliveries so far, duplicates included, and the time of the last.
@@ -194,24 +217,28 @@ func (t *tally) progress() (deliveries int64, active time.Time) {
 	return t.deliveries, t.active
 }
 
-// evidence is for when the readers have stopped.
-func (t *tally) evidence(senders []*Sender) *Evidence {
-	e := &Evidence{Senders: senders, Timeline: t.timeline.save()}
+// raw returns all that was counted. The readers must have stopped.
+func (t *tally) raw(senders []*result.Sender) *result.Raw {
+	raw := &result.Raw{Senders: senders, Timeline: t.timeline.Timeline()}
 	if t.firstDue != math.MaxInt64 {
-		if e.From, e.To = t.firstDue, t.lastArrival; t.warmupEnd != 0 {
-			e.From = min(t.warmupEnd, t.firstDue) // a burst stands for the time since the one before
+		raw.From, raw.To = t.firstDue, t.lastArrival
+		if t.warmupEnd != 0 { // The first measured burst stands for all the time since the burst before it.
+			raw.From = min(t.warmupEnd, t.firstDue)
 		}
 	}
 	for _, topic := range t.topics {
-		topic.FromDue, topic.FromSend = topic.fromDue.save(), topic.fromSend.save()
-		e.Samples = append(e.Samples, new(topic.Samples))
+		samples := topic.samples
+		samples.FromDue = topic.fromDue.Histogram()
+		samples.FromSend = topic.fromSend.Histogram()
+		raw.Samples = append(raw.Samples, &samples)
 	}
 	for _, r := range t.readers {
-		r.Run = t.run
-		slices.Sort(r.Whole)
-		e.Readers = append(e.Readers, new(r.Reader))
+		counts := r.counts
+		counts.Run = t.run
+		slices.Sort(counts.Whole)
+		raw.Readers = append(raw.Readers, &counts)
 	}
-	return e
+	return raw
 }
 
 // distinct returns the deliveries so far, without duplicates.
@@ -220,7 +247,7 @@ func (t *tally) distinct() int64 {
 	defer t.mu.Unlock()
 	count := t.deliveries
 	for _, r := range t.readers {
-		for _, a := range r.Topics {
+		for _, a := range r.counts.Topics {
 			count -= a.Duplicated
 		}
 	}

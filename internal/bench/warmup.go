@@ -16,36 +16,49 @@ const AutomaticWarmup time.Duration = -1
 
 // warmup says which of a run's first messages go unmeasured.
 type warmup struct {
-	length    time.Duration
-	messages  float64 // that end it sooner
-	unlimited bool    // messages that are due together are no burst
-	estimate  func(replay.Plan) float64
+	// The warm-up ends after this length of time or this many messages, whichever comes first.
+	length   time.Duration
+	messages float64
+	// unlimited says that the rate is max. All messages are then due at once, and form no bursts.
+	unlimited bool
+	automatic bool
+	manifest  *schema.Manifest
+	options   replay.Options
 
-	first, last time.Time // due times
-	seen        float64
-	over        bool
+	firstDue, lastDue time.Time
+	seen              float64
+	over              bool
 }
 
 func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options, unlimited bool) *warmup {
-	w := &warmup{unlimited: unlimited, length: length, over: length == 0, estimate: func(replay.Plan) float64 { return math.Inf(1) }}
-	if length != AutomaticWarmup {
-		return w
+	w := &warmup{length: length, messages: math.Inf(1), unlimited: unlimited, manifest: m, options: o}
+	switch length {
+	case 0:
+		w.over = true
+	case AutomaticWarmup:
+		w.automatic = true
+		w.length = min(2*time.Second, cmp.Or(o.Duration, time.Hour)/10)
 	}
-	w.length = min(2*time.Second, cmp.Or(o.Duration, time.Hour)/10)
-	w.estimate = func(plan replay.Plan) float64 { return estimateMessages(m, o, plan) / float64(max(o.Shards, 1)) }
 	return w
 }
 
-func (w *warmup) plan(plan replay.Plan) { w.messages = w.estimate(plan) / 10 }
+// setPlan limits an automatic warm-up to a tenth of the messages, once it is known which tables are sent.
+func (w *warmup) setPlan(plan replay.Plan) {
+	if w.automatic {
+		w.messages = estimateMessages(w.manifest, w.options, plan) / float64(max(w.options.Shards, 1)) / 10
+	}
+}
 
-// estimateMessages is too high where single sensors are picked.
+// estimateMessages returns about how many messages a replay sends. It is too high where single sensors are picked.
 func estimateMessages(m *schema.Manifest, o replay.Options, plan replay.Plan) float64 {
 	rows := 0.0
 	for _, topic := range plan.Topics {
 		rows += float64(m.Tables[topic.Table].Rows)
 	}
 	begin, end := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
-	rows *= float64(min(cmp.Or(o.End, end), end)-max(o.Begin, begin)) / float64(end-begin) * float64(max(o.Multiply, 1)*max(o.Laps, 1))
+	span := min(cmp.Or(o.End, end), end) - max(o.Begin, begin)
+	copies := max(o.Multiply, 1) * max(o.Laps, 1)
+	rows *= float64(span) / float64(end-begin) * float64(copies)
 	rows *= float64(m.Period()) / float64(max(o.Every, m.Period()))
 	if o.Laps == replay.Forever || rows == 0 {
 		rows = math.Inf(1)
@@ -56,17 +69,21 @@ func estimateMessages(m *schema.Manifest, o replay.Options, plan replay.Plan) fl
 	return rows
 }
 
-// take looks at the next messages, which are due together, and says of the first
-// so many whether they are warm-up. It never ends amid a burst.
-func (w *warmup) take(due time.Time, messages int) (taken int, covered bool) {
-	if w.first.IsZero() {
-		w.first, w.last = due, due
+// take looks at the next messages, which are due together. It returns how many of them it has judged, and whether
+// those are warm-up. The warm-up never ends within a burst.
+func (w *warmup) take(due time.Time, messages int) (taken int, isWarmup bool) {
+	if w.firstDue.IsZero() {
+		w.firstDue, w.lastDue = due, due
 	}
-	w.over = w.over || (w.unlimited || due.After(w.last)) && (due.Sub(w.first) >= w.length || w.seen >= w.messages)
+	newBurst := w.unlimited || due.After(w.lastDue)
+	if !w.over && newBurst {
+		w.over = due.Sub(w.firstDue) >= w.length || w.seen >= w.messages
+	}
 	if w.unlimited && !w.over {
 		messages = int(min(float64(messages), math.Ceil(w.messages-w.seen)))
 	}
-	w.last, w.seen = due, w.seen+float64(messages)
+	w.lastDue = due
+	w.seen += float64(messages)
 	return messages, !w.over
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
 const (
@@ -105,7 +105,7 @@ func percentileChart(rows []*caseRow) chart {
 	c := &chart{Title: "Latency by percentile", Unit: "due to received", Width: panelWidth, Height: panelHeight}
 	x := func(n float64) float64 { return c.Width * n / nines }
 	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		at, samples := bench.Percentiles(r.Runs...)
+		at, samples := result.Percentiles(r.Runs...)
 		for n := 0.02; n <= nines && math.Pow(10, n) <= 1.05*float64(samples); n += 0.02 {
 			points = append(points, point{n, float64(at(100 - 100*math.Pow(10, -n)))})
 		}
@@ -121,7 +121,7 @@ func percentileChart(rows []*caseRow) chart {
 func completionChart(rows []*caseRow) chart {
 	c := &chart{Title: "Latency against completion", Unit: "% of expected deliveries made by then", Width: panelWidth, Height: panelHeight}
 	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		at, samples := bench.Percentiles(r.Runs...)
+		at, samples := result.Percentiles(r.Runs...)
 		for i := 1; i <= curvePoints && samples > 0; i++ {
 			percentile := 100 * float64(i) / curvePoints
 			points = append(points, point{float64(at(percentile)), percentile * float64(samples) / float64(samples+max(r.Lost, 0))})
@@ -136,7 +136,7 @@ func completionChart(rows []*caseRow) chart {
 func latencyOverTime(rows []*caseRow) chart {
 	c := &chart{Title: "Latency over time", Unit: "p99 by due time, in the median run", Width: panelWidth, Height: panelHeight}
 	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		timeline := r.Typical().Evidence.Timeline
+		timeline := r.Typical().Raw.Timeline
 		for _, s := range timeline.Slices {
 			if p99, ok := s.Percentile(99); ok {
 				points = append(points, point{float64(s.Start-timeline.Slices[0].Start) / 1e6, float64(p99)})
@@ -151,7 +151,7 @@ func latencyOverTime(rows []*caseRow) chart {
 func throughputOverTime(rows []*caseRow) chart {
 	c := &chart{Title: "Throughput", Unit: "messages received a second, in the median run", Width: panelWidth, Height: panelHeight}
 	all, _, most := curves(rows, func(r *caseRow) (points []point) {
-		e := r.Typical().Evidence
+		e := r.Typical().Raw
 		width, span := e.Timeline.SliceMicros, e.To-e.From
 		if len(e.Timeline.Slices) == 0 || span <= 0 {
 			return nil

@@ -10,7 +10,8 @@ import (
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
 type resultsPage struct {
@@ -25,7 +26,7 @@ type resultsPage struct {
 
 // caseRow is a case's figures, and their places on the two axes, in percent.
 type caseRow struct {
-	*bench.Case
+	*result.Case
 	Name, Colour                       string
 	Rate, Median, Quartiles, Tail, Own string
 	Timely                             [2]string
@@ -39,14 +40,14 @@ type panel struct {
 }
 
 // WriteResults writes a page that compares runs.
-func WriteResults(w io.Writer, title string, runs []*bench.Result) error {
-	cases := bench.Compare(runs)
+func WriteResults(w io.Writer, title string, runs []*result.Result) error {
+	cases := result.Compare(runs)
 	p := resultsPage{
-		Title: cmp.Or(title, "Benchmark results"), Setup: setup(runs), Caveats: bench.CaveatsOf(cases),
+		Title: cmp.Or(title, "Benchmark results"), Setup: setup(runs), Caveats: result.CaveatsOf(cases),
 		Lead: fmt.Sprintf("%s in %s, from %s", words.Count(len(cases), "case"), words.Count(len(runs), "run"), runs[0].Started.Format("2006-01-02 15:04 MST")),
 	}
 	shared := sharedSettings(runs)
-	for i, name := range bench.Labels(cases) {
+	for i, name := range result.Labels(cases) {
 		c := cases[i]
 		own := maps.Clone(c.Runs[0].Settings)
 		maps.DeleteFunc(own, func(name, _ string) bool { return shared[name] != "" })
@@ -103,7 +104,7 @@ func (p *resultsPage) addPanels() {
 	}
 }
 
-func sharedSettings(runs []*bench.Result) bench.Settings {
+func sharedSettings(runs []*result.Result) plan.Values {
 	shared := maps.Clone(runs[0].Settings)
 	for _, r := range runs {
 		maps.DeleteFunc(shared, func(name, value string) bool { return r.Settings[name] != value })
@@ -111,7 +112,7 @@ func sharedSettings(runs []*bench.Result) bench.Settings {
 	return shared
 }
 
-func flagsOf(settings bench.Settings) string {
+func flagsOf(settings plan.Values) string {
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		flags = append(flags, name+"="+settings[name])
@@ -119,7 +120,7 @@ func flagsOf(settings bench.Settings) string {
 	return strings.Join(flags, ", ")
 }
 
-func setup(runs []*bench.Result) (rows [][2]string) {
+func setup(runs []*result.Result) (rows [][2]string) {
 	add := func(what, text string) {
 		if row := [2]string{what, text}; strings.TrimSpace(text) != "" && !slices.Contains(rows, row) {
 			rows = append(rows, row)

@@ -32,7 +32,8 @@ type Stamp struct {
 // Append appends the header's value.
 func (s *Stamp) Append(dst []byte) []byte {
 	for _, field := range [...]int64{
-		int64(s.Run), int64(s.Shard), int64(s.Topic), int64(s.Partition), int64(s.Publisher), int64(s.Place), s.Number, s.Sent, s.Late,
+		int64(s.Run), int64(s.Shard), int64(s.Topic), int64(s.Partition), int64(s.Publisher), int64(s.Place),
+		s.Number, s.Sent, s.Late,
 	} {
 		dst = append(strconv.AppendInt(dst, field, 10), ' ')
 	}
@@ -42,7 +43,7 @@ func (s *Stamp) Append(dst []byte) []byte {
 	return append(dst, '0')
 }
 
-// Read takes the stamp from a message's headers, and reports whether there is a sound one.
+// Read takes the stamp from a message's headers, and reports whether there is a valid one.
 func (s *Stamp) Read(headers []replay.Header) bool {
 	for i := range headers {
 		if headers[i].Key == Key {
@@ -54,22 +55,29 @@ func (s *Stamp) Read(headers []replay.Header) bool {
 
 // parse ignores what follows the fields that it knows, so that later versions can add some.
 func (s *Stamp) parse(text []byte) bool {
-	const maxDigits = 16 // which keeps all sums of times far from overflow
+	const maxDigits = 16 // This keeps all sums of times far from overflow.
+	const int32Fields = 6
 	var fields [10]int64
 	at := 0
 	for i := range fields {
-		start, value := at, int64(0)
+		start := at
+		var value int64
 		for ; at < len(text) && text[at]-'0' <= 9; at++ {
 			value = 10*value + int64(text[at]-'0')
 		}
-		if at == start || at-start > maxDigits || at < len(text) && text[at] != ' ' || i < 6 && value > math.MaxInt32 {
+		if at == start || at-start > maxDigits || at < len(text) && text[at] != ' ' {
 			return false
 		}
-		fields[i], at = value, at+1
+		if i < int32Fields && value > math.MaxInt32 {
+			return false
+		}
+		fields[i] = value
+		at++
 	}
 	*s = Stamp{
 		Stream:    Stream{int32(fields[0]), int32(fields[1]), int32(fields[2]), int32(fields[3])},
-		Publisher: int32(fields[4]), Place: int32(fields[5]), Number: fields[6], Sent: fields[7], Late: fields[8], Warmup: fields[9] != 0,
+		Publisher: int32(fields[4]), Place: int32(fields[5]),
+		Number: fields[6], Sent: fields[7], Late: fields[8], Warmup: fields[9] != 0,
 	}
 	return true
 }

@@ -1,12 +1,14 @@
-package bench
+package result
 
-// Evidence is what a run's figures are worked out from. Unlike them, it merges.
+import "slices"
+
+// Raw is the data that a run's figures are worked out from. Figures cannot be merged, but raw data can.
 // Its times are microseconds since 1970, on the senders' clock.
-type Evidence struct {
-	// Senders lacks those whose end no reader has heard.
+type Raw struct {
+	// Senders lacks any sender whose closing message no reader has received.
 	Senders []*Sender `json:"senders"`
 	Readers []*Reader `json:"readers"`
-	// Samples has each topic's, from all the readers.
+	// Samples has one entry for each topic, over all the readers.
 	Samples  []*Samples `json:"samples"`
 	Timeline Timeline   `json:"timeline"`
 	// Throughput counts from the end of the warm-up to the last arrival.
@@ -29,7 +31,7 @@ type Sender struct {
 // Sent is a sender's part of one topic.
 type Sent struct {
 	Topic string `json:"topic"`
-	// Messages counts as if there were no injected faults. Handed and Acknowledged count what went out.
+	// Messages counts as if there were no injected faults. Handed counts what was given to the broker's client.
 	Messages     int64     `json:"messages"`
 	Handed       int64     `json:"handed"`
 	Acknowledged int64     `json:"acknowledged"`
@@ -37,7 +39,7 @@ type Sent struct {
 	AckFromSend  Histogram `json:"ack_from_send,omitempty"`
 }
 
-// Faults counts those that --drop, --duplicate and --late have injected.
+// Faults counts the faults that --drop, --duplicate and --late have injected.
 type Faults struct {
 	Dropped    int64 `json:"dropped"`
 	Duplicated int64 `json:"duplicated"`
@@ -46,7 +48,7 @@ type Faults struct {
 
 // Reader is one subscriber: whoever should get each message of a run once.
 type Reader struct {
-	// Name is a group's, or else made up. The results of one name are parts of one subscriber.
+	// Name is the group's name, or else a random one. Results with the same name are parts of one subscriber.
 	Name string `json:"name"`
 	Run  int32  `json:"run"`
 	// Partial marks one member of a group, which cannot know what the others got.
@@ -74,7 +76,25 @@ type Samples struct {
 	Within2s     int64     `json:"within_2s"`
 	FromDue      Histogram `json:"from_due,omitempty"`
 	FromSend     Histogram `json:"from_send,omitempty"`
-	// WireBytes is what WireMessages took. They include the warm-up, since batches straddle its end.
+	// WireBytes is the size of WireMessages messages. Both include the warm-up, since batches straddle its end.
 	WireBytes    int64 `json:"wire_bytes"`
 	WireMessages int64 `json:"wire_messages"`
+}
+
+// valid reports whether raw data from a file is safe to compute with.
+func (raw *Raw) valid() bool {
+	if len(raw.Readers) == 0 || slices.Contains(raw.Senders, nil) || slices.Contains(raw.Samples, nil) {
+		return false
+	}
+	for _, reader := range raw.Readers {
+		if reader == nil {
+			return false
+		}
+		for _, topic := range reader.Topics {
+			if topic == nil || slices.ContainsFunc(topic.Streams, func(s *Stream) bool { return !s.valid() }) {
+				return false
+			}
+		}
+	}
+	return raw.Timeline.SliceMicros >= finestSlice && len(raw.Timeline.Slices) <= maxSlices
 }

@@ -1,4 +1,4 @@
-package bench
+package result
 
 import "slices"
 
@@ -12,9 +12,9 @@ const (
 // Stream has the numbers that arrived from one of a sender's partitions.
 type Stream struct {
 	Shard     int32 `json:"shard"`
-	Topic     int32 `json:"topic"` // a place in Sender.Topics
+	Topic     int32 `json:"topic"` // an index into Sender.Topics
 	Partition int32 `json:"partition"`
-	// Numbers has those from Earlier.End on.
+	// Numbers has the numbers from Earlier.End on.
 	Numbers ranges `json:"numbers"`
 	// Earlier stands for the oldest numbers, in a stream with too many gaps to list.
 	Earlier Subtotal `json:"earlier,omitzero"`
@@ -29,8 +29,8 @@ type Subtotal struct {
 	Approximate bool `json:"approximate,omitempty"`
 }
 
-// add reports whether the number is new. One that comes too late to tell is taken to fill a gap.
-func (s *Stream) add(n int64) bool {
+// Add notes a number and reports whether it is new. One that comes too late to tell is taken to fill a gap.
+func (s *Stream) Add(n int64) bool {
 	if n < s.Earlier.End {
 		repeats := s.Earlier.add(Subtotal{First: n, End: n + 1, Count: 1})
 		return repeats == 0
@@ -97,8 +97,8 @@ func (s *Stream) extent() (first, end int64) {
 	return first, end
 }
 
-// sound reports whether a stream from a file has its numbers in order.
-func (s *Stream) sound() bool {
+// valid reports whether a stream from a file has its numbers in order.
+func (s *Stream) valid() bool {
 	if s == nil {
 		return false
 	}

@@ -1,4 +1,4 @@
-package bench
+package result
 
 import (
 	"cmp"
@@ -9,11 +9,11 @@ import (
 // Case is the repeats of one set of settings on one broker.
 type Case struct {
 	Name string `json:"name"`
-	// Broker is its kind, or its address where two are of one kind.
+	// Broker is the broker's kind, or its address where two brokers are of one kind.
 	Broker  string `json:"broker"`
 	Repeats int    `json:"repeats"`
 	Invalid int    `json:"invalid"`
-	// The counts are sums.
+	// The counts are sums over the repeats.
 	Sent       int64 `json:"sent"`
 	Received   int64 `json:"received"`
 	Lost       int64 `json:"lost"`
@@ -37,6 +37,15 @@ type Spread struct {
 	Median float64 `json:"median"`
 	Min    float64 `json:"min"`
 	Max    float64 `json:"max"`
+}
+
+func spreadOf(values []float64) Spread {
+	n := len(values)
+	if n == 0 {
+		return Spread{}
+	}
+	slices.Sort(values)
+	return Spread{Median: (values[(n-1)/2] + values[n/2]) / 2, Min: values[0], Max: values[n-1]}
 }
 
 // String gives half the range as a share of the median, or nothing where there is none.
@@ -101,8 +110,13 @@ func Compare(runs []*Result) (cases []*Case) {
 
 func (c *Case) summarise() {
 	for _, r := range c.Runs {
-		c.Repeats, c.Sent, c.Received, c.Lost = c.Repeats+1, c.Sent+r.Sent, c.Received+r.Received, c.Lost+r.Lost
-		if c.Duplicated, c.Reordered = c.Duplicated+r.Duplicated, c.Reordered+r.Reordered; !r.Valid {
+		c.Repeats++
+		c.Sent += r.Sent
+		c.Received += r.Received
+		c.Lost += r.Lost
+		c.Duplicated += r.Duplicated
+		c.Reordered += r.Reordered
+		if !r.Valid {
 			c.Invalid++
 		}
 	}
@@ -113,10 +127,7 @@ func (c *Case) summarise() {
 				values = append(values, figure(r, l))
 			}
 		}
-		if slices.Sort(values); len(values) == 0 {
-			return Spread{}
-		}
-		return Spread{(values[(len(values)-1)/2] + values[len(values)/2]) / 2, values[0], values[len(values)-1]}
+		return spreadOf(values)
 	}
 	c.MessagesPerSecond = spread(func(r *Result, _ *Latency) float64 { return r.MessagesPerSecond })
 	c.P25 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P25) })
@@ -130,17 +141,19 @@ func (c *Case) summarise() {
 // Typical returns the repeat with the median p50.
 func (c *Case) Typical() *Result {
 	p50 := func(r *Result) int64 { return cmp.Or(r.Latency.EndToEndFromDue, &Latency{}).P50 }
-	return slices.SortedFunc(slices.Values(c.Runs), func(a, b *Result) int { return cmp.Compare(p50(a), p50(b)) })[len(c.Runs)/2]
+	runs := slices.SortedFunc(slices.Values(c.Runs), func(a, b *Result) int { return cmp.Compare(p50(a), p50(b)) })
+	return runs[len(runs)/2]
 }
 
-// Percentiles returns a function for those of the latency from the due time, over all of some runs, and the number of samples.
+// Percentiles pools the runs' latencies from the due time. It returns a function that gives any percentile of them,
+// and the number of samples.
 func Percentiles(runs ...*Result) (at func(percentile float64) (micros int64), samples int64) {
 	var histograms []Histogram
 	for _, r := range runs {
-		for _, s := range r.Evidence.Samples {
+		for _, s := range r.Raw.Samples {
 			histograms = append(histograms, s.FromDue)
 		}
 	}
-	all := sum(fineDigits, histograms...)
+	all := sum(fineDigits, histograms...).hdr
 	return all.ValueAtPercentile, all.TotalCount()
 }

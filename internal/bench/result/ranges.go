@@ -1,4 +1,4 @@
-package bench
+package result
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"sort"
 )
 
-// ranges is a set of numbers as sorted, separate spans, each from its first to just before its second.
+// ranges is a set of numbers as sorted, separate spans. A span includes its start and excludes its end.
 // With nothing lost, a stream of any length is one span.
 type ranges [][2]int64
 
@@ -25,7 +25,7 @@ func (r *ranges) add(n int64) bool {
 		spans[i][0] = n
 	case n < spans[i][1]:
 		return false
-	case n+1 == spans[i+1][0]: // it closes a gap
+	case n+1 == spans[i+1][0]: // The number closes a gap.
 		spans[i][1] = spans[i+1][1]
 		*r = slices.Delete(spans, i+1, i+2)
 	default:
