@@ -28,8 +28,8 @@ const (
 
 // benching holds the flags of bench that say where and how often to run.
 type benching struct {
-	*results
-	in                  *input
+	*resultOutput
+	in                  *datasetArg
 	access              *access
 	addresses           []string
 	via, viaConfig      string
@@ -45,7 +45,7 @@ type benching struct {
 }
 
 func benchCommand(out *console) *cobra.Command {
-	b := &benching{results: &results{out: out}, in: &input{out: out, vouches: true}, access: newAccess()}
+	b := &benching{resultOutput: &resultOutput{out: out}, in: newCheckedDatasetArg(out), access: newAccess()}
 	cmd := &cobra.Command{
 		Use:   "bench [DATASET] --to HOST:PORT",
 		Short: "Replay, read back, and measure a broker's throughput, latency and delivery",
@@ -100,7 +100,7 @@ func (b *benching) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := b.checkOutput(); err != nil {
+	if err := b.check(); err != nil {
 		return err
 	}
 	defer func() {
@@ -134,7 +134,7 @@ func (b *benching) run(ctx context.Context) error {
 		if res == nil {
 			return err
 		}
-		return errors.Join(err, b.report(result.NewRecord(res)), vanished(res))
+		return errors.Join(err, b.write(result.NewRecord(res)), vanished(res))
 	}
 	return b.runSeries(ctx, p, plan.Interleave(trials, p.Repeats))
 }
@@ -199,8 +199,8 @@ func (b *benching) recordedPlan() (*plan.Plan, error) {
 	settings, err := b.access.settings()
 	trusted := len(b.addresses) == 0 && len(settings) == 0
 	for _, r := range record.All() {
-		if r.Digest != "" && b.in.digest == "" {
-			b.datasetName, b.in.digest = cmp.Or(b.datasetName, r.Dataset), r.Digest
+		if r.Digest != "" && b.in.options.Digest == "" {
+			b.datasetName, b.in.options.Digest = cmp.Or(b.datasetName, r.Dataset), r.Digest
 		}
 		if trusted && !slices.Contains(b.addresses, r.Broker.Address) {
 			b.addresses = append(b.addresses, r.Broker.Address)
@@ -273,7 +273,7 @@ func (b *benching) openDataset(ctx context.Context) (err error) {
 		return usage(errors.New("name a dataset, or make up sensors with --synthetic N"))
 	}
 	if b.dataset, err = b.in.open(ctx, b.datasetName); err != nil && b.rerunFile != "" {
-		return fmt.Errorf("%w\nThe result needs the dataset %s: name where it is now, after bench", err, b.in.digest)
+		return fmt.Errorf("%w\nThe result needs the dataset %s: name where it is now, after bench", err, b.in.options.Digest)
 	}
 	return err
 }

@@ -18,7 +18,7 @@ import (
 
 func (b *benching) runOne(ctx context.Context, t trial) (*result.Result, error) {
 	defer b.out.endProgress()
-	t.config.Options.Progress = replayProgress(b.out)
+	t.config.Options.Progress = b.out.replayProgress
 	res, err := bench.Run(ctx, t.config)
 	if res != nil {
 		res.Name = t.name
@@ -47,7 +47,7 @@ func (b *benching) runSeries(ctx context.Context, p *plan.Plan, trials []trial) 
 		switch {
 		case res != nil:
 			runs, failure = append(runs, res), cmp.Or(failure, vanished(res))
-			b.out.say("%s: %s", label, gist(res))
+			b.out.say("%s: %s", label, runLine(res))
 		case len(runs) == 0 && slices.Contains(slices.Collect(maps.Values(failed)), failure.Error()):
 			return failure // it is not the case's own
 		default:
@@ -63,7 +63,7 @@ func (b *benching) runSeries(ctx context.Context, p *plan.Plan, trials []trial) 
 	}
 	record := result.NewSeries(p.Title, runs)
 	record.Planned, record.Failed = p, slices.Sorted(maps.Keys(failed))
-	return errors.Join(err, b.report(record))
+	return errors.Join(err, b.write(record))
 }
 
 func (b *benching) search(ctx context.Context, p *plan.Plan) error {
@@ -92,7 +92,7 @@ func (b *benching) search(ctx context.Context, p *plan.Plan) error {
 		res, err := b.runOne(ctx, trial{words.Number(rate) + "/s", config})
 		if err == nil {
 			runs = append(runs, res)
-			b.out.say("%s %s %s: %s", res.Name, map[bool]string{true: "keeps to", false: "fails"}[bound.HeldBy(res, rate)], bound, gist(res))
+			b.out.say("%s %s %s: %s", res.Name, map[bool]string{true: "keeps to", false: "fails"}[bound.HeldBy(res, rate)], bound, runLine(res))
 		}
 		return res, err
 	})
@@ -101,7 +101,7 @@ func (b *benching) search(ctx context.Context, p *plan.Plan) error {
 	}
 	record := result.NewSeries("The highest rate that keeps to "+bound.String(), runs)
 	record.Search = outcome
-	return errors.Join(err, b.report(record))
+	return errors.Join(err, b.write(record))
 }
 
 // vanished is the failure of a broker that lost what it had acknowledged.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tracekit/tracekit/internal/base/loopback"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/broker/embedded"
 )
@@ -21,7 +22,7 @@ func brokerCommand(out *console) *cobra.Command {
 			"It keeps messages in memory, has no security, and says nothing about Kafka's speed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			address = onLoopback(address)
+			address = loopback.Complete(address)
 			if host, _, err := net.SplitHostPort(address); err != nil || net.ParseIP(host).IsUnspecified() {
 				return usage(errors.New("--listen needs a PORT, or a HOST:PORT by which clients can reach this machine"))
 			} else if memory < leastMemory {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,19 +15,19 @@ import (
 
 	"github.com/tracekit/tracekit/capture"
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/live"
 	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func captureCommand(out *console) *cobra.Command {
-	options := capture.Options{Note: out.note, Warn: out.warn, Progress: captureProgress(out)}
+	options := capture.Options{Note: out.note, Warn: out.warn, Progress: out.captureProgress}
 	s := newSending(out)
 	var asJSON bool
-	in := &input{out: out}
+	in := newDatasetArg(out)
 	var liveFlags *pflag.FlagSet
 	cmd := &cobra.Command{
 		Use:   "capture SCENARIO.sumocfg | --attach HOST:PORT | --from DATASET-OR-FCD  -o DIR [flags] [-- SUMO-ARGS]",
@@ -56,7 +58,7 @@ func captureCommand(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if remote.IsURL(options.From) || in.digest != "" {
+			if remote.IsURL(options.From) || in.options.Digest != "" {
 				if options.From == "" {
 					return usage(errors.New("--digest goes with --from DATASET"))
 				}
@@ -145,6 +147,16 @@ func runCapture(ctx context.Context, options capture.Options, s *sending, live, 
 	return err
 }
 
+func captureLive(ctx context.Context, options capture.Options, s *sending) (*datasets.Dataset, *replay.Summary, error) {
+	sink, disconnect, err := s.connect(ctx, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer disconnect()
+	signal.Ignore(syscall.SIGPIPE) // If whoever reads the messages leaves, the dataset must still be finished.
+	return live.Capture(ctx, options, sink, s.options)
+}
+
 func parseDate(text string) (time.Time, error) {
 	date, err := time.Parse(time.DateOnly, text)
 	if err != nil {
@@ -178,12 +190,4 @@ func parsePosition(text string) (schema.Position, error) {
 		return schema.Position{}, err
 	}
 	return schema.Position{Lat: numbers[0], Lon: numbers[1]}, nil
-}
-
-func captureProgress(out *console) func(capture.Progress) {
-	return func(p capture.Progress) {
-		out.progress(p.Done, false, func(elapsed time.Duration) string {
-			return fmt.Sprintf("%s, %s, %.0fx", simtime.Format(p.Now.Truncate(time.Second)), words.Count(p.Messages, "message"), float64(p.Now-p.Start)/float64(elapsed))
-		})
-	}
 }

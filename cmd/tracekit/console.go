@@ -10,41 +10,32 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
 	"github.com/tracekit/tracekit/internal/base/words"
 )
 
-const (
-	barSteps       = 10000
-	redrawInterval = 100 * time.Millisecond
-	// lineInterval is the time between progress lines in a log.
-	lineInterval = 5 * time.Second
-)
-
 // console prints results to standard output, and all else to standard error.
 type console struct {
 	results  io.Writer
-	terminal bool // standard error is one
-	said     sync.Map
+	terminal bool     // Standard error is a terminal.
+	said     sync.Map // It has the notes and warnings that have been printed.
 
-	mu           sync.Mutex
-	bar          *progressbar.ProgressBar
-	begun, drawn time.Time
-	from         float64       // the first progress shown,
-	fromTime     time.Duration // and when
-	quiet        bool          // messages scroll over the terminal
-	restore      func()
+	mu      sync.Mutex
+	work    progressState
+	quiet   bool // Messages scroll over the terminal, so there is no room for progress.
+	restore func()
 }
 
 func newConsole() *console {
-	return &console{results: os.Stdout, terminal: term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"}
+	terminal := term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb"
+	return &console{results: os.Stdout, terminal: terminal}
 }
 
 // yieldStdout leaves standard output to the messages.
 func (c *console) yieldStdout() {
-	c.results, c.quiet = os.Stderr, term.IsTerminal(int(os.Stdout.Fd()))
+	c.results = os.Stderr
+	c.quiet = term.IsTerminal(int(os.Stdout.Fd()))
 }
 
 // atExit has close undo a change to the terminal.
@@ -67,9 +58,7 @@ func (c *console) close() {
 func (c *console) say(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear()
-	}
+	c.work.erase()
 	fmt.Fprintln(os.Stderr, "tracekit: "+printableLines(fmt.Sprintf(format, args...)))
 }
 
@@ -78,76 +67,10 @@ func (c *console) warn(text string) { c.sayOnce("warning: " + text) }
 
 // sayOnce keeps many runs or connections from each telling the same.
 func (c *console) sayOnce(text string) {
-	if _, said := c.said.LoadOrStore(text, true); !said {
+	_, said := c.said.LoadOrStore(text, true)
+	if !said {
 		c.say("%s", text)
 	}
-}
-
-// progress shows how much is done, from 0 to 1, or negative if that is unknown.
-// status is called only when there is something to draw.
-func (c *console) progress(done float64, paused bool, status func(elapsed time.Duration) string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	now, interval := time.Now(), lineInterval
-	if c.terminal {
-		interval = redrawInterval
-	}
-	if c.begun.IsZero() {
-		c.begun, c.drawn = now, now
-	}
-	if c.quiet || now.Sub(c.drawn) < interval {
-		return
-	}
-	if paused {
-		c.begun = c.begun.Add(now.Sub(c.drawn))
-	}
-	if c.from <= 0 { // a resumed replay does not start from nothing
-		c.from, c.fromTime = done, now.Sub(c.begun)
-	}
-	c.drawn = now
-	elapsed := now.Sub(c.begun)
-	text := status(elapsed)
-	if done = min(done, 1); paused {
-		text = "paused; space resumes"
-	} else if done > c.from {
-		text += fmt.Sprintf(", %s left", time.Duration(float64(elapsed-c.fromTime)*(1-done)/(done-c.from)).Round(time.Second))
-	}
-	switch {
-	case c.terminal:
-		c.draw(done, text)
-	case done >= 0:
-		fmt.Fprintf(os.Stderr, "%3.0f%% %s\n", 100*done, text)
-	default:
-		fmt.Fprintln(os.Stderr, text)
-	}
-}
-
-func (c *console) draw(done float64, text string) {
-	const barColumns = 28 // with its percentage and edges
-	if c.bar == nil {
-		steps := barSteps
-		if done < 0 {
-			steps = -1
-		}
-		c.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(20),
-			progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
-			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionUseANSICodes(true))
-	}
-	// A line that wraps cannot be redrawn.
-	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > barColumns {
-		text = text[:min(len(text), width-barColumns-1)]
-	}
-	c.bar.Describe(text)
-	_ = c.bar.Set(min(int(max(done, 0)*barSteps), barSteps-1))
-}
-
-func (c *console) endProgress() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.bar != nil {
-		_ = c.bar.Clear()
-	}
-	c.bar, c.begun, c.from = nil, time.Time{}, 0
 }
 
 // print writes a line of results.

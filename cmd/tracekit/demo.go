@@ -51,7 +51,7 @@ func runDemo(ctx context.Context, out *console, dir string, kept bool) error {
 		return err
 	}
 	out.print("1. Capture ten minutes of a motorway with a junction, trucks and a queue at road works.\n")
-	dataset, bundled, err := folder.Capture(ctx, captureProgress(out))
+	dataset, bundled, err := folder.Capture(ctx, out.captureProgress)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func runDemo(ctx context.Context, out *console, dir string, kept bool) error {
 	if err != nil {
 		return err
 	}
-	sent, received, err := demo.RoundTrip(ctx, dataset, replay.Options{Rate: rate, Progress: replayProgress(out)})
+	sent, received, err := demo.RoundTrip(ctx, dataset, replay.Options{Rate: rate, Progress: out.replayProgress})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pkg/browser"
 
 	"github.com/tracekit/tracekit/internal/demo"
+	"github.com/tracekit/tracekit/internal/twin"
 )
 
 // runLiveDemo needs no SUMO: it plays the bundled capture.
@@ -24,7 +25,7 @@ func runLiveDemo(ctx context.Context, out *console, dir, listen string) error {
 		return err
 	}
 	defer done()
-	if config.Listener, err = listenForPage(ctx, listen); err != nil {
+	if config.Listener, err = twin.Listen(ctx, listen); err != nil {
 		return err
 	}
 	config.Ready = func() {

@@ -16,7 +16,7 @@ func TestEveryExampleIsASoundPlan(t *testing.T) {
 	dataset := fixture.Dataset(t, 5)
 	for _, path := range paths {
 		out := newConsole()
-		b := &benching{results: &results{out: out}, in: &input{out: out}, access: newAccess(), planFile: path, dataset: dataset, given: plan.Values{}}
+		b := &benching{resultOutput: &resultOutput{out: out}, in: newDatasetArg(out), access: newAccess(), planFile: path, dataset: dataset, given: plan.Values{}}
 		p, err := b.plan()
 		if err != nil {
 			t.Fatal(err)

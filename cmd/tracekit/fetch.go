@@ -8,7 +8,7 @@ import (
 )
 
 func fetchCommand(out *console) *cobra.Command {
-	in := &input{out: out, vouches: true}
+	in := newCheckedDatasetArg(out)
 	var dir string
 	var force bool
 	cmd := &cobra.Command{

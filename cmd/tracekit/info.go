@@ -9,7 +9,6 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
-	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -17,7 +16,8 @@ import (
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
 	var format string
-	in := &input{out: out, Options: remote.Options{ManifestOnly: true}}
+	in := newDatasetArg(out)
+	in.options.Remote.ManifestOnly = true
 	cmd := &cobra.Command{
 		Use:   "info DATASET",
 		Short: "Show what a dataset holds, and its digest",

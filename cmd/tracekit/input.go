@@ -1,60 +1,54 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"regexp"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/input"
 	"github.com/tracekit/tracekit/internal/remote"
 )
 
-// input is the dataset that a command reads: a folder, a pack or a URL.
-type input struct {
-	remote.Options
-	out    *console
-	digest string
-	// vouches is for commands that pass the digest on, and so must know that it is true.
-	vouches bool
-	name    string // for messages; set by open
+// datasetArg is the dataset that a command reads, with its flag --digest.
+type datasetArg struct {
+	out     *console
+	options input.Options
+	// name is the dataset's name for messages, without any secret. open sets it.
+	name string
 }
 
-var digestForm = regexp.MustCompile(`^(?i)\s*(tk1:)?[0-9a-f]{64}\s*$`)
+func newDatasetArg(out *console) *datasetArg {
+	in := &datasetArg{out: out}
+	in.options.Remote.Warn = out.warn
+	in.options.Remote.Progress = out.transferProgress
+	return in
+}
 
-func (in *input) flags(flags *pflag.FlagSet) {
+// newCheckedDatasetArg is for commands that pass the digest on, and so must know that it is true.
+func newCheckedDatasetArg(out *console) *datasetArg {
+	in := newDatasetArg(out)
+	in.options.CheckRows = true
+	return in
+}
+
+func (in *datasetArg) flags(flags *pflag.FlagSet) {
 	flags.Func("digest", "refuse a dataset whose rows do not have this `DIGEST`", func(text string) error {
-		if in.digest = text; !digestForm.MatchString(text) {
-			return errors.New("a digest is tk1: and 64 hex digits, as tracekit info prints it")
-		}
-		return nil
+		in.options.Digest = text
+		return input.CheckDigest(text)
 	})
 }
 
-func (in *input) open(ctx context.Context, name string) (dataset *datasets.Dataset, err error) {
+func (in *datasetArg) open(ctx context.Context, name string) (*datasets.Dataset, error) {
 	defer in.out.endProgress()
-	if in.name = remote.Name(name); remote.IsURL(name) {
-		in.ManifestOnly, in.Warn, in.Progress = in.ManifestOnly && in.digest == "", in.out.warn, transferProgress(in.out)
-		dataset, err = remote.Open(ctx, name, in.Options)
-	} else {
-		dataset, err = datasets.Open(name)
-	}
-	if err != nil || in.digest == "" && !in.vouches {
-		return dataset, err
-	}
-	if err := dataset.Require(ctx, cmp.Or(in.digest, dataset.Manifest().Digest)); err != nil {
-		return nil, errors.Join(err, dataset.Close())
-	}
-	return dataset, nil
+	in.name = remote.Name(name)
+	return input.Open(ctx, name, in.options)
 }
 
 // with runs a command on the dataset that its first argument names.
-func (in *input) with(run func(*cobra.Command, *datasets.Dataset) error) func(*cobra.Command, []string) error {
+func (in *datasetArg) with(run func(*cobra.Command, *datasets.Dataset) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		dataset, err := in.open(cmd.Context(), args[0])
 		if err != nil {
@@ -63,24 +57,6 @@ func (in *input) with(run func(*cobra.Command, *datasets.Dataset) error) func(*c
 		defer dataset.Close()
 		return run(cmd, dataset)
 	}
-}
-
-func transferProgress(out *console) func(done, total int64) {
-	return func(done, total int64) {
-		share := -1.0
-		if total > 0 {
-			share = float64(done) / float64(total)
-		}
-		out.progress(share, false, func(elapsed time.Duration) string {
-			return words.Bytes(done) + ", " + words.Bytes(perSecond(done, elapsed)) + "/s"
-		})
-	}
-}
-
-// stepProgress shows a step of work by its name.
-func stepProgress(out *console, name string) func(done float64) {
-	out.endProgress()
-	return func(done float64) { out.progress(done, false, func(time.Duration) string { return name }) }
 }
 
 // needOutput is a command's check that it was given -o.

@@ -27,31 +27,33 @@ func (c *console) spaceBar(messagesToStdout bool) <-chan struct{} {
 	if err != nil {
 		return nil
 	}
-	// Not raw mode: Ctrl-C and line ends must work as ever.
-	keywise := *saved
-	keywise.Lflag &^= unix.ICANON | unix.ECHO
-	keywise.Cc[unix.VMIN], keywise.Cc[unix.VTIME] = 1, 0
-	if unix.IoctlSetTermios(fd, setTermios, &keywise) != nil {
+	// Keys must arrive without Enter and without echo. Raw mode would also stop Ctrl-C and line ends from working.
+	unbuffered := *saved
+	unbuffered.Lflag &^= unix.ICANON | unix.ECHO
+	unbuffered.Cc[unix.VMIN], unbuffered.Cc[unix.VTIME] = 1, 0
+	if err := unix.IoctlSetTermios(fd, setTermios, &unbuffered); err != nil {
 		return nil
 	}
-	signal.Ignore(syscall.SIGTTIN, syscall.SIGTTOU) // or being put in the background would stop us
+	signal.Ignore(syscall.SIGTTIN, syscall.SIGTTOU) // Otherwise being put in the background would stop us.
 	c.atExit(func() { _ = unix.IoctlSetTermios(fd, setTermios, saved) })
 	c.note("space pauses and resumes")
 
 	// After Ctrl-Z the shell has put its own mode back.
-	presses, continued := make(chan struct{}), make(chan os.Signal, 1)
+	continued := make(chan os.Signal, 1)
 	signal.Notify(continued, syscall.SIGCONT)
 	go func() {
 		for range continued {
 			if inForeground() {
-				_ = unix.IoctlSetTermios(fd, setTermios, &keywise)
+				_ = unix.IoctlSetTermios(fd, setTermios, &unbuffered)
 			}
 		}
 	}()
+	presses := make(chan struct{})
 	go func() {
-		for key := make([]byte, 1); ; {
+		key := make([]byte, 1)
+		for {
 			if _, err := os.Stdin.Read(key); err != nil {
-				time.Sleep(time.Second) // in the background, for now
+				time.Sleep(time.Second) // We are in the background, and may come back.
 			} else if key[0] == ' ' {
 				presses <- struct{}{}
 			}

@@ -27,13 +27,14 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	stdout := &checkedWriter{Writer: os.Stdout, stop: cancel}
+	stdout := &checkedWriter{to: os.Stdout, stop: cancel}
 	out := newConsole()
 	out.results = stdout
 	watchSignals(out, cancel)
 
-	root, began := newRoot(out), false
+	root := newRoot(out)
 	root.SetOut(stdout)
+	began := false // An error from before a command begins is about its flags or arguments.
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	cmd, err := root.ExecuteContextC(ctx)
 	out.close()
@@ -66,13 +67,13 @@ func watchSignals(out *console, cancel func()) {
 	const echo = 200 * time.Millisecond
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup it has to stay ignored.
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	go func() {
 		<-signals
 		first := time.Now()
-		signal.Ignore(syscall.SIGPIPE) // whoever read our output may have had the signal too
+		signal.Ignore(syscall.SIGPIPE) // Whoever reads our output may have had the signal too.
 		cancel()
 		go func() {
 			for s := range signals {
@@ -95,18 +96,32 @@ func stopAtOnce(out *console) {
 func newRoot(out *console) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
-		Use:           "tracekit",
-		Short:         "Record traffic simulations and replay them as sensor streams",
-		Long:          "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\nand replays datasets onto Kafka, MQTT, AMQP or Pulsar. Start with: tracekit demo",
+		Use:   "tracekit",
+		Short: "Record traffic simulations and replay them as sensor streams",
+		Long: "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\n" +
+			"and replays datasets onto Kafka, MQTT, AMQP or Pulsar. Start with: tracekit demo",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(demoCommand(out), captureCommand(out), sensorsCommand(out), replayCommand(out), brokerCommand(out),
-		benchCommand(out), measureCommand(out), relayCommand(out), twinCommand(out), scoreCommand(out),
-		infoCommand(out), verifyCommand(out), reportCommand(out), sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
+	addGroup(root, "Start here:", demoCommand(out))
+	addGroup(root, "Record a dataset:", captureCommand(out), sensorsCommand(out))
+	addGroup(root, "Replay it:", replayCommand(out), brokerCommand(out))
+	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out))
+	addGroup(root, "Cut and share it:", sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
+	addGroup(root, "Measure a broker:", benchCommand(out), measureCommand(out), relayCommand(out))
+	addGroup(root, "Run and score a digital twin:", twinCommand(out), scoreCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root
+}
+
+// addGroup adds commands that the help shows under a title of their own.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
 }
 
 // usageError is a wrong call, as opposed to a failure.
@@ -133,7 +148,7 @@ func oneArgument(what string) cobra.PositionalArgs {
 	}
 }
 
-// splitAtDash parts our arguments from those after "--".
+// splitAtDash separates our arguments from those after "--".
 func splitAtDash(cmd *cobra.Command, args []string) (ours, theirs []string) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		return args[:dash], args[dash:]
@@ -141,7 +156,8 @@ func splitAtDash(cmd *cobra.Command, args []string) (ours, theirs []string) {
 	return args, nil
 }
 
-// collectSooner trades a little time for a quarter of the memory, unless the user has chosen.
+// collectSooner runs the garbage collector more often, unless the user has set GOGC.
+// That costs a little time and saves a quarter of the memory.
 func collectSooner() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)

@@ -4,29 +4,24 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 )
 
 type measuring struct {
-	*results
+	*resultOutput
 	config               bench.Measuring
 	from                 destination
 	sender, senderConfig string
 }
 
 func measureCommand(out *console) *cobra.Command {
-	m := &measuring{results: &results{out: out}, from: newDestination(out), config: bench.Measuring{Note: out.note, Warn: out.warn}}
+	m := &measuring{resultOutput: &resultOutput{out: out}, from: newDestination(out), config: bench.Measuring{Note: out.note, Warn: out.warn}}
 	c := &m.config
 	var merge bool
 	cmd := &cobra.Command{
@@ -40,7 +35,7 @@ func measureCommand(out *console) *cobra.Command {
 			if merge != (len(args) > 0) {
 				return usage(errors.New("name a broker with --from, or result files with --merge"))
 			}
-			if err := m.checkOutput(); err != nil {
+			if err := m.check(); err != nil {
 				return err
 			}
 			if merge {
@@ -87,46 +82,24 @@ func (m *measuring) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if c.Topics = slices.Compact(slices.Sorted(slices.Values(c.Topics))); len(c.Topics) == 0 {
-		c.Topics = wire.Topics[:]
+	if err := c.Check(); err != nil {
+		return usage(err)
 	}
-	for _, topic := range c.Topics {
-		if err := cmp.Or(wire.CheckTopic(c.Prefix+topic), wire.CheckTopic(c.SenderPrefix+topic)); err != nil {
-			return usage(err)
-		}
-	}
-	c.Progress = func(received int64) {
-		if received > 0 {
-			m.out.progress(-1, false, func(elapsed time.Duration) string {
-				return fmt.Sprintf("%s, %s/s", words.Count(received, "message"), words.Number(perSecond(received, elapsed)))
-			})
-		}
-	}
+	c.Progress = m.out.measureProgress
 	res, err := bench.Measure(ctx, c)
 	if res == nil {
 		return err
 	}
-	return errors.Join(err, m.report(result.NewRecord(res)))
+	return errors.Join(err, m.write(result.NewRecord(res)))
 }
 
 func (m *measuring) merge(paths []string) error {
-	var parts []*result.Result
-	for _, path := range paths {
-		record, err := result.Read(path)
-		if err != nil {
-			return err
-		}
-		if record.Result == nil {
-			return fmt.Errorf("%s holds several runs, and only the parts of one can be merged: to compare runs, use tracekit report", path)
-		}
-		parts = append(parts, record.Result)
-	}
-	whole, err := result.Merge(parts)
+	whole, err := result.MergeFiles(paths)
 	if err != nil {
 		return err
 	}
 	if whole.Lost > whole.Injected.Dropped {
 		m.out.note("what a group's member got counts as lost unless its result is among these")
 	}
-	return m.report(result.NewRecord(whole))
+	return m.write(result.NewRecord(whole))
 }

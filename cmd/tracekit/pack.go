@@ -10,7 +10,7 @@ import (
 )
 
 func packCommand(out *console) *cobra.Command {
-	in := &input{out: out, vouches: true}
+	in := newCheckedDatasetArg(out)
 	var options datasets.PackOptions
 	var path string
 	cmd := &cobra.Command{
@@ -20,7 +20,8 @@ func packCommand(out *console) *cobra.Command {
 		Args:    oneArgument("a dataset"),
 		PreRunE: func(*cobra.Command, []string) error { return needOutput(path, "FILE.zip") },
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
-			if err := atomicfile.WriteNew(path, func(w io.Writer) error { return dataset.Pack(cmd.Context(), w, options) }); err != nil {
+			pack := func(w io.Writer) error { return dataset.Pack(cmd.Context(), w, options) }
+			if err := atomicfile.WriteNew(path, pack); err != nil {
 				return err
 			}
 			out.print("Packed %s into %s.\n\ndigest %s", in.name, path, dataset.Manifest().Digest)

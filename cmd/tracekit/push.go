@@ -11,7 +11,7 @@ import (
 )
 
 func pushCommand(out *console) *cobra.Command {
-	in := &input{out: out, vouches: true}
+	in := newCheckedDatasetArg(out)
 	cmd := &cobra.Command{
 		Use:   "push DATASET s3://BUCKET/KEY",
 		Short: "Upload a dataset to S3",
@@ -19,7 +19,8 @@ func pushCommand(out *console) *cobra.Command {
 			"The standard AWS settings apply; AWS_ENDPOINT_URL names any S3-compatible server.",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 || !strings.HasPrefix(args[1], "s3://") {
-				return errors.New("name a dataset and an s3://BUCKET/KEY; for any other server, upload the file from tracekit pack")
+				return errors.New("name a dataset and an s3://BUCKET/KEY; " +
+					"for any other server, upload the file from tracekit pack")
 			}
 			return nil
 		},
@@ -28,11 +29,13 @@ func pushCommand(out *console) *cobra.Command {
 			for _, contents := range dataset.Manifest().Tables {
 				total += sizeOf(contents)
 			}
-			target, progress := cmd.Flags().Arg(1), transferProgress(out)
-			if err := remote.Push(cmd.Context(), dataset, target, func(done int64) { progress(done, total) }); err != nil {
+			target := cmd.Flags().Arg(1)
+			progress := func(done int64) { out.transferProgress(done, total) }
+			if err := remote.Push(cmd.Context(), dataset, target, progress); err != nil {
 				return err
 			}
-			out.print("Pushed %s. Others get the same messages with:\n\n  tracekit replay %s --digest %s", in.name, shellWord(target), dataset.Manifest().Digest)
+			out.print("Pushed %s. Others get the same messages with:\n\n  tracekit replay %s --digest %s",
+				in.name, shellWord(target), dataset.Manifest().Digest)
 			return nil
 		}),
 	}

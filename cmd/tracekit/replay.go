@@ -15,7 +15,7 @@ import (
 func replayCommand(out *console) *cobra.Command {
 	s := newSending(out)
 	o := &s.options
-	in := &input{out: out}
+	in := newDatasetArg(out)
 	var asJSON, stamped bool
 	stamping := bench.Stamping{Warmup: bench.AutomaticWarmup, Note: out.note}
 	cmd := &cobra.Command{
@@ -49,7 +49,7 @@ func replayCommand(out *console) *cobra.Command {
 				return err
 			}
 			defer disconnect()
-			o.Progress = replayProgress(out)
+			o.Progress = out.replayProgress
 			if o.StartAt.IsZero() && !o.DryRun {
 				o.Pause = out.spaceBar(s.toStdout())
 			}

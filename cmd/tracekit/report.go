@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,8 +13,13 @@ import (
 )
 
 func reportCommand(out *console) *cobra.Command {
-	in := &input{out: out}
+	in := newDatasetArg(out)
 	var path string
+	reportDataset := in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
+		return atomicfile.WriteNew(path, func(w io.Writer) error {
+			return report.Write(cmd.Context(), w, dataset, out.stepProgress("reading"))
+		})
+	})
 	cmd := &cobra.Command{
 		Use:   "report DATASET|RESULT... -o FILE.html",
 		Short: "Draw a dataset, or benchmark results side by side, on one self-contained page",
@@ -33,15 +35,14 @@ func reportCommand(out *console) *cobra.Command {
 			}
 			switch {
 			case hasExtension(path, ".png", ".jpg", ".svg", ".pdf", ".json"):
-				return usage(errors.New("a report is an .html page, which a browser can print; results can also go to a .csv"))
-			case len(args) > 1 || isResult(args[0]):
-				err = reportResults(args, path)
-			case isCSV(path):
+				return usage(errors.New("a report is an .html page, which a browser can print; " +
+					"results can also go to a .csv"))
+			case len(args) > 1 || report.IsResult(args[0]):
+				err = report.SaveResults(path, args)
+			case result.IsCSV(path):
 				return usage(errors.New("only results can be written as CSV: for a dataset's rows, use DuckDB"))
 			default:
-				err = in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
-					return atomicfile.WriteNew(path, func(w io.Writer) error { return report.Write(cmd.Context(), w, dataset, stepProgress(out, "reading")) })
-				})(cmd, args)
+				err = reportDataset(cmd, args)
 			}
 			if err == nil {
 				out.print("Wrote %s.", path)
@@ -49,39 +50,8 @@ func reportCommand(out *console) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVarP(&path, "output", "o", "", "write the page to `FILE`, which must be new; results can go to a .csv")
+	cmd.Flags().StringVarP(&path, "output", "o", "",
+		"write the page to `FILE`, which must be new; results can go to a .csv")
 	in.flags(cmd.Flags())
 	return cmd
-}
-
-// isResult takes any file that is neither a pack nor a manifest for one, and a missing one by its name.
-func isResult(path string) bool {
-	info, err := os.Stat(path)
-	switch {
-	case filepath.Base(path) == "manifest.json":
-		return false
-	case err != nil:
-		return strings.HasSuffix(path, ".json") && !strings.Contains(path, "://")
-	case !info.Mode().IsRegular():
-		return !info.IsDir()
-	}
-	magic := make([]byte, 2)
-	if file, err := os.Open(path); err == nil {
-		_, _ = file.Read(magic) // whoever reads it next will say what is wrong
-		_ = file.Close()
-	}
-	return string(magic) != "PK"
-}
-
-func reportResults(paths []string, output string) error {
-	title, runs, err := result.ReadRuns(paths)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteNew(output, func(w io.Writer) error {
-		if isCSV(output) {
-			return result.WriteCSV(w, runs)
-		}
-		return report.WriteResults(w, title, runs)
-	})
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -16,189 +15,208 @@ import (
 	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
-// results prints and saves what bench and measure find.
-type results struct {
+// resultOutput prints and saves what bench and measure find.
+type resultOutput struct {
 	out    *console
 	path   string
 	asJSON bool
 }
 
-func (r *results) flags(flags *pflag.FlagSet) {
-	flags.StringVarP(&r.path, "output", "o", "", "write the whole result to `FILE`, which must be new; a .csv gets only the figures")
-	flags.BoolVar(&r.asJSON, "json", false, "print the result as JSON, without its histograms")
+func (o *resultOutput) flags(flags *pflag.FlagSet) {
+	flags.StringVarP(&o.path, "output", "o", "",
+		"write the whole result to `FILE`, which must be new; a .csv gets only the figures")
+	flags.BoolVar(&o.asJSON, "json", false, "print the result as JSON, without its histograms")
 }
 
-// checkOutput fails now, rather than after a long run.
-func (r *results) checkOutput() error {
-	if r.path == "" {
+// check fails now if the result could not be saved, rather than after a long run.
+func (o *resultOutput) check() error {
+	if o.path == "" {
 		return nil
 	}
-	if hasExtension(r.path, ".html", ".htm", ".png", ".svg", ".pdf") {
+	if hasExtension(o.path, ".html", ".htm", ".png", ".svg", ".pdf") {
 		return usage(errors.New("a result is .json or .csv: tracekit report draws the first"))
 	}
-	return atomicfile.CheckNew(r.path)
+	return atomicfile.CheckNew(o.path)
 }
 
 func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-func isCSV(path string) bool { return hasExtension(path, ".csv") }
-
-func (r *results) report(record *result.Record) (err error) {
-	if r.path != "" {
-		err = atomicfile.WriteNew(r.path, func(w io.Writer) error {
-			if isCSV(r.path) {
-				return result.WriteCSV(w, record.All())
-			}
-			return record.Write(w)
-		})
+// write prints the record even where it cannot be saved.
+func (o *resultOutput) write(record *result.Record) error {
+	var saveErr, printErr error
+	if o.path != "" {
+		saveErr = record.Save(o.path)
 	}
 	switch {
-	case r.asJSON:
-		if failed := r.out.printJSON(record.Brief()); err == nil {
-			err = failed
-		}
+	case o.asJSON:
+		printErr = o.out.printJSON(record.Brief())
 	case record.Result != nil:
-		r.printRun(record.Result)
+		printRun(o.out, record.Result)
 	default:
-		r.printCases(record)
+		printSeries(o.out, record)
 	}
 	for _, run := range record.All() {
+		subject := strings.Join(strings.Fields("the run "+run.Name), " ")
 		for _, reason := range run.Invalid {
-			r.out.warn(strings.Join(strings.Fields("the run "+run.Name+" is invalid:"), " ") + " " + reason)
+			o.out.warn(subject + " is invalid: " + reason)
 		}
 	}
-	return err
+	return errors.Join(saveErr, printErr)
 }
 
-func (r *results) printRun(run *result.Result) {
-	to := ""
+func printRun(out *console, run *result.Result) {
+	received := words.Number(run.Received)
 	if run.Expected != run.Sent {
-		to = " of " + words.Number(run.Expected) + " deliveries"
+		received += " of " + words.Number(run.Expected) + " deliveries"
 	}
-	r.out.print("Sent %s and received %s%s: %s lost, %s duplicated, %s reordered.", words.Count(run.Sent, "message"),
-		words.Number(run.Received), to, words.Number(run.Lost), words.Number(run.Duplicated), words.Number(run.Reordered))
+	out.print("Sent %s and received %s: %s lost, %s duplicated, %s reordered.", words.Count(run.Sent, "message"),
+		received, words.Number(run.Lost), words.Number(run.Duplicated), words.Number(run.Reordered))
 	if f := run.Injected; f != (result.Faults{}) {
-		r.out.print("On purpose, %s were dropped, %s duplicated and %s held back.", words.Number(f.Dropped), words.Number(f.Duplicated), words.Number(f.Late))
+		out.print("On purpose, %s were dropped, %s duplicated and %s held back.",
+			words.Number(f.Dropped), words.Number(f.Duplicated), words.Number(f.Late))
 	}
 	if run.Measured > 0 {
-		r.out.print("After the warm-up: %s a second for %.3g s, %s within 100 ms and %s within 2 s.\n",
+		out.print("After the warm-up: %s a second for %.3g s, %s within 100 ms and %s within 2 s.\n",
 			words.Rate(run.MessagesPerSecond), run.Seconds, words.Share(run.Within100ms), words.Share(run.Within2s))
-		r.printLatencies(run)
+		printLatencies(out, run)
 	}
-	r.out.print("")
+	out.print("")
+	printTopics(out, run)
+	if lines := runNotes(run); len(lines) > 0 {
+		out.print("\n%s", strings.Join(lines, "\n"))
+	}
+}
+
+func printLatencies(out *console, run *result.Result) {
+	rows := [][]string{{"microseconds", "p25", "p50", "p75", "p99", "p99.9", "max"}}
+	add := func(name string, latency *result.Latency) {
+		if latency == nil {
+			return
+		}
+		row := []string{name}
+		for _, micros := range latency.Values() {
+			row = append(row, words.Number(micros))
+		}
+		rows = append(rows, row)
+	}
+	add("due to received", run.Latency.EndToEndFromDue)
+	add("sent to received", run.Latency.EndToEndFromSend)
+	add("due to acknowledged", run.Latency.AckFromDue)
+	add("sent to acknowledged", run.Latency.AckFromSend)
+	add("due to sent", run.Lateness)
+	out.printTable("lrrrrrr", rows)
+}
+
+func printTopics(out *console, run *result.Result) {
 	rows := [][]string{{"topic", "sent", "lost", "dup.", "reord.", "msg/s", "payload/s", "wire/s", "p50 µs", "p99 µs"}}
 	for _, t := range append(slices.Clone(run.Topics), result.TopicFigures{Name: "all", Figures: run.Figures}) {
-		latency, wire := latencyCells(t.Latency.EndToEndFromDue), "-" // not every client tells
+		wire := "-" // Not every broker's client tells it.
 		if t.WireBytesPerSecond > 0 {
 			wire = words.Bytes(t.WireBytesPerSecond)
 		}
+		p50, p99 := mainLatencies(t.Figures)
 		rows = append(rows, []string{
-			t.Name, words.Number(t.Sent), words.Number(t.Lost), words.Number(t.Duplicated), words.Number(t.Reordered), words.Rate(t.MessagesPerSecond),
-			words.Bytes(t.PayloadBytesPerSecond), wire, latency[1], latency[3],
+			t.Name, words.Number(t.Sent), words.Number(t.Lost), words.Number(t.Duplicated), words.Number(t.Reordered),
+			words.Rate(t.MessagesPerSecond), words.Bytes(t.PayloadBytesPerSecond), wire, p50, p99,
 		})
 	}
-	r.out.printTable("lrrrrrrrrr", rows)
-	r.printCaveats(run)
+	out.printTable("lrrrrrrrrr", rows)
 }
 
-func (r *results) printLatencies(run *result.Result) {
-	rows := [][]string{{"microseconds", "p25", "p50", "p75", "p99", "p99.9", "max"}}
-	for _, row := range []struct {
-		name    string
-		latency *result.Latency
-	}{
-		{"due to received", run.Latency.EndToEndFromDue}, {"sent to received", run.Latency.EndToEndFromSend},
-		{"due to acknowledged", run.Latency.AckFromDue}, {"sent to acknowledged", run.Latency.AckFromSend}, {"due to sent", run.Lateness},
-	} {
-		if row.latency != nil {
-			rows = append(rows, append([]string{row.name}, latencyCells(row.latency)...))
-		}
-	}
-	r.out.printTable("lrrrrrr", rows)
-}
-
-func latencyCells(l *result.Latency) (cells []string) {
+// mainLatencies returns two percentiles of the latency from due to received, or dashes where none was measured.
+func mainLatencies(f result.Figures) (p50, p99 string) {
+	l := f.Latency.EndToEndFromDue
 	if l == nil {
-		return slices.Repeat([]string{"-"}, 6)
+		return "-", "-"
 	}
-	for _, micros := range []int64{l.P25, l.P50, l.P75, l.P99, l.P999, l.Max} {
-		cells = append(cells, words.Number(micros))
-	}
-	return cells
+	return words.Number(l.P50), words.Number(l.P99)
 }
 
-func (r *results) printCaveats(run *result.Result) {
+// runNotes returns the sentences that follow a run's figures.
+func runNotes(run *result.Result) []string {
 	lines := run.Caveats()
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	sharded := slices.ContainsFunc(run.Clocks, func(c result.Clock) bool { return c.Shard > 0 })
 	for _, c := range run.Clocks {
-		whose := "The sender's clock"
-		if slices.ContainsFunc(run.Clocks, func(other result.Clock) bool { return other.Shard > 0 }) {
-			whose = fmt.Sprintf("The clock of shard %d", c.Shard)
+		clock := "The sender's clock"
+		if sharded {
+			clock = fmt.Sprintf("The clock of shard %d", c.Shard)
 		}
 		if c.RoundTrips == 0 {
-			lines = append(lines, whose+" could not be asked, and is taken to agree with the reader's.")
+			add("%s could not be asked, and is taken to agree with the reader's.", clock)
 		} else {
-			lines = append(lines, fmt.Sprintf("%s was %s ± %s µs ahead of the reader's, by %s; latencies are corrected for that.",
-				whose, words.Number(c.Offset), words.Number(c.Uncertainty), words.Count(c.RoundTrips, "round trip")))
+			add("%s was %s ± %s µs ahead of the reader's, by %s; latencies are corrected for that.",
+				clock, words.Number(c.Offset), words.Number(c.Uncertainty), words.Count(c.RoundTrips, "round trip"))
 		}
 	}
 	if run.Negative > 0 {
-		lines = append(lines, fmt.Sprintf("%s seemed to arrive before being sent, and counted with a latency of zero.", words.Count(run.Negative, "message")))
+		add("%s seemed to arrive before being sent, and counted with a latency of zero.",
+			words.Count(run.Negative, "message"))
 	}
 	if run.Ignored > 0 {
-		lines = append(lines, fmt.Sprintf("Ignored %s without this run's stamp.", words.Count(run.Ignored, "message")))
+		add("Ignored %s without this run's stamp.", words.Count(run.Ignored, "message"))
 	}
 	if run.Raw.Readers[0].Partial {
-		lines = append(lines, "This is one member's share. For the whole, use measure --merge on the results of the group.")
+		add("This is one member's share. For the whole, use measure --merge on the results of the group.")
 	}
-	if len(lines) > 0 {
-		r.out.print("\n%s", strings.Join(lines, "\n"))
-	}
+	return lines
 }
 
-func (r *results) printCases(record *result.Record) {
+func printSeries(out *console, record *result.Record) {
 	if record.Title != "" {
-		r.out.print("%s\n", record.Title)
+		out.print("%s\n", record.Title)
 	}
-	rows := [][]string{{"case", "runs", "msg/s", "", "p50 µs", "", "p99 µs", "", "in 100 ms", "lost", "dup.", "reord.", ""}}
-	for i, name := range result.Labels(record.Cases) {
-		c, mark := record.Cases[i], ""
-		if c.Invalid > 0 {
-			mark = fmt.Sprintf("%d invalid", c.Invalid)
-		}
-		rows = append(rows, []string{
-			name, words.Number(c.Repeats), words.Rate(c.MessagesPerSecond.Median), c.MessagesPerSecond.String(),
-			words.Number(int64(math.Round(c.P50.Median))), c.P50.String(), words.Number(int64(math.Round(c.P99.Median))), c.P99.String(),
-			words.Share(c.Within100ms.Median), words.Number(c.Lost), words.Number(c.Duplicated), words.Number(c.Reordered), mark,
-		})
-		if c.MessagesPerSecond.Max == 0 {
-			copy(rows[len(rows)-1][2:], []string{"-", "", "-", "", "-", "", "-"})
-		}
+	rows := [][]string{
+		{"case", "runs", "msg/s", "", "p50 µs", "", "p99 µs", "", "in 100 ms", "lost", "dup.", "reord.", ""},
 	}
-	if r.out.printTable("lrrlrlrlrrrrl", rows); len(record.Failed) > 0 {
-		r.out.print("\nCould not be run: %s.", strings.Join(record.Failed, ", "))
+	for i, label := range result.Labels(record.Cases) {
+		rows = append(rows, caseRow(label, record.Cases[i]))
+	}
+	out.printTable("lrrlrlrlrrrrl", rows)
+	if len(record.Failed) > 0 {
+		out.print("\nCould not be run: %s.", strings.Join(record.Failed, ", "))
 	}
 	if caveats := result.CaveatsOf(record.Cases); len(caveats) > 0 {
-		r.out.print("\n%s", strings.Join(caveats, "\n"))
+		out.print("\n%s", strings.Join(caveats, "\n"))
 	}
-	switch s := record.Search; {
+	s := record.Search
+	switch {
 	case s == nil:
-		r.out.print("\nLatency is from due to received. Figures are medians of the runs, ± half their range.")
+		out.print("\nLatency is from due to received. Figures are medians of the runs, ± half their range.")
 	case s.Held == 0:
-		r.out.print("\nNo rate kept to it.")
+		out.print("\nNo rate kept to it.")
 	case s.Failed == 0 || s.OwnLimit:
-		r.out.print("\nAt least %s messages a second. The search ended before the broker's limit.", words.Number(s.Held))
+		out.print("\nAt least %s messages a second. The search ended before the broker's limit.", words.Number(s.Held))
 	default:
-		r.out.print("\n%s messages a second; %s is too many.", words.Number(s.Held), words.Number(s.Failed))
+		out.print("\n%s messages a second; %s is too many.", words.Number(s.Held), words.Number(s.Failed))
 	}
 }
 
-// gist is a run in a line.
-func gist(r *result.Result) string {
-	latency := latencyCells(r.Latency.EndToEndFromDue)
-	line := fmt.Sprintf("%s/s, p50 %s µs, p99 %s µs, %s lost", words.Rate(r.MessagesPerSecond), latency[1], latency[3], words.Number(r.Lost))
-	if !r.Valid {
+func caseRow(label string, c *result.Case) []string {
+	rounded := func(s result.Spread) string { return words.Number(int64(math.Round(s.Median))) }
+	measured := []string{
+		words.Rate(c.MessagesPerSecond.Median), c.MessagesPerSecond.String(),
+		rounded(c.P50), c.P50.String(), rounded(c.P99), c.P99.String(), words.Share(c.Within100ms.Median),
+	}
+	if c.MessagesPerSecond.Max == 0 {
+		measured = []string{"-", "", "-", "", "-", "", "-"}
+	}
+	invalid := ""
+	if c.Invalid > 0 {
+		invalid = fmt.Sprintf("%d invalid", c.Invalid)
+	}
+	counts := []string{words.Number(c.Lost), words.Number(c.Duplicated), words.Number(c.Reordered), invalid}
+	return slices.Concat([]string{label, words.Number(c.Repeats)}, measured, counts)
+}
+
+// runLine sums a run up in one line.
+func runLine(run *result.Result) string {
+	p50, p99 := mainLatencies(run.Figures)
+	line := fmt.Sprintf("%s/s, p50 %s µs, p99 %s µs, %s lost",
+		words.Rate(run.MessagesPerSecond), p50, p99, words.Number(run.Lost))
+	if !run.Valid {
 		line += ", invalid"
 	}
 	return line

@@ -20,7 +20,7 @@ import (
 )
 
 func scoreCommand(out *console) *cobra.Command {
-	from, in := newDestination(out), &input{out: out}
+	from, in := newDestination(out), newDatasetArg(out)
 	settings := score.Settings{Timeout: twin.DefaultTimeout, Tolerance: score.DefaultTolerance, Warn: out.warn}
 	var areas, topic, prefix string
 	var asJSON bool
@@ -51,7 +51,7 @@ func scoreCommand(out *console) *cobra.Command {
 			for _, doubt := range events.Doubts(settings.Areas) {
 				out.warn(doubt)
 			}
-			settings.Progress = stepProgress(out, "reading the truth")
+			settings.Progress = out.stepProgress("reading the truth")
 			s, err := score.Compare(cmd.Context(), dataset, events, settings)
 			if err != nil {
 				return err

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
-	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -118,12 +116,4 @@ func (s *sending) resolve() error {
 		return err
 	}
 	return usage(s.options.Check())
-}
-
-func replayProgress(out *console) func(replay.Progress) {
-	return func(p replay.Progress) {
-		out.progress(p.Done, p.Paused, func(elapsed time.Duration) string {
-			return fmt.Sprintf("%s, %s/s", words.Count(p.Sent, "message"), words.Number(perSecond(p.Sent, elapsed)))
-		})
-	}
 }

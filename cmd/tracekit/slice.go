@@ -9,7 +9,7 @@ import (
 )
 
 func sliceCommand(out *console) *cobra.Command {
-	in := &input{out: out, vouches: true}
+	in := newCheckedDatasetArg(out)
 	var options datasets.SliceOptions
 	var dir string
 	cmd := &cobra.Command{

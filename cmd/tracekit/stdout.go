@@ -11,14 +11,14 @@ import (
 // checkedWriter is standard output. It keeps the first error for the exit status
 // and stops the command, so nothing that prints has to check its writes.
 type checkedWriter struct {
-	io.Writer
+	to     io.Writer
 	stop   func()
 	failed atomic.Pointer[error]
 }
 
 // Write reports no error, since cobra would print it a second time or take it for a wrong call.
 func (w *checkedWriter) Write(p []byte) (int, error) {
-	_, err := w.Writer.Write(p)
+	_, err := w.to.Write(p)
 	if err != nil && !readerLeft(err) {
 		w.failed.CompareAndSwap(nil, &err)
 		w.stop()
@@ -35,7 +35,7 @@ func (w *checkedWriter) failure() error {
 
 // readerLeft reports whether a write failed because a reader, such as head, has had enough.
 func readerLeft(err error) bool {
-	const brokenPipe, closingPipe = syscall.Errno(109), syscall.Errno(232) // as Windows numbers them
+	const brokenPipe, closingPipe = syscall.Errno(109), syscall.Errno(232) // These are Windows' numbers.
 	if runtime.GOOS == "windows" {
 		return errors.Is(err, brokenPipe) || errors.Is(err, closingPipe)
 	}

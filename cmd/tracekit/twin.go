@@ -19,13 +19,10 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-const (
-	twinPort  = "8787"
-	twinGroup = "tracekit-twin"
-)
+const twinGroup = "tracekit-twin"
 
 func twinCommand(out *console) *cobra.Command {
-	from, in := newDestination(out), &input{out: out}
+	from, in := newDestination(out), newDatasetArg(out)
 	c := twin.Config{Margin: twin.DefaultMargin, Timeout: twin.DefaultTimeout, SnapshotEvery: 10 * time.Second}
 	var areas, dataset, listen string
 	var asJSON bool
@@ -52,7 +49,7 @@ func twinCommand(out *console) *cobra.Command {
 			case c.Redis != "" || c.Snapshots != "":
 				return usage(errors.New("--redis and --snapshots keep counts by area: give --geofences"))
 			}
-			if in.ManifestOnly = true; dataset != "" {
+			if in.options.Remote.ManifestOnly = true; dataset != "" {
 				d, err := in.open(cmd.Context(), dataset)
 				if err != nil {
 					return err
@@ -60,7 +57,7 @@ func twinCommand(out *console) *cobra.Command {
 				defer d.Close()
 				c.Manifest = d.Manifest()
 			}
-			if c.Listener, err = listenForPage(cmd.Context(), listen); err != nil {
+			if c.Listener, err = twin.Listen(cmd.Context(), listen); err != nil {
 				return err
 			}
 			c.Ready = func() { out.note("reading until Ctrl-C; the page is at " + pageURL(c.Listener)) }
@@ -77,7 +74,7 @@ func twinCommand(out *console) *cobra.Command {
 		flags.Var(parsed(&c.Margin, parseMetres, "METRES", "10"), "margin", "how far past a border a vehicle must be; 0 turns it off")
 	})
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
-		flags.StringVar(&listen, "listen", "", "serve the page at `HOST:PORT` (default 127.0.0.1:"+twinPort+", or any free port)")
+		flags.StringVar(&listen, "listen", "", "serve the page at `HOST:PORT` (default 127.0.0.1:"+twin.DefaultPort+", or any free port)")
 		flags.StringVar(&dataset, "dataset", "", "put the sensors of this `DATASET` on the map")
 		flags.StringVar(&c.Redis, "redis", "", "keep the count of each area in the Redis at `URL`")
 		flags.StringVar(&c.Snapshots, "snapshots", "", "write the counts to Parquet files in `DIR`")
@@ -106,18 +103,6 @@ func wholeSeconds(text string) (time.Duration, error) {
 		err = errors.New("it must be whole seconds")
 	}
 	return d, err
-}
-
-// listenForPage lets a second twin on one machine start without a flag.
-func listenForPage(ctx context.Context, address string) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", onLoopback(cmp.Or(address, twinPort)))
-	switch {
-	case err == nil:
-		return listener, nil
-	case address == "":
-		return listenForPage(ctx, "0")
-	}
-	return nil, fmt.Errorf("cannot serve at %s (%w): choose another address with --listen", address, err)
 }
 
 func pageURL(listener net.Listener) string { return "http://" + listener.Addr().String() + "/" }

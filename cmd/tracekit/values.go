@@ -127,14 +127,3 @@ func parseLinger(text string) (string, error) {
 	}
 	return strconv.FormatFloat(d.Seconds()*1000, 'f', -1, 64), nil
 }
-
-// onLoopback completes PORT and :PORT.
-func onLoopback(address string) string {
-	if !strings.Contains(address, ":") {
-		address = ":" + address
-	}
-	if strings.HasPrefix(address, ":") {
-		address = "127.0.0.1" + address
-	}
-	return address
-}

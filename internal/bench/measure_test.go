@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/internal/transport"
@@ -77,7 +76,7 @@ func TestWithNoRoundTripNegativeSamplesAreCounted(t *testing.T) {
 func saved(t *testing.T, r *result.Result) *result.Result {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "result.json")
-	if err := atomicfile.WriteNew(path, result.NewRecord(r).Write); err != nil {
+	if err := result.NewRecord(r).Save(path); err != nil {
 		t.Fatal(err)
 	}
 	return must(result.Read(path)).Result

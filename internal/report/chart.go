@@ -32,7 +32,7 @@ type line struct{ Name, Colour, Path string }
 
 type point struct{ x, y float64 }
 
-// path lifts the pen where y is not a number.
+// path returns an SVG path through the points, with a gap wherever y is not a number.
 func path(points []point) string {
 	var b strings.Builder
 	command := 'M'
@@ -41,8 +41,9 @@ func path(points []point) string {
 			command = 'M'
 			continue
 		}
-		if fmt.Fprintf(&b, "%c%.1f %.1f", command, p.x, p.y); command == 'M' {
-			b.WriteString("h0") // so that a lone point shows as a dot
+		fmt.Fprintf(&b, "%c%.1f %.1f", command, p.x, p.y)
+		if command == 'M' {
+			b.WriteString("h0") // With this, a lone point shows as a dot.
 		}
 		command = 'L'
 	}
@@ -74,19 +75,27 @@ func (c *chart) scaleY(most float64) func(float64) float64 {
 	return func(value float64) float64 { return c.Height * (1 - value/(steps*step)) }
 }
 
-// timeChart draws some named curves. value gets a curve, a bin and the bin's length in seconds.
-func (ms *measurements) timeChart(title, unit string, width float64, names []string, value func(curve, bin int, seconds float64) float64) chart {
-	m := ms.manifest
-	c := chart{Title: title, Unit: unit, Width: width, Height: 170}
-	begin, span := m.Begin.Sub(m.Date), m.End.Sub(m.Begin)
-	x := func(t time.Duration) float64 { return c.Width * float64(t) / float64(span) }
-
-	step := span.Truncate(24*time.Hour)/4 + 24*time.Hour
-	for _, seconds := range []int{43200, 21600, 10800, 7200, 3600, 1800, 900, 600, 300, 120, 60, 30, 10, 5, 1} {
-		if candidate := time.Duration(seconds) * time.Second; span/candidate <= 6 {
-			step = candidate
+// timeStep returns the shortest round time between ticks that gives a span about six of them or fewer.
+func timeStep(span time.Duration) time.Duration {
+	for _, seconds := range []int{1, 5, 10, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200} {
+		if step := time.Duration(seconds) * time.Second; span/step <= 6 {
+			return step
 		}
 	}
+	return span.Truncate(24*time.Hour)/4 + 24*time.Hour
+}
+
+// timeChart draws some named curves. value gets a curve, a bin and the bin's length in seconds.
+func (ms *measurements) timeChart(
+	title, unit string, width float64, names []string, value func(curve, bin int, seconds float64) float64,
+) chart {
+	m := ms.manifest
+	c := chart{Title: title, Unit: unit, Width: width, Height: 170}
+	begin := m.Begin.Sub(m.Date)
+	span := m.End.Sub(m.Begin)
+	x := func(t time.Duration) float64 { return c.Width * float64(t) / float64(span) }
+
+	step := timeStep(span)
 	for t := (begin + step - 1).Truncate(step); t <= begin+span; t += step {
 		label := simtime.Format(t)
 		if step >= time.Minute {
@@ -95,12 +104,18 @@ func (ms *measurements) timeChart(title, unit string, width float64, names []str
 		c.XTicks = append(c.XTicks, tick{x(t - begin), label})
 	}
 
-	curves, most := make([][]point, len(names)), 0.0
+	curves := make([][]point, len(names))
+	most := 0.0
 	for curve := range names {
-		for bin, from := 0, time.Duration(0); from < span && bin < timeBins; bin, from = bin+1, from+ms.binWidth {
+		for bin := range timeBins {
+			from := time.Duration(bin) * ms.binWidth
+			if from >= span {
+				break
+			}
 			length := min(ms.binWidth, span-from)
 			y := value(curve, bin, length.Seconds())
-			if curves[curve] = append(curves[curve], point{x(from + length/2), y}); y > most {
+			curves[curve] = append(curves[curve], point{x(from + length/2), y})
+			if y > most { // The built-in max would take over a y that is not a number.
 				most = y
 			}
 		}
@@ -118,17 +133,19 @@ func (ms *measurements) timeChart(title, unit string, width float64, names []str
 // errorChart draws a histogram, and over it the shares that the model expects.
 func errorChart(title, unit string, h *histogram, bound float64) chart {
 	c := chart{Title: title, Unit: "% of readings; error in " + unit, Width: 250, Height: 110}
-	model := func(float64) float64 { return 100.0 / errorBins } // uniform
+	model := func(float64) float64 { return 100.0 / errorBins } // Errors are uniform.
 	if h.least == 0 {
-		model = func(at float64) float64 { return 200.0 / errorBins * at } // a disc has more area further out
+		model = func(at float64) float64 { return 200.0 / errorBins * at } // A disc has more area further out.
 	}
 	most := model(1)
 	for _, count := range h.bins {
 		most = max(most, 100*count/h.count)
 	}
-	y, width := c.scaleY(1.1*most), c.Width/errorBins
+	y := c.scaleY(1.1 * most)
+	width := c.Width / errorBins
 	for bin, count := range h.bins {
-		c.Bars += fmt.Sprintf("M%.1f %.1fV%.1fh%.1fV%.1fZ", float64(bin)*width+0.5, c.Height, y(100*count/h.count), width-1, c.Height)
+		left, top := float64(bin)*width+0.5, y(100*count/h.count)
+		c.Bars += fmt.Sprintf("M%.1f %.1fV%.1fh%.1fV%.1fZ", left, c.Height, top, width-1, c.Height)
 	}
 	c.Lines = []line{{Colour: palette[1], Path: path([]point{{0, y(model(0))}, {c.Width, y(model(1))}})}}
 	for _, at := range []float64{0, 0.25, 0.5, 0.75, 1} {

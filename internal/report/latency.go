@@ -19,7 +19,8 @@ func micros(value float64) string {
 	unit := "µs"
 	for _, larger := range []string{"ms", "s"} {
 		if value >= 999.5 {
-			value, unit = value/1000, larger
+			value /= 1000
+			unit = larger
 		}
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 3, 64), 64)
@@ -37,7 +38,8 @@ func logScale(least, most, length float64) (ticks []tick, place func(float64) fl
 	var values []float64
 	for power := 1.0; len(values) == 0 || values[len(values)-1] < most; power *= 10 {
 		for _, factor := range factors {
-			switch value := factor * power; {
+			value := factor * power
+			switch {
 			case value <= least:
 				values = append(values[:0], value)
 			case values[len(values)-1] < most:
@@ -55,31 +57,40 @@ func logScale(least, most, length float64) (ticks []tick, place func(float64) fl
 	return ticks, place
 }
 
-// curves returns each row's points, and the range of one of their coordinates.
-func curves(rows []*caseRow, points func(*caseRow) []point, coordinate func(point) float64) (all [][]point, least, most float64) {
-	least = math.Inf(1)
+// curves returns the points of each row's case.
+func curves(rows []*caseRow, points func(*result.Case) []point) [][]point {
+	var all [][]point
 	for _, r := range rows {
-		all = append(all, points(r))
-		for _, p := range all[len(all)-1] {
-			least, most = min(least, coordinate(p)), max(most, coordinate(p))
-		}
+		all = append(all, points(r.Case))
 	}
-	return all, least, most
+	return all
 }
 
-func xOf(p point) float64 { return p.x }
-func yOf(p point) float64 { return p.y }
+// extent returns the least and the greatest of each coordinate.
+func extent(all [][]point) (least, most point) {
+	least = point{math.Inf(1), math.Inf(1)}
+	for _, p := range slices.Concat(all...) {
+		least = point{min(least.x, p.x), min(least.y, p.y)}
+		most = point{max(most.x, p.x), max(most.y, p.y)}
+	}
+	return least, most
+}
 
-func (c *chart) draw(rows []*caseRow, all [][]point, x, y func(float64) float64) chart {
+func newPanelChart(title, unit string) chart {
+	return chart{Title: title, Unit: unit, Width: panelWidth, Height: panelHeight}
+}
+
+// addCurves draws each row's points, which x and y place on the chart.
+func (c *chart) addCurves(rows []*caseRow, all [][]point, x, y func(float64) float64) {
 	for i, points := range all {
 		for k, p := range points {
 			points[k] = point{x(p.x), y(p.y)}
 		}
 		c.Lines = append(c.Lines, line{rows[i].Name, rows[i].Colour, path(points)})
 	}
-	return *c
 }
 
+// logY sets the ticks for a range of latencies, and returns the function that places one.
 func (c *chart) logY(least, most float64) func(float64) float64 {
 	ticks, place := logScale(least, most, c.Height)
 	for _, t := range ticks {
@@ -88,94 +99,118 @@ func (c *chart) logY(least, most float64) func(float64) float64 {
 	return func(value float64) float64 { return c.Height - place(value) }
 }
 
-func (c *chart) secondsX(all [][]point) func(float64) float64 {
-	most := 0.1
-	for _, p := range slices.Concat(all...) {
-		most = max(most, p.x)
-	}
-	for i, step := 0.0, niceStep(most/6); i*step <= most; i++ {
+// secondsX sets the ticks from zero to some seconds, and returns the function that places a time.
+func (c *chart) secondsX(most float64) func(float64) float64 {
+	most = max(most, 0.1)
+	step := niceStep(most / 6)
+	for i := 0.0; i*step <= most; i++ {
 		c.XTicks = append(c.XTicks, tick{c.Width * i * step / most, fmt.Sprintf("%.6g s", i*step)})
 	}
 	return func(seconds float64) float64 { return c.Width * seconds / most }
 }
 
-// percentileChart gives each further nine the same room, since the tail is what tells brokers apart.
+// percentileChart gives p90, p99, p99.9 and p99.99 the same room each, since the tail is what tells brokers apart.
+// Its x is the number of nines.
 func percentileChart(rows []*caseRow) chart {
 	const nines = 4
-	c := &chart{Title: "Latency by percentile", Unit: "due to received", Width: panelWidth, Height: panelHeight}
-	x := func(n float64) float64 { return c.Width * n / nines }
-	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		at, samples := result.Percentiles(r.Runs...)
+	all := curves(rows, func(c *result.Case) (points []point) {
+		at, samples := result.Percentiles(c.Runs...)
 		for n := 0.02; n <= nines && math.Pow(10, n) <= 1.05*float64(samples); n += 0.02 {
 			points = append(points, point{n, float64(at(100 - 100*math.Pow(10, -n)))})
 		}
 		return points
-	}, yOf)
+	})
+	least, most := extent(all)
+	c := newPanelChart("Latency by percentile", "due to received")
+	x := func(n float64) float64 { return c.Width * n / nines }
 	for _, percentile := range []float64{50, 90, 99, 99.9, 99.99} {
 		c.XTicks = append(c.XTicks, tick{x(-math.Log10(1 - percentile/100)), fmt.Sprint("p", percentile)})
 	}
-	return c.draw(rows, all, x, c.logY(least, most))
+	y := c.logY(least.y, most.y)
+	c.addCurves(rows, all, x, y)
+	return c
 }
 
-// completionChart stops short of 100% by what was lost.
+// completionChart shows the share that has arrived within each latency. It stops short of 100% by what was lost.
 func completionChart(rows []*caseRow) chart {
-	c := &chart{Title: "Latency against completion", Unit: "% of expected deliveries made by then", Width: panelWidth, Height: panelHeight}
-	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		at, samples := result.Percentiles(r.Runs...)
+	all := curves(rows, func(c *result.Case) (points []point) {
+		at, samples := result.Percentiles(c.Runs...)
+		expected := samples + max(c.Lost, 0)
 		for i := 1; i <= curvePoints && samples > 0; i++ {
 			percentile := 100 * float64(i) / curvePoints
-			points = append(points, point{float64(at(percentile)), percentile * float64(samples) / float64(samples+max(r.Lost, 0))})
+			points = append(points, point{float64(at(percentile)), percentile * float64(samples) / float64(expected)})
 		}
 		return points
-	}, xOf)
-	var x func(float64) float64
-	c.XTicks, x = logScale(least, most, c.Width)
-	return c.draw(rows, all, x, c.scaleY(100))
+	})
+	least, most := extent(all)
+	c := newPanelChart("Latency against completion", "% of expected deliveries made by then")
+	ticks, x := logScale(least.x, most.x, c.Width)
+	c.XTicks = ticks
+	y := c.scaleY(100)
+	c.addCurves(rows, all, x, y)
+	return c
 }
 
 func latencyOverTime(rows []*caseRow) chart {
-	c := &chart{Title: "Latency over time", Unit: "p99 by due time, in the median run", Width: panelWidth, Height: panelHeight}
-	all, least, most := curves(rows, func(r *caseRow) (points []point) {
-		timeline := r.Typical().Raw.Timeline
+	all := curves(rows, func(c *result.Case) (points []point) {
+		timeline := c.Typical().Raw.Timeline
 		for _, s := range timeline.Slices {
 			if p99, ok := s.Percentile(99); ok {
 				points = append(points, point{float64(s.Start-timeline.Slices[0].Start) / 1e6, float64(p99)})
 			}
 		}
 		return points
-	}, yOf)
-	return c.draw(rows, all, c.secondsX(all), c.logY(least, most))
+	})
+	least, most := extent(all)
+	c := newPanelChart("Latency over time", "p99 by due time, in the median run")
+	x := c.secondsX(most.x)
+	y := c.logY(least.y, most.y)
+	c.addCurves(rows, all, x, y)
+	return c
 }
 
-// throughputOverTime joins slices to about whole seconds, or sensors that report together would draw a saw.
 func throughputOverTime(rows []*caseRow) chart {
-	c := &chart{Title: "Throughput", Unit: "messages received a second, in the median run", Width: panelWidth, Height: panelHeight}
-	all, _, most := curves(rows, func(r *caseRow) (points []point) {
-		e := r.Typical().Raw
-		width, span := e.Timeline.SliceMicros, e.To-e.From
-		if len(e.Timeline.Slices) == 0 || span <= 0 {
-			return nil
+	all := curves(rows, throughputPoints)
+	_, most := extent(all)
+	c := newPanelChart("Throughput", "messages received a second, in the median run")
+	x := c.secondsX(most.x)
+	y := c.scaleY(most.y)
+	c.addCurves(rows, all, x, y)
+	return c
+}
+
+func throughputPoints(c *result.Case) []point {
+	raw := c.Typical().Raw
+	width := raw.Timeline.SliceMicros
+	if len(raw.Timeline.Slices) == 0 || raw.To-raw.From <= 0 {
+		return nil
+	}
+	joined := slicesPerBin(width, raw.To-raw.From)
+	binWidth := joined * width
+	// The first slice is only part full, and bins that began just there would cut bursts in two.
+	first := raw.Timeline.Slices[0].Start + (1+joined/2)*width
+	arrived := map[int64]int64{}
+	for _, s := range raw.Timeline.Slices {
+		if s.Start >= first {
+			arrived[(s.Start-first)/binWidth] += s.Arrived
 		}
-		joined := max(1, min(1e6, span/4)/width, span/width/curvePoints)
-		for more := joined; more <= 5*joined && more*width <= span/4; more++ {
-			if more*width%1e6 == 0 {
-				joined = more
-				break
-			}
+	}
+	var points []point
+	seconds := float64(binWidth) / 1e6
+	for bin := range min((raw.To-first)/binWidth, 2*curvePoints) {
+		points = append(points, point{(float64(bin) + 0.5) * seconds, float64(arrived[bin]) / seconds})
+	}
+	return points
+}
+
+// slicesPerBin returns how many slices of a width to join, for a run of some span. It prefers bins of whole seconds,
+// since sensors that report together would otherwise draw a saw.
+func slicesPerBin(width, span int64) int64 {
+	least := max(1, min(1e6, span/4)/width, span/width/curvePoints)
+	for n := least; n <= 5*least && n*width <= span/4; n++ {
+		if n*width%1e6 == 0 {
+			return n
 		}
-		arrived := map[int64]int64{}
-		// The first slice is only part full, and bins that began just there would cut bursts in two.
-		first := e.Timeline.Slices[0].Start + (1+joined/2)*width
-		for _, s := range e.Timeline.Slices {
-			if s.Start >= first {
-				arrived[(s.Start-first)/(joined*width)] += s.Arrived
-			}
-		}
-		seconds := float64(joined*width) / 1e6
-		for bin := range min((e.To-first)/(joined*width), 2*curvePoints) {
-			points = append(points, point{(float64(bin) + 0.5) * seconds, float64(arrived[bin]) / seconds})
-		}
-		return points
-	}, yOf)
-	return c.draw(rows, all, c.secondsX(all), c.scaleY(most))
+	}
+	return least
 }

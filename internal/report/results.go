@@ -26,10 +26,14 @@ type resultsPage struct {
 
 // caseRow is a case's figures, and their places on the two axes, in percent.
 type caseRow struct {
-	*result.Case
-	Name, Colour                       string
-	Rate, Median, Quartiles, Tail, Own string
-	Timely                             [2]string
+	Case         *result.Case
+	Name, Colour string
+	// Own lists the settings that this case does not share with all the others.
+	Own string
+
+	Rate, Median, Quartiles, Tail string
+	Within100ms, Within2s         string
+
 	RateAt, P25At, P50At, P75At, P99At float64
 }
 
@@ -39,23 +43,20 @@ type panel struct {
 	Charts []chart
 }
 
-// WriteResults writes a page that compares runs.
-func WriteResults(w io.Writer, title string, runs []*result.Result) error {
+// writeResults writes a page that compares runs.
+func writeResults(w io.Writer, title string, runs []*result.Result) error {
 	cases := result.Compare(runs)
 	p := resultsPage{
-		Title: cmp.Or(title, "Benchmark results"), Setup: setup(runs), Caveats: result.CaveatsOf(cases),
-		Lead: fmt.Sprintf("%s in %s, from %s", words.Count(len(cases), "case"), words.Count(len(runs), "run"), runs[0].Started.Format("2006-01-02 15:04 MST")),
+		Title: cmp.Or(title, "Benchmark results"),
+		Lead: fmt.Sprintf("%s in %s, from %s", words.Count(len(cases), "case"), words.Count(len(runs), "run"),
+			runs[0].Started.Format("2006-01-02 15:04 MST")),
+		Setup:   setup(runs),
+		Caveats: result.CaveatsOf(cases),
 	}
 	shared := sharedSettings(runs)
 	for i, name := range result.Labels(cases) {
 		c := cases[i]
-		own := maps.Clone(c.Runs[0].Settings)
-		maps.DeleteFunc(own, func(name, _ string) bool { return shared[name] != "" })
-		p.Rows = append(p.Rows, caseRow{
-			Case: c, Name: name, Own: flagsOf(own), Rate: words.Rate(c.MessagesPerSecond.Median) + " " + c.MessagesPerSecond.String(),
-			Median: micros(c.P50.Median) + " " + c.P50.String(), Quartiles: micros(c.P75.Median - c.P25.Median), Tail: micros(c.P99.Median) + " " + c.P99.String(),
-			Timely: [2]string{words.Share(c.Within100ms.Median), words.Share(c.Within2s.Median)},
-		})
+		p.Rows = append(p.Rows, newCaseRow(name, c, shared))
 		for _, r := range c.Runs {
 			for _, reason := range r.Invalid {
 				p.Invalid = append(p.Invalid, name+": "+reason)
@@ -67,23 +68,50 @@ func WriteResults(w io.Writer, title string, runs []*result.Result) error {
 	return pageTemplate.ExecuteTemplate(w, "results", p)
 }
 
-func (p *resultsPage) placeRows() {
-	least, most, fastest := math.Inf(1), 0.0, 1.0
-	for _, r := range p.Rows {
-		least, most, fastest = min(least, r.P25.Median), max(most, r.P99.Median), max(fastest, r.MessagesPerSecond.Median)
-	}
-	var place func(float64) float64
-	p.LatencyAxis, place = logScale(least, most, 100)
-	for i := range p.Rows {
-		r := &p.Rows[i]
-		r.RateAt, r.P25At, r.P50At, r.P75At, r.P99At = 100*r.MessagesPerSecond.Median/fastest, place(r.P25.Median), place(r.P50.Median), place(r.P75.Median), place(r.P99.Median)
+func newCaseRow(name string, c *result.Case, shared plan.Values) caseRow {
+	own := maps.Clone(c.Runs[0].Settings)
+	maps.DeleteFunc(own, func(name, _ string) bool { return shared[name] != "" })
+	return caseRow{
+		Case:        c,
+		Name:        name,
+		Own:         flagsOf(own),
+		Rate:        words.Rate(c.MessagesPerSecond.Median) + " " + c.MessagesPerSecond.String(),
+		Median:      micros(c.P50.Median) + " " + c.P50.String(),
+		Quartiles:   micros(c.P75.Median - c.P25.Median),
+		Tail:        micros(c.P99.Median) + " " + c.P99.String(),
+		Within100ms: words.Share(c.Within100ms.Median),
+		Within2s:    words.Share(c.Within2s.Median),
 	}
 }
 
-// addPanels sets the brokers against each other, case by case, where there are too many curves for one panel.
+// placeRows scales the axes of rate and latency to fit all the cases.
+func (p *resultsPage) placeRows() {
+	least, most := math.Inf(1), 0.0
+	fastest := 1.0
+	for _, r := range p.Rows {
+		least = min(least, r.Case.P25.Median)
+		most = max(most, r.Case.P99.Median)
+		fastest = max(fastest, r.Case.MessagesPerSecond.Median)
+	}
+	ticks, place := logScale(least, most, 100)
+	p.LatencyAxis = ticks
+	for i := range p.Rows {
+		r := &p.Rows[i]
+		r.RateAt = 100 * r.Case.MessagesPerSecond.Median / fastest
+		r.P25At = place(r.Case.P25.Median)
+		r.P50At = place(r.Case.P50.Median)
+		r.P75At = place(r.Case.P75.Median)
+		r.P99At = place(r.Case.P99.Median)
+	}
+}
+
+// addPanels draws the curves. Where there are too many for one panel, and several brokers, each of the plan's cases
+// gets a panel that sets the brokers against each other.
 func (p *resultsPage) addPanels() {
-	byName := len(p.Rows) > len(palette) && slices.ContainsFunc(p.Rows, func(r caseRow) bool { return r.Broker != p.Rows[0].Broker })
-	groups, order := map[string][]*caseRow{}, []string(nil)
+	otherBroker := func(r caseRow) bool { return r.Case.Broker != p.Rows[0].Case.Broker }
+	byName := len(p.Rows) > len(palette) && slices.ContainsFunc(p.Rows, otherBroker)
+	groups := map[string][]*caseRow{}
+	var order []string
 	for i := range p.Rows {
 		title := ""
 		if byName {
@@ -99,7 +127,9 @@ func (p *resultsPage) addPanels() {
 			for i, r := range rows {
 				r.Colour = palette[i]
 			}
-			p.Panels = append(p.Panels, panel{title, []chart{percentileChart(rows), completionChart(rows), latencyOverTime(rows), throughputOverTime(rows)}})
+			p.Panels = append(p.Panels, panel{title, []chart{
+				percentileChart(rows), completionChart(rows), latencyOverTime(rows), throughputOverTime(rows),
+			}})
 		}
 	}
 }
@@ -112,7 +142,8 @@ func sharedSettings(runs []*result.Result) plan.Values {
 	return shared
 }
 
-func flagsOf(settings plan.Values) string {
+// flagsOf lists names with their values, in order.
+func flagsOf(settings map[string]string) string {
 	var flags []string
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		flags = append(flags, name+"="+settings[name])
@@ -133,7 +164,8 @@ func setup(runs []*result.Result) (rows [][2]string) {
 			add("Relayed from", r.Via.String())
 		}
 		for _, m := range r.Machines {
-			add("Machine", fmt.Sprintf("%s, %s, %s, %s; %s", m.CPU, words.Count(m.Cores, "core"), words.Bytes(m.MemoryBytes), m.System, flagsOf(m.Versions)))
+			add("Machine", fmt.Sprintf("%s, %s, %s, %s; %s",
+				m.CPU, words.Count(m.Cores, "core"), words.Bytes(m.MemoryBytes), m.System, flagsOf(m.Versions)))
 		}
 	}
 	add("All cases", flagsOf(sharedSettings(runs)))

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,9 @@ var (
 	latencyNames    = []string{"ack_from_due", "ack_from_send", "end_to_end_from_due", "end_to_end_from_send"}
 	percentileNames = []string{"p25", "p50", "p75", "p99", "p99_9", "max"}
 )
+
+// IsCSV reports whether a file's name asks for CSV.
+func IsCSV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".csv") }
 
 // WriteCSV writes a row for each run, with the topic "all", and a row for each of the run's topics.
 // The settings are the last columns.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/bench/plan"
 )
@@ -69,8 +70,15 @@ func (r Record) Brief() *Record {
 	return &r
 }
 
-// Write writes the record as JSON.
-func (r *Record) Write(w io.Writer) error {
+// Save writes the record to a new file. A file whose name ends in .csv gets only the figures.
+func (r *Record) Save(path string) error {
+	if IsCSV(path) {
+		return atomicfile.WriteNew(path, func(w io.Writer) error { return WriteCSV(w, r.All()) })
+	}
+	return atomicfile.WriteNew(path, r.writeJSON)
+}
+
+func (r *Record) writeJSON(w io.Writer) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
