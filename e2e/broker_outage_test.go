@@ -9,7 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/amqp"
+	"github.com/tracekit/tracekit/internal/broker/mqtt"
+	"github.com/tracekit/tracekit/internal/broker/pulsar"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -37,19 +40,19 @@ func (b realBroker) admitVisitor(t *testing.T) (revoke func()) {
 	}
 }
 
-func (b realBroker) asVisitor(t *testing.T) transport.Broker {
+func (b realBroker) asVisitor(t *testing.T) broker.Broker {
 	address := b.address(t, "plain")
-	return map[string]transport.Broker{
-		"mqtt":   transport.MQTT{URL: address, User: visitor, Password: password},
-		"amqp":   transport.AMQP{URL: address, User: visitor, Password: password},
-		"pulsar": transport.Pulsar{URL: address, User: visitor, Password: password},
+	return map[string]broker.Broker{
+		"mqtt":   mqtt.Config{URL: address, User: visitor, Password: password},
+		"amqp":   amqp.Config{URL: address, User: visitor, Password: password},
+		"pulsar": pulsar.Config{URL: address, User: visitor, Password: password},
 	}[b.scheme]
 }
 
 // readUntilFailure returns where the reader's failure will come.
-func readUntilFailure(t *testing.T, broker transport.Broker, topic string, maxOutage time.Duration) <-chan error {
+func readUntilFailure(t *testing.T, b broker.Broker, topic string, maxOutage time.Duration) <-chan error {
 	failed := make(chan error, 1)
-	stop, err := broker.Subscribe(t.Context(), transport.Subscription{
+	stop, err := b.Subscribe(t.Context(), broker.Subscription{
 		Topics: []string{topic}, MaxOutage: maxOutage,
 		Handle: func([]replay.Message) error { return nil },
 		Fail:   func(err error) { failed <- err },
@@ -60,8 +63,8 @@ func readUntilFailure(t *testing.T, broker transport.Broker, topic string, maxOu
 }
 
 // openSink returns a function that sends a message, and gives the last error of the sink as text.
-func openSink(t *testing.T, broker transport.Broker, topic string) (lastError func() string) {
-	sink := must(broker.Publisher(t.Context()))
+func openSink(t *testing.T, b broker.Broker, topic string) (lastError func() string) {
+	sink := must(b.Publisher(t.Context()))
 	t.Cleanup(sink.Close)
 	must(sink.Open(t.Context(), replay.Plan{Topics: []replay.Topic{{Name: topic, Partitions: 2}}}))
 	return func() string {

@@ -19,7 +19,7 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -135,7 +135,7 @@ func TestABrokerKilledMidBench(t *testing.T) {
 func TestAClock500MillisecondsOff(t *testing.T) {
 	c, prefix := threeBrokers(t), newPrefix()
 	reader := tracekit(t).start(t, "measure", "--json", "--from", c.brokers, "--topic-prefix", prefix).says(t, "waiting")
-	broker, dataset := transport.Kafka{Brokers: c.brokers}, must(datasets.Open(bundled))
+	broker, dataset := kafka.Config{Brokers: c.brokers}, must(datasets.Open(bundled))
 	sink := must(broker.Publisher(t.Context()))
 	defer sink.Close()
 	options := replay.Options{TopicPrefix: prefix, Rate: must(replay.ParseRate("100/s")), Messages: 400}

@@ -16,9 +16,8 @@ import (
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/transport"
-	"github.com/tracekit/tracekit/replay/pulsar"
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/auth"
 )
 
 const (
@@ -30,7 +29,7 @@ const (
 type benching struct {
 	*resultOutput
 	in                  *datasetArg
-	access              *access
+	access              *auth.Access
 	addresses           []string
 	via, viaConfig      string
 	topicPrefix         string
@@ -45,7 +44,7 @@ type benching struct {
 }
 
 func benchCommand(out *console) *cobra.Command {
-	b := &benching{resultOutput: &resultOutput{out: out}, in: newCheckedDatasetArg(out), access: newAccess()}
+	b := &benching{resultOutput: &resultOutput{out: out}, in: newCheckedDatasetArg(out), access: new(auth.Access)}
 	cmd := &cobra.Command{
 		Use:   "bench [DATASET] --to HOST:PORT",
 		Short: "Replay, read back, and measure a broker's throughput, latency and delivery",
@@ -65,7 +64,7 @@ func benchCommand(out *console) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return b.run(cmd.Context()) },
 	}
-	groupFlags(cmd, "Brokers", b.brokerFlags, b.access.accessFlags)
+	groupFlags(cmd, "Brokers", b.brokerFlags, accessFlags(b.access))
 	groupFlags(cmd, "Runs and results", b.seriesFlags, b.flags, b.in.flags)
 	for _, group := range newExperiment(out).groups() {
 		groupFlags(cmd, group.title, group.add)
@@ -191,12 +190,16 @@ func (b *benching) recordedPlan() (*plan.Plan, error) {
 	if record.Search != nil {
 		b.findMax, b.bound = true, cmp.Or(b.bound, record.Search.Bound)
 	}
-	recorded := endpoint.ProtocolOf(record.All()[0].Broker.Address)
-	if slices.ContainsFunc(b.addresses, func(address string) bool { return endpoint.ProtocolOf(address) != recorded }) {
+	recorded, _ := broker.KindOf(record.All()[0].Broker.Address) // An unknown scheme is refused when it is opened.
+	otherKind := func(address string) bool {
+		kind, _ := broker.KindOf(address)
+		return kind != recorded
+	}
+	if slices.ContainsFunc(b.addresses, otherKind) {
 		forgetDefaults(p)
 	}
 	// The file may be anybody's, and must not decide where a password goes.
-	settings, err := b.access.settings()
+	settings, err := b.access.Properties()
 	trusted := len(b.addresses) == 0 && len(settings) == 0
 	for _, r := range record.All() {
 		if r.Digest != "" && b.in.options.Digest == "" {
@@ -219,11 +222,8 @@ func (b *benching) recordedPlan() (*plan.Plan, error) {
 
 // forgetDefaults takes out what one kind of broker has recorded unasked, and another would refuse.
 func forgetDefaults(p *plan.Plan) {
-	defaults := []transport.Broker{transport.Kafka{}, transport.MQTT{}, transport.Pulsar{BatchBytes: pulsar.DefaultBatchBytes}}
-	for _, broker := range defaults {
-		for _, t := range p.Cases {
-			maps.DeleteFunc(t.Settings, func(name, value string) bool { return broker.Tuning()[name] == value || name == "connections" })
-		}
+	for _, t := range p.Cases {
+		maps.DeleteFunc(t.Settings, broker.IsDefault)
 	}
 }
 

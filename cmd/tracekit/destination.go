@@ -1,149 +1,99 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"os"
-	"runtime"
-	"strconv"
-	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/tracekit/tracekit/internal/clientconfig"
-	"github.com/tracekit/tracekit/internal/endpoint"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
+	_ "github.com/tracekit/tracekit/internal/broker/all" // This registers the brokers.
+	"github.com/tracekit/tracekit/internal/broker/auth"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/replay/kafka"
 )
 
 // destination holds the flags that say where messages go, and how.
 type destination struct {
-	out *console
-	*access
-	address                  string
-	tuning                   clientconfig.Settings
-	replication, connections int
-	qos                      string
-	path                     kafka.Path
+	out      *console
+	address  string
+	settings broker.Settings
 
-	broker transport.Broker // set by resolve; nil for standard output
-	sink   replay.Sink      // set by connect
+	broker broker.Broker // Set by resolve. It is nil for standard output.
+	sink   replay.Sink   // Set by connect.
 }
 
 func newDestination(out *console) destination {
-	return destination{out: out, access: newAccess(), tuning: clientconfig.Settings{}}
+	return destination{out: out, settings: broker.Settings{Access: new(auth.Access), Note: out.note, Warn: out.warn}}
 }
 
 func addressFlag(target *string) pflag.Value { return parsed(target, parseAddress, "BROKER", "") }
 
 func parseAddress(text string) (string, error) {
 	if text == "" {
-		return "", errors.New("it is empty") // as when a command that should give it has failed
+		return "", errEmpty
 	}
 	return text, nil
 }
 
 func (d *destination) brokerFlags(flags *pflag.FlagSet) {
-	flags.Var(addressFlag(&d.address), "to", "Kafka's HOST:PORT (several with commas), mqtt://, amqp:// or pulsar://HOST; - prints JSON lines")
+	flags.Var(addressFlag(&d.address), "to", broker.AddressForms()+"HOST; - prints JSON lines")
 	d.tuningFlags(flags)
 	d.accessFlags(flags)
 }
 
+func (d *destination) accessFlags(flags *pflag.FlagSet) { accessFlags(d.settings.Access)(flags) }
+
 func (d *destination) tuningFlags(flags *pflag.FlagSet) {
-	flags.Func("compression", "`CODEC`: none (default), gzip, snappy, lz4 or zstd, with an optional :LEVEL; Pulsar has zlib for gzip", setter(d.tuning, "compression.type"))
-	flags.Func("acks", "`WHO` must acknowledge: all (default), 1 or 0", setter(d.tuning, "acks"))
-	flags.Func("linger", "wait this `TIME` for a fuller batch (default 0)", func(text string) (err error) {
-		d.tuning["linger.ms"], err = parseLinger(text)
-		return err
-	})
-	flags.Func("batch-bytes", "largest batch before compression, in `BYTES` (default "+strconv.Itoa(kafka.DefaultBatchBytes)+")", d.sizeSetter("batch.size"))
-	flags.Func("request-bytes", "largest request to a Kafka broker, in `BYTES` (default 100MiB)", d.sizeSetter("max.request.size"))
-	flags.Var(parsed(&d.connections, parseCount, "N", ""), "connections", "to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
-	flags.StringVar(&d.qos, "qos", "", "MQTT's quality of service, `LEVEL`: 0, 1 (default) or 2")
-	flags.StringVar((*string)(&d.path), "path", "", "produce by `NAME`: batches (default, where it applies) or records")
+	s := &d.settings
+	flags.Func("compression",
+		"`CODEC`: none (default), gzip, snappy, lz4 or zstd, with an optional :LEVEL; Pulsar has zlib for gzip",
+		nonEmpty(&s.Compression))
+	flags.Func("acks", "`WHO` must acknowledge: all (default), 1 or 0", nonEmpty(&s.Acks))
+	flags.Func("linger", "wait this `TIME` for a fuller batch (default 0)", optional(&s.Linger, parseLinger))
+	flags.Func("batch-bytes",
+		fmt.Sprintf("largest batch before compression, in `BYTES` (default %d)", kafka.DefaultBatchBytes),
+		optional(&s.BatchBytes, parseBytes))
+	flags.Func("request-bytes", "largest request to a Kafka broker, in `BYTES` (default 100MiB)",
+		optional(&s.RequestBytes, parseBytes))
+	flags.Var(parsed(&s.Connections, parseCount, "N", ""), "connections",
+		"to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
+	flags.StringVar(&s.QoS, "qos", "", "MQTT's quality of service, `LEVEL`: 0, 1 (default) or 2")
+	flags.StringVar(&s.Path, "path", "", "produce by `NAME`: batches (default, where it applies) or records")
 }
 
-func (d *destination) sizeSetter(property string) func(string) error {
+// optional makes the function of a flag whose target stays nil unless the flag is given.
+func optional[T any](target **T, parse func(string) (T, error)) func(string) error {
 	return func(text string) error {
-		size, err := parseBytes(text)
-		d.tuning[property] = strconv.Itoa(size)
+		value, err := parse(text)
+		*target = &value
 		return err
 	}
 }
 
 func (d *destination) toStdout() bool { return d.broker == nil }
 
-// resolve settles the broker's settings, and the registry's address in the options.
+// resolve opens the broker, if one is named, and completes the options for it.
 func (d *destination) resolve(options *replay.Options) error {
-	settings, err := d.settings()
-	if err != nil {
-		return err
+	b, err := broker.Open(d.address, d.settings, options)
+	if errors.Is(err, broker.ErrNoAddress) {
+		return nil
 	}
-	maps.Copy(settings, d.tuning)
-	if options.Format == replay.Avro || options.Format == replay.Protobuf || d.tuning["schema.registry.url"] != "" {
-		options.SchemaRegistry = settings.Registry()
-	}
-	if err := d.refuseUnhonoured(d.brokerBound(options)...); err != nil {
-		return err
-	}
-	if endpoint.ProtocolOf(d.address) != nil {
-		return d.resolveOther(settings, options)
-	}
-	if d.address != "" {
-		settings["bootstrap.servers"] = d.address
-	}
-	config, err := settings.Kafka()
-	if err != nil {
-		return err
-	}
-	if ignored := settings.Ignored(); len(ignored) > 0 {
-		d.out.note(d.configFile + ": ignoring " + strings.Join(ignored, ", "))
-	}
-	config.Path, config.Replication, config.Note, config.Warn = d.path, d.replication, d.out.note, d.out.warn
-	if config.Connections = d.connections; d.connections == 0 && options.Rate.String() == "max" {
-		config.Connections = min(runtime.GOMAXPROCS(0), 4)
-	}
-	switch {
-	case config.Brokers == "" && (d.configFile != "" || config.TLS != nil || config.Mechanism != ""):
-		return usage(errors.New("there are Kafka settings, but no bootstrap.servers: give the broker's HOST:PORT"))
-	case cmp.Or(config.Brokers, "-") != "-":
-		d.broker = transport.Kafka(config)
-	case options.Resume != "":
-		return usage(errors.New("--resume needs Kafka's transactions: give --to HOST:PORT"))
-	default:
-		config.Brokers = "localhost:9092" // so that a mistake in the other flags shows all the same
-	}
-	return usage(config.Check(), checkLinger(config.Linger, options))
+	d.broker = b
+	return err
 }
 
-func checkLinger(linger time.Duration, options *replay.Options) error {
-	if linger >= cmp.Or(options.Timeout, replay.DefaultTimeout) {
-		return errors.New("--linger must be shorter than --timeout")
-	}
-	return nil
+// resolveBroker is resolve for the commands that have no use for standard output. flag is that of the address.
+func (d *destination) resolveBroker(flag string, options *replay.Options) (err error) {
+	d.broker, err = broker.OpenRequired(flag, d.address, d.settings, options)
+	return err
 }
 
-// resolveBroker is resolve for the commands that have no use for standard output. flag names the address's.
-func (d *destination) resolveBroker(flag string, options *replay.Options) error {
-	if err := d.resolve(options); err != nil || d.broker != nil {
-		return err
-	}
-	return usage(errors.New("name a broker with --" + flag + " HOST:PORT; tracekit broker serves one to try with"))
-}
-
-// second returns another broker of the same command. It may be somebody
-// else's, so it gets this one's credentials only if it has the same address.
-func (d *destination) second(flag, address, configFile string) (transport.Broker, error) {
-	other := newDestination(d.out)
-	if other.address, other.configFile = address, configFile; configFile == "" && address == d.address {
-		other.access = d.access
-	}
-	err := other.resolveBroker(flag, &replay.Options{})
-	return other.broker, err
+// second opens another broker of the same command, from its own flags.
+func (d *destination) second(flag, address, configFile string) (broker.Broker, error) {
+	return broker.OpenRequired(flag, address, d.settings.ForSecond(configFile, address == d.address), nil)
 }
 
 // connect returns the sink. When messages take standard output, results move to standard error.

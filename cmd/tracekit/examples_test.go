@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/broker/auth"
 	"github.com/tracekit/tracekit/internal/fixture"
 )
 
@@ -16,7 +17,7 @@ func TestEveryExampleIsASoundPlan(t *testing.T) {
 	dataset := fixture.Dataset(t, 5)
 	for _, path := range paths {
 		out := newConsole()
-		b := &benching{resultOutput: &resultOutput{out: out}, in: newDatasetArg(out), access: newAccess(), planFile: path, dataset: dataset, given: plan.Values{}}
+		b := &benching{resultOutput: &resultOutput{out: out}, in: newDatasetArg(out), access: new(auth.Access), planFile: path, dataset: dataset, given: plan.Values{}}
 		p, err := b.plan()
 		if err != nil {
 			t.Fatal(err)

@@ -15,6 +15,8 @@ import (
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/auth"
 )
 
 // defaultBenchDuration is for runs that nothing else would end soon.
@@ -150,15 +152,15 @@ func (e *experiment) apply(given plan.Values) error {
 }
 
 // prepare makes the configuration for one broker. The source is nil unless it is synthetic.
-func (e *experiment) prepare(address string, a *access) (c bench.Config, err error) {
-	e.address, e.access, c = address, a, e.config
+func (e *experiment) prepare(address string, a *auth.Access) (c bench.Config, err error) {
+	e.address, e.settings.Access, c = address, a, e.config
 	if err := e.resolveBroker("to", &e.options); err != nil {
 		return c, err
 	}
-	if err := e.refuseUnhonoured(honoured{"split", c.Split > 1, partitioned}); err != nil {
+	if err := e.broker.Kind().Require(broker.Split); err != nil && c.Split > 1 {
 		return c, err
 	}
-	if c.Subscribers > 1 && e.queues() {
+	if c.Subscribers > 1 && broker.Queues(e.broker) {
 		return c, usage(errors.New("a queue gives each message to one reader, so --subscribers needs as=topic"))
 	}
 	if e.synthetic.Count > 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/internal/base/version"
+	"github.com/tracekit/tracekit/internal/broker"
 )
 
 const (
@@ -99,7 +100,7 @@ func newRoot(out *console) *cobra.Command {
 		Use:   "tracekit",
 		Short: "Record traffic simulations and replay them as sensor streams",
 		Long: "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\n" +
-			"and replays datasets onto Kafka, MQTT, AMQP or Pulsar. Start with: tracekit demo",
+			"and replays datasets onto " + broker.Names() + ". Start with: tracekit demo",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -125,12 +126,12 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 }
 
 // usageError is a wrong call, as opposed to a failure.
-type usageError struct{ error }
+type usageError = broker.UsageError
 
 // usage marks an error, if there is one, as a wrong call.
 func usage(errs ...error) error {
 	if err := errors.Join(errs...); err != nil {
-		return usageError{err}
+		return usageError{Err: err}
 	}
 	return nil
 }

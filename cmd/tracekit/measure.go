@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/result"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -55,7 +56,7 @@ func measureCommand(out *console) *cobra.Command {
 		flags.Int32Var(&c.Run, "run", 0, "follow the run with this `ID` (default: the first to be seen)")
 		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest run that the topics already hold")
 		flags.Var(parsed(&c.Duration, positiveTime, "TIME", ""), "duration", "stop after this long")
-		flags.StringVar(&m.from.qos, "qos", "", "subscribe to MQTT at this `LEVEL`: 0, 1 (default) or 2")
+		flags.StringVar(&m.from.settings.QoS, "qos", "", "subscribe to MQTT at this `LEVEL`: 0, 1 (default) or 2")
 		drainFlag(flags, &c.Drain)
 	}, m.from.accessFlags)
 	groupFlags(cmd, "Where the replay writes, if not there", func(flags *pflag.FlagSet) {
@@ -74,8 +75,10 @@ func (m *measuring) run(ctx context.Context) (err error) {
 	if err := m.from.resolveBroker("from", &replay.Options{}); err != nil {
 		return err
 	}
-	if err := m.from.refuseUnhonoured(honoured{"from-start", c.FromStart && !m.from.queues(), partitioned}); err != nil {
-		return err
+	if c.FromStart && !broker.Queues(m.from.broker) {
+		if err := m.from.broker.Kind().Require(broker.FromStart); err != nil {
+			return err
+		}
 	}
 	if c.From, c.Sender = m.from.broker, m.from.broker; cmp.Or(m.sender, m.senderConfig) != "" {
 		if c.Sender, err = m.from.second("sender", m.sender, m.senderConfig); err != nil {

@@ -51,7 +51,7 @@ func relayCommand(out *console) *cobra.Command {
 		flags.Var(addressFlag(&to.address), "to", "the broker to republish on")
 		flags.StringVar(&options.TopicPrefix, "topic-prefix", "", "put `TEXT` before each topic's name")
 		flags.Var(parsed(&options.Partitions, parseCount, "N", ""), "partitions", "partitions of new topics (default: 8 for cameras, 10 for probes, else 2)")
-		flags.Var(parsed(&to.replication, parseCount, "N", ""), "replication", "replicas of new topics (default: the broker's)")
+		flags.Var(parsed(&to.settings.Replication, parseCount, "N", ""), "replication", "replicas of new topics (default: the broker's)")
 		flags.Var(parsed(&config.Timeout, positiveTime, "TIME", replay.DefaultTimeout.String()), "timeout", "give up when a message stays unacknowledged this long")
 	}, to.tuningFlags, to.accessFlags)
 	return cmd

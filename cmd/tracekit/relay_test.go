@@ -7,16 +7,16 @@ import (
 	"testing"
 
 	"github.com/tracekit/tracekit/internal/bench/relay"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 )
 
 // failsAtStop is a broker whose reader fails while it is stopped, as when the messages in flight are refused.
 type failsAtStop struct {
-	transport.Broker
+	broker.Broker
 	err error
 }
 
-func (b failsAtStop) Subscribe(_ context.Context, s transport.Subscription) (func(), error) {
+func (b failsAtStop) Subscribe(_ context.Context, s broker.Subscription) (func(), error) {
 	return func() { s.Fail(b.err) }, nil
 }
 

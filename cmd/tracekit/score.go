@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/internal/twin/score"
@@ -86,8 +87,9 @@ func readEvents(ctx context.Context, from *destination, topic string) (*score.Ev
 	if !strings.Contains(from.address, ":") {
 		return nil, fmt.Errorf("cannot read the events (%w): name a file of JSON lines, or a broker's HOST:PORT", err)
 	}
-	if from.kind() == "MQTT" {
-		return nil, usage(errors.New("MQTT keeps no events: save them with mosquitto_sub -t '" + topic + "/#' while the twin runs, and score that file"))
+	if kind, err := broker.KindOf(from.address); err == nil && kind.SaveCommand != nil {
+		return nil, usage(fmt.Errorf("%s keeps no events: save them with %s while the twin runs, and score that file",
+			kind.Name, kind.SaveCommand(topic)))
 	}
 	if err := from.resolve(&replay.Options{}); err != nil {
 		return nil, err

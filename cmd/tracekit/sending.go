@@ -82,7 +82,7 @@ func (s *sending) realismFlags(flags *pflag.FlagSet, seedName string) {
 func (s *sending) messageFlags(flags *pflag.FlagSet) {
 	o := &s.options
 	flags.StringVar((*string)(&o.Format), "format", string(replay.JSON), "`NAME`: json, m50-json, avro or protobuf")
-	flags.Func("schema-registry", "register the schemas at `URL`, and use Confluent's framing", setter(s.tuning, "schema.registry.url"))
+	flags.Func("schema-registry", "register the schemas at `URL`, and use Confluent's framing", nonEmpty(&s.settings.SchemaRegistry))
 	flags.Var(parsed(&o.Pad, parseBytes, "BYTES", ""), "pad", "grow smaller values to this size with random filler")
 	flags.StringVar((*string)(&o.EventTime), "event-time", string(replay.Original), "the time in a message, `NAME`: original, shifted or wall")
 	flags.StringVar((*string)(&o.RecordTime), "record-time", string(replay.AtSend), "Kafka's timestamp, `NAME`: send or event")
@@ -107,7 +107,7 @@ func (s *sending) topicFlags(flags *pflag.FlagSet) {
 	})
 	flags.StringVar((*string)(&o.Partitioner), "partitioner", string(replay.BySensor), "`NAME`: sensor, murmur2, crc32, round-robin or single")
 	flags.Var(parsed(&o.Partitions, parseCount, "N", ""), "partitions", "partitions of new topics (default: one a sensor, up to 64)")
-	flags.Var(parsed(&s.replication, parseCount, "N", ""), "replication", "replicas of new topics (default: the broker's)")
+	flags.Var(parsed(&s.settings.Replication, parseCount, "N", ""), "replication", "replicas of new topics (default: the broker's)")
 }
 
 // resolve reads the files that the flags name, and checks all that needs no dataset or broker.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
-	"github.com/tracekit/tracekit/replay/kafka"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -25,7 +25,7 @@ type summaryJSON struct {
 	MessagesPerSecond int64         `json:"messages_per_second"`
 	Lateness          *latenessJSON `json:"lateness_us,omitempty"`
 	KeptUp            bool          `json:"kept_up"`
-	Path              kafka.Path    `json:"path,omitempty"`
+	Path              string        `json:"path,omitempty"`
 	ThrottledSeconds  float64       `json:"throttled_seconds,omitempty"`
 	Topics            []topicJSON   `json:"topics"`
 }
@@ -53,9 +53,8 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 	if s.acknowledges() {
 		j.Acknowledged = sum.Acknowledged
 	}
-	if cluster, ok := s.sink.(*kafka.Sink); ok {
-		j.Path, j.ThrottledSeconds = cluster.Path(), cluster.Throttled().Seconds()
-	}
+	j.Path, _ = broker.Path(s.sink)
+	j.ThrottledSeconds = broker.Throttled(s.sink).Seconds()
 	if !j.DryRun {
 		j.InDoubt = j.Sent - j.Acknowledged
 	}
@@ -102,8 +101,8 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	if l := sum.Lateness; l != nil {
 		line(true, "Messages left late by: p50 %s, p99 %s, max %s.", brief(l.P50), brief(l.P99), brief(l.Max))
 	}
-	line(j.Path == kafka.Batches, "Path: whole record batches, idempotent.")
-	line(j.Path == kafka.Records, "Path: record by record, through franz-go's producer.")
+	_, path := broker.Path(s.sink)
+	line(path != "", "Path: %s.", path)
 	line(j.ThrottledSeconds > 0, "Throttled by the brokers' quotas for %s.", brief(time.Duration(j.ThrottledSeconds*float64(time.Second))))
 	line(o.Drop+o.Duplicate+o.Late > 0, "Faults: %s dropped, %s duplicated, %s late.", words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
 	line(sum.OneLapOnly, "That is one lap, of ever more.")

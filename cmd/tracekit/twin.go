@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
@@ -35,11 +36,14 @@ func twinCommand(out *console) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			options := replay.Options{TopicPrefix: c.Prefix}
-			if err := cmp.Or(from.resolveBroker("from", &options), usage(options.Check()), from.refuseUnhonoured(honoured{"group", c.Group != "", onlyKafka})); err != nil {
+			if err := cmp.Or(from.resolveBroker("from", &options), usage(options.Check())); err != nil {
 				return err
 			}
-			if c.Broker = from.broker; from.kind() == "Kafka" {
+			c.Broker = from.broker
+			if kind := c.Broker.Kind(); kind.Has(broker.RebuildingGroups) {
 				c.Group = cmp.Or(c.Group, c.Prefix+twinGroup)
+			} else if c.Group != "" {
+				return kind.Require(broker.RebuildingGroups)
 			}
 			switch {
 			case areas != "":

@@ -116,14 +116,14 @@ func parseInstant(text string) (time.Time, error) {
 	return t, nil
 }
 
-// parseLinger returns milliseconds, which is what Kafka's users mean by a bare number.
-func parseLinger(text string) (string, error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return text, nil
+// parseLinger takes a bare number for milliseconds, which is what Kafka's users mean by it.
+func parseLinger(text string) (time.Duration, error) {
+	if millis, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(millis) < 1e12 {
+		return time.Duration(millis * float64(time.Millisecond)), nil
 	}
 	d, err := time.ParseDuration(text)
 	if err != nil {
-		return "", errors.New("write a duration, such as 5ms")
+		return 0, errors.New("write a duration, such as 5ms")
 	}
-	return strconv.FormatFloat(d.Seconds()*1000, 'f', -1, 64), nil
+	return d, nil
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/bench/relay"
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -27,8 +27,8 @@ type connections struct {
 	fail    func(error)
 	relay   *relay.Relay // It is nil without Config.Via.
 
-	described    transport.Description
-	describedVia *transport.Description
+	described    broker.Description
+	describedVia *broker.Description
 
 	// The rest is what has to be undone at the end.
 	topics, viaTopics, groups []string
@@ -96,7 +96,7 @@ func splitTopics(topics []replay.Topic, ways int) []replay.Topic {
 
 // openPublishers has the first publisher make the topics, and then opens the others.
 func (c *connections) openPublishers(
-	ctx context.Context, b transport.Broker, plan replay.Plan, count int,
+	ctx context.Context, b broker.Broker, plan replay.Plan, count int,
 ) ([]replay.Sink, error) {
 	sinks := make([]replay.Sink, count)
 	open := func(ctx context.Context, i int) error {
@@ -180,7 +180,7 @@ func (c *connections) openRelay(ctx context.Context, plan replay.Plan, outputs [
 }
 
 func (c *connections) subscribe(ctx context.Context) error {
-	var subscriptions []transport.Subscription
+	var subscriptions []broker.Subscription
 	for i := range c.config.Subscribers {
 		name := fmt.Sprintf("%ssubscriber-%d", c.config.Options.TopicPrefix, i+1)
 		reader := c.tally.addReader(result.Reader{Name: name, Whole: []int32{c.stamper.shard}})

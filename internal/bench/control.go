@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -52,12 +52,12 @@ type controlClient struct {
 	// fail is told why no more messages will come.
 	fail func(error)
 
-	mu        sync.Mutex          // It keeps two goroutines from sending at once.
-	publisher transport.Publisher // It is nil unless the client is open.
+	mu        sync.Mutex       // It keeps two goroutines from sending at once.
+	publisher broker.Publisher // It is nil unless the client is open.
 	stop      func()
 }
 
-func (c *controlClient) open(ctx context.Context, b transport.Broker, prefix string, fromStart bool) error {
+func (c *controlClient) open(ctx context.Context, b broker.Broker, prefix string, fromStart bool) error {
 	b = b.Plain()
 	publisher, err := b.Publisher(ctx)
 	if err != nil {
@@ -69,7 +69,7 @@ func (c *controlClient) open(ctx context.Context, b transport.Broker, prefix str
 		return err
 	}
 	c.publisher = publisher // The first message that is received may already need an answer.
-	c.stop, err = b.Subscribe(ctx, transport.Subscription{
+	c.stop, err = b.Subscribe(ctx, broker.Subscription{
 		Topics: []string{topic}, FromStart: fromStart, Handle: c.handle, Fail: c.fail,
 	})
 	if err != nil {
@@ -116,7 +116,7 @@ func (c *controlClient) sendAndWait(m controlMessage) error {
 		return err
 	case <-time.After(controlTimeout):
 	}
-	if cause := transport.LastError(c.publisher); cause != nil {
+	if cause := broker.LastError(c.publisher); cause != nil {
 		return fmt.Errorf("the broker has not answered for %s: %w", controlTimeout, cause)
 	}
 	return fmt.Errorf("the broker has not answered for %s", controlTimeout)

@@ -5,8 +5,9 @@ import (
 	"testing"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/broker/embedded"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -19,24 +20,24 @@ func must[T any](value T, err error) T {
 
 func rate(text string) replay.Rate { return must(replay.ParseRate(text)) }
 
-func embeddedBroker(t *testing.T) transport.Broker {
+func embeddedBroker(t *testing.T) broker.Broker {
 	b := must(embedded.Start("127.0.0.1:0", embedded.DefaultMemory))
 	t.Cleanup(b.Close)
-	return transport.Kafka{Brokers: b.Address()}
+	return kafka.Config{Brokers: b.Address()}
 }
 
 // faultyBroker is a broker whose publishers pass each Send through a function.
 type faultyBroker struct {
-	transport.Broker
+	broker.Broker
 	send func(sink replay.Sink, messages []replay.Message, settle func(int, error))
 }
 
 type faultyPublisher struct {
-	transport.Publisher
+	broker.Publisher
 	send func(sink replay.Sink, messages []replay.Message, settle func(int, error))
 }
 
-func (m faultyBroker) Publisher(ctx context.Context) (transport.Publisher, error) {
+func (m faultyBroker) Publisher(ctx context.Context) (broker.Publisher, error) {
 	p, err := m.Broker.Publisher(ctx)
 	return faultyPublisher{p, m.send}, err
 }

@@ -14,16 +14,10 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/version"
 	"github.com/tracekit/tracekit/internal/bench/result"
+	"github.com/tracekit/tracekit/internal/broker"
 )
 
 // clientLibraries gives the names under which a result lists the versions of the brokers' clients.
-var clientLibraries = map[string]string{
-	"github.com/twmb/franz-go":           "franz-go",
-	"github.com/eclipse/paho.golang":     "paho",
-	"github.com/Azure/go-amqp":           "go-amqp",
-	"github.com/apache/pulsar-client-go": "pulsar-client-go",
-}
-
 // thisMachine describes this machine, and leaves out what the system does not tell.
 var thisMachine = sync.OnceValue(func() result.Machine {
 	m := result.Machine{
@@ -38,8 +32,10 @@ var thisMachine = sync.OnceValue(func() result.Machine {
 	}
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range build.Deps {
-			if name := clientLibraries[module.Path]; name != "" {
-				m.Versions[name] = module.Version
+			for _, kind := range broker.Kinds() {
+				if module.Path == kind.Client.Module {
+					m.Versions[kind.Client.Name] = module.Version
+				}
 			}
 		}
 	}

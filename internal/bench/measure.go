@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
@@ -24,12 +24,12 @@ const (
 
 // Measuring is the settings of the reading half of a measurement.
 type Measuring struct {
-	From transport.Broker
+	From broker.Broker
 	// Topics are named without their Prefix. None stands for all that a replay writes.
 	Topics []string
 	Prefix string
 	// Sender and SenderPrefix say where the stamped replay writes.
-	Sender       transport.Broker
+	Sender       broker.Broker
 	SenderPrefix string
 
 	// Group shares the messages with other readers, whose results are then to be merged.
@@ -165,7 +165,7 @@ func (m *measurer) catchUp(ctx context.Context) error {
 		case <-m.caughtUp:
 			return nil
 		case <-timeout:
-			if cause := transport.LastError(m.control.publisher); cause != nil {
+			if cause := broker.LastError(m.control.publisher); cause != nil {
 				return cause
 			}
 			return errors.New("the broker does not pass on our signals")

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
+	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/internal/fixture"
-	"github.com/tracekit/tracekit/internal/transport"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -126,7 +126,7 @@ func TestFromStartCountsTheLatestRun(t *testing.T) {
 	for _, messages := range []int64{100, 250} {
 		stamped(t, dataset, replay.Options{Rate: rate("max"), Messages: messages}, Stamping{Broker: b})
 	}
-	r := startMeasure(t, Measuring{From: transport.Kafka{Brokers: b.String()}, FromStart: true})()
+	r := startMeasure(t, Measuring{From: kafka.Config{Brokers: b.String()}, FromStart: true})()
 	wantCounts(t, r.Figures, counts{sent: 250, received: 250})
 	if r.Ignored != 100 || r.Valid {
 		t.Errorf("%d ignored, valid %v", r.Ignored, r.Valid)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -24,7 +24,7 @@ const (
 // Stamping is the settings that make a replay the sending half of a measurement.
 type Stamping struct {
 	// Broker is the broker behind the sink, or nil where there is none.
-	Broker transport.Broker
+	Broker broker.Broker
 	Warmup time.Duration
 	Setup  result.Setup
 	Note   func(string)
@@ -116,7 +116,7 @@ func (a *announcer) message(kind controlKind) controlMessage {
 }
 
 // begin lets the readers take the time while the broker is still idle, when round trips are shortest.
-func (a *announcer) begin(ctx context.Context, b transport.Broker, prefix string) error {
+func (a *announcer) begin(ctx context.Context, b broker.Broker, prefix string) error {
 	if err := a.control.open(ctx, b, prefix, false); err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench/result"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -37,7 +37,7 @@ type Config struct {
 	Source  replay.Source
 	Options replay.Options
 	// Via, if set, is the broker that all but the loops pass through, on their way to To.
-	To, Via transport.Broker
+	To, Via broker.Broker
 
 	Publishers int
 	// Each subscriber gets every message, and shares them among its consumers.

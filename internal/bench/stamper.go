@@ -10,7 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/bench/stamp"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
@@ -63,7 +63,7 @@ type stamper struct {
 }
 
 // newStamper returns a stamper for a broker, which is nil where the messages go elsewhere.
-func newStamper(run int32, source replay.Source, o replay.Options, warmup time.Duration, to transport.Broker) *stamper {
+func newStamper(run int32, source replay.Source, o replay.Options, warmup time.Duration, to broker.Broker) *stamper {
 	_, unit := splitRate(o.Rate)
 	unlimited := unit == "max"
 	return &stamper{
@@ -251,7 +251,7 @@ func (s *stamper) Flush(ctx context.Context) {
 // LastError implements replay.Retrier. Of several sinks, it gives the first cause that any knows.
 func (s *stamper) LastError() error {
 	for _, sink := range s.sinks {
-		if err := transport.LastError(sink); err != nil {
+		if err := broker.LastError(sink); err != nil {
 			return err
 		}
 	}
@@ -268,7 +268,7 @@ func (s *stamper) summary(summary replay.Summary, err error) *result.Sender {
 		Invalid:  s.pace.finish(err),
 	}
 	for _, sink := range s.sinks {
-		sender.Throttled = max(sender.Throttled, transport.Throttled(sink).Microseconds())
+		sender.Throttled = max(sender.Throttled, broker.Throttled(sink).Microseconds())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/bench/stamp"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -90,8 +90,8 @@ func (t *tally) addReader(reader result.Reader) *readerTally {
 }
 
 // subscription feeds a reader from some of the tally's topics, from index first on. topics has their full names.
-func (t *tally) subscription(r *readerTally, first int, topics []string, fail func(error)) transport.Subscription {
-	return transport.Subscription{
+func (t *tally) subscription(r *readerTally, first int, topics []string, fail func(error)) broker.Subscription {
+	return broker.Subscription{
 		Topics: topics,
 		Fail:   fail,
 		Handle: func(messages []replay.Message) error {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/broker/embedded"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
@@ -34,7 +34,7 @@ func (f Folder) Live(ctx context.Context, fail func(error)) (c twin.Config, done
 	if err != nil {
 		return c, nil, err
 	}
-	c.Broker, c.Manifest = transport.Kafka{Brokers: b.Address()}, dataset.Manifest()
+	c.Broker, c.Manifest = kafka.Config{Brokers: b.Address()}, dataset.Manifest()
 	sink, err := c.Broker.Publisher(ctx)
 	if err != nil {
 		b.Close()

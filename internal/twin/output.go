@@ -9,7 +9,7 @@ import (
 
 	"github.com/segmentio/encoding/json"
 
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -28,7 +28,7 @@ const (
 
 // output publishes what the twin says. Its pending messages are under the twin's lock.
 type output struct {
-	publisher  transport.Publisher
+	publisher  broker.Publisher
 	partitions []int
 	pending    []replay.Message
 
@@ -39,9 +39,9 @@ type output struct {
 	moved     time.Time // when the wait for the next acknowledgement began
 }
 
-func openOutput(ctx context.Context, broker transport.Broker, prefix string) (o *output, err error) {
+func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output, err error) {
 	o = new(output)
-	if o.publisher, err = broker.Plain().Publisher(ctx); err != nil {
+	if o.publisher, err = to.Plain().Publisher(ctx); err != nil {
 		return nil, err
 	}
 	plan := replay.Plan{Topics: []replay.Topic{toEvents: {Name: prefix + EventsTopic, Partitions: 1}, toAlerts: {Name: prefix + AlertsTopic, Partitions: 1}}}

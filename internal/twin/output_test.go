@@ -7,13 +7,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
 // heldPublisher leaves it to the test to settle what was sent.
 type heldPublisher struct {
-	transport.Publisher
+	broker.Publisher
 	settle func(int, error)
 	cause  error
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 )
 
@@ -46,7 +46,7 @@ func dialRedis(ctx context.Context, address, prefix string, areas []geofence.Are
 	options.ContextTimeoutEnabled = true
 	key := prefix + CountsKey
 	s := &sharedCounts{client: redis.NewClient(options), address: options.Addr, key: key, stem: key, areas: areas}
-	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
 	defer cancel()
 
 	// Only a cluster minds that keys are apart. Any other error comes again below.
@@ -103,7 +103,7 @@ func (s *sharedCounts) dropFrom(ctx context.Context, partitions int) error {
 
 // exchange stores our partitions' counts, and returns those of all the others, by area.
 func (s *sharedCounts) exchange(ctx context.Context, ours map[int32]map[int32]int) ([]int, error) {
-	ctx, cancel := context.WithTimeout(ctx, endpoint.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
 	defer cancel()
 	elsewhere := make([]int, len(s.areas))
 	var totals *redis.MapStringStringCmd

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
@@ -28,7 +28,7 @@ const (
 
 // Config is a twin with its broker and its outputs.
 type Config struct {
-	Broker transport.Broker
+	Broker broker.Broker
 	Prefix string
 	// Group, on Kafka, shares the partitions among the twins of that name.
 	Group string
@@ -75,7 +75,7 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 	go func() { fail(server.Serve(c.Listener)) }()
 	defer server.Close()
 
-	s := transport.Subscription{Group: c.Group, FromStart: true, Handle: r.handle, Fail: fail}
+	s := broker.Subscription{Group: c.Group, FromStart: true, Handle: r.handle, Fail: fail}
 	s.Rebuild = func(assigned map[int][]int32) { r.twin.Reset(assigned[int(schema.Probes)]) }
 	for _, topic := range wire.Topics {
 		s.Topics = append(s.Topics, c.Prefix+topic)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/stamp"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
@@ -40,7 +40,7 @@ func StudyRoutes(fromPrefix, toPrefix string, partitions int) (routes []Route) {
 
 // Config says what to relay.
 type Config struct {
-	From, To transport.Broker
+	From, To broker.Broker
 	Routes   []Route
 	// Group, if set, names the progress that a later relay carries on from.
 	Group string
@@ -56,7 +56,7 @@ type Relay struct{ hops []*hop }
 type hop struct {
 	Route
 	config     *Config
-	publisher  transport.Publisher
+	publisher  broker.Publisher
 	partitions uint32
 	stop       func()
 	relayed    atomic.Int64
@@ -69,7 +69,7 @@ func Start(ctx context.Context, config Config) (_ *Relay, err error) {
 	for _, route := range config.Routes {
 		h := &hop{Route: route, config: &config}
 		r.hops = append(r.hops, h)
-		s := transport.Subscription{
+		s := broker.Subscription{
 			Topics: []string{route.From}, FromStart: true, Fail: config.Fail,
 			Handle: func(messages []replay.Message) error { return h.forward(context.WithoutCancel(ctx), messages) },
 		}
@@ -146,7 +146,7 @@ func (h *hop) forward(ctx context.Context, messages []replay.Message) error {
 	case <-time.After(timeout):
 	}
 	what := fmt.Sprintf("a message for %s has had no acknowledgement for %s (--timeout)", h.To.Name, timeout)
-	if cause := transport.LastError(h.publisher); cause != nil {
+	if cause := broker.LastError(h.publisher); cause != nil {
 		return fmt.Errorf("%s: %w", what, cause)
 	}
 	return fmt.Errorf("%s: check that the brokers are up and within reach, or allow more time", what)
@@ -163,7 +163,7 @@ func (r *Relay) Relayed() (counts []int64) {
 // Throttled returns the longest that the destination's quotas have held any route back. No route may be Optional.
 func (r *Relay) Throttled() (longest time.Duration) {
 	for _, h := range r.hops {
-		longest = max(longest, transport.Throttled(h.publisher))
+		longest = max(longest, broker.Throttled(h.publisher))
 	}
 	return longest
 }

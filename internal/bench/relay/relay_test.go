@@ -9,13 +9,13 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
 // fakePublisher hands each Send to a function.
 type fakePublisher struct {
-	transport.Publisher
+	broker.Publisher
 	send      func(settle func(int, error))
 	lastError error
 }

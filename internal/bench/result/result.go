@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/plan"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 )
 
 // Result is one run.
@@ -35,10 +35,10 @@ type Result struct {
 	Clocks   []Clock        `json:"clocks,omitempty"`
 
 	Setup
-	Broker   transport.Description  `json:"broker"`
-	Via      *transport.Description `json:"via,omitempty"`
-	Machines []Machine              `json:"machines"`
-	Raw      *Raw                   `json:"evidence,omitempty"`
+	Broker   broker.Description  `json:"broker"`
+	Via      *broker.Description `json:"via,omitempty"`
+	Machines []Machine           `json:"machines"`
+	Raw      *Raw                `json:"evidence,omitempty"`
 }
 
 // Setup is what it takes to repeat a run.

@@ -5,105 +5,114 @@ package outbox
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync/atomic"
-	"time"
 
-	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
-// Pause is the time between attempts to connect again. The replay has the timeout.
-const Pause = 200 * time.Millisecond
-
 // Link is one connection.
 type Link interface {
-	// Write may wait for the broker to make room, but not for its answer.
+	// Write sends a message. It may wait for the broker to make room, but not for its answer.
 	Write(ctx context.Context, m *replay.Message) (Answer, error)
 	// Close may be called during a Write, to end one that does not heed its context.
 	Close()
 }
 
-// Answer waits for the broker's. It fails once the connection has.
+// Answer waits for the broker's answer to one message, and returns nil if that is an acknowledgement.
+// It must return once the connection has broken.
 type Answer func(ctx context.Context) error
 
-// Refusal is an error about one message. Any other is taken for a broken connection.
-type Refusal struct{ Err error }
+// Refusef formats an error about one message. Any other error of a Link is taken for a broken connection.
+func Refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
-func (r Refusal) Error() string { return r.Err.Error() }
-func (r Refusal) Unwrap() error { return r.Err }
+type refusal struct{ err error }
 
-// Dial connects again. resumed says that the broker remembers what was
-// unanswered, so that those answers will yet come. Otherwise it is all written again.
+func (r refusal) Error() string { return r.err.Error() }
+func (r refusal) Unwrap() error { return r.err }
+
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
+
+// Dial connects again. resumed says that the broker remembers the messages that were unanswered,
+// so that their answers will yet come. Otherwise they are all written again.
 type Dial func(ctx context.Context) (link Link, resumed bool, err error)
 
-// errClosed settles what a closed sink still held.
+// errClosed settles the messages that a closed sink still held.
 var errClosed = errors.New("the sink was closed")
 
 // Outbox is a running sender.
 type Outbox struct {
+	endpoint broker.Endpoint
+	dial     Dial
+	broke    func(cause error)
+
 	queue *Queue
+	acks  broker.Acks
 	stop  context.CancelFunc
 	done  chan struct{}
 	// lastError is nil once the broker has answered again.
 	lastError atomic.Pointer[error]
 }
 
-// Start takes over a link to an endpoint. broke is told the cause each time that one breaks.
-func Start(to endpoint.Endpoint, link Link, dial Dial, broke func(cause error)) *Outbox {
+// Start takes over a link to an endpoint. Each time that the link breaks, it tells broke the cause, and dials again.
+func Start(to broker.Endpoint, link Link, dial Dial, broke func(cause error)) *Outbox {
 	ctx, stop := context.WithCancel(context.Background())
-	o := &Outbox{queue: NewQueue(), stop: stop, done: make(chan struct{})}
-	go func() {
-		defer close(o.done)
-		var unanswered []*Item
-		for link != nil {
-			var cause error
-			unanswered, cause = o.use(ctx, link, unanswered)
-			if ctx.Err() != nil {
-				break
-			}
-			broken := to.Broke(cause)
-			o.lastError.Store(&broken)
-			broke(cause)
-			link = o.reconnect(ctx, dial, unanswered)
-			o.lastError.Store(&broken) // A broker may take every connection, and hang up at the same message.
-		}
-		for _, item := range append(unanswered, o.queue.Take(ctx)...) {
-			item.Settle(1, errClosed)
-		}
-	}()
+	o := &Outbox{endpoint: to, dial: dial, broke: broke, queue: NewQueue(), stop: stop, done: make(chan struct{})}
+	go o.run(ctx, link)
 	return o
 }
 
-// LastError is as in replay.Retrier.
-func (o *Outbox) LastError() error {
-	if err := o.lastError.Load(); err != nil {
-		return *err
+func (o *Outbox) run(ctx context.Context, link Link) {
+	defer close(o.done)
+	var unanswered []*Item
+	for link != nil {
+		var cause error
+		unanswered, cause = o.use(ctx, link, unanswered)
+		if ctx.Err() != nil {
+			break
+		}
+		broken := o.endpoint.Broke(cause)
+		o.lastError.Store(&broken)
+		o.broke(cause)
+		link = o.reconnect(ctx, unanswered)
+		// The break stays the cause until a message is answered, since a broker may
+		// take every connection and then hang up at the same message.
+		o.lastError.Store(&broken)
 	}
-	return nil
+	for _, item := range append(unanswered, o.queue.Take(ctx)...) {
+		o.settle(item, errClosed)
+	}
 }
 
-// reconnect returns nil once ctx has ended.
-func (o *Outbox) reconnect(ctx context.Context, dial Dial, unanswered []*Item) Link {
-	for {
-		select {
-		case <-time.After(Pause):
-		case <-ctx.Done():
-			return nil
-		}
-		link, resumed, err := dial(ctx)
-		if err != nil {
-			o.lastError.Store(&err)
-			continue
-		}
-		for i := 0; i < len(unanswered) && !resumed; i++ {
-			unanswered[i].answer = nil
-		}
-		return link
+// reconnect returns nil once ctx has ended. It never gives up by itself, since the replay has the timeout.
+func (o *Outbox) reconnect(ctx context.Context, unanswered []*Item) Link {
+	var link Link
+	var resumed bool
+	connect := func(ctx context.Context) (err error) {
+		link, resumed, err = o.dial(ctx)
+		return err
 	}
+	remember := func(outcome error) error {
+		if outcome != nil {
+			o.lastError.Store(&outcome)
+		}
+		return nil
+	}
+	if broker.Reconnect(ctx, connect, remember) != nil {
+		return nil
+	}
+	if !resumed {
+		for _, item := range unanswered {
+			item.answer = nil
+		}
+	}
+	return link
 }
 
 // use writes in one goroutine and takes answers in another, until the link breaks.
-// It closes the link, and returns what is left, in order, and the first failure.
+// It closes the link, and returns the messages that are left, in order, and the first failure.
 func (o *Outbox) use(ctx context.Context, link Link, unwritten []*Item) (left []*Item, cause error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -112,45 +121,63 @@ func (o *Outbox) use(ctx context.Context, link Link, unwritten []*Item) (left []
 		link.Close()
 		close(closed)
 	})
-	written, unanswered := NewQueue(), make(chan []*Item)
+	written := NewQueue()
+	unanswered := make(chan []*Item)
 	go func() { unanswered <- o.takeAnswers(ctx, written, fail) }()
 	for ctx.Err() == nil {
 		if len(unwritten) == 0 {
 			unwritten = o.queue.Take(ctx)
 			continue
 		}
-		if item := unwritten[0]; item.answer == nil {
-			answer, err := link.Write(ctx, &item.Message)
-			if refused(err) {
-				answer = func(context.Context) error { return err }
-			} else if err != nil {
-				fail(err)
-				break
-			}
-			item.answer = answer
+		if err := write(ctx, link, unwritten[0]); err != nil {
+			fail(err)
+			break
 		}
 		written.Add(unwritten[0])
 		unwritten = unwritten[1:]
 	}
 	<-closed
-	return append(append(<-unanswered, written.Take(ctx)...), unwritten...), context.Cause(ctx)
+	oldest := <-unanswered
+	return slices.Concat(oldest, written.Take(ctx), unwritten), context.Cause(ctx)
 }
 
-func refused(err error) bool { return errors.As(err, new(Refusal)) }
+// write sends an item, unless its answer is already on the way. It fails only if the connection has broken.
+func write(ctx context.Context, link Link, item *Item) error {
+	if item.answer != nil {
+		return nil
+	}
+	answer, err := link.Write(ctx, &item.Message)
+	switch {
+	case err == nil:
+		item.answer = answer
+	case isRefusal(err):
+		item.answer = func(context.Context) error { return err }
+	default:
+		return err
+	}
+	return nil
+}
 
+// takeAnswers settles the written items in order. It returns those that it had taken when the connection broke.
 func (o *Outbox) takeAnswers(ctx context.Context, written *Queue, fail func(error)) []*Item {
 	for ctx.Err() == nil {
-		for items := written.Take(ctx); len(items) > 0; items = items[1:] {
-			err := items[0].answer(ctx)
-			if err != nil && !refused(err) {
+		items := written.Take(ctx)
+		for i, item := range items {
+			err := item.answer(ctx)
+			if err != nil && !isRefusal(err) {
 				fail(err)
-				return items
+				return items[i:]
 			}
 			o.lastError.Store(nil)
-			items[0].Settle(1, err)
+			o.settle(item, err)
 		}
 	}
 	return nil
+}
+
+func (o *Outbox) settle(item *Item, err error) {
+	o.acks.Settle(1, err)
+	item.Settle(1, err)
 }
 
 // Send is as in replay.Sink.
@@ -159,7 +186,19 @@ func (o *Outbox) Send(messages []replay.Message, settle func(int, error)) {
 	for i := range messages {
 		items[i] = Copy(&messages[i], settle)
 	}
+	o.acks.Add(len(items))
 	o.queue.Add(items...)
+}
+
+// Pending returns how many messages wait for the broker's answer.
+func (o *Outbox) Pending() int { return o.acks.Count().Pending }
+
+// LastError is as in replay.Retrier.
+func (o *Outbox) LastError() error {
+	if err := o.lastError.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
 // Close drops the connection, and with it any message still in flight.

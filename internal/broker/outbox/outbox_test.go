@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/endpoint"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -28,7 +28,7 @@ func (l *fakeLink) Write(_ context.Context, m *replay.Message) (Answer, error) {
 		l.brittle = false
 		return nil, errors.New("broken")
 	case m.Number == 9:
-		return nil, Refusal{errors.New("refused")}
+		return nil, Refusef("refused")
 	}
 	*l.written = append(*l.written, m.Number)
 	return func(ctx context.Context) error {
@@ -46,7 +46,7 @@ func TestWhatIsUnansweredGoesAgainInOrder(t *testing.T) {
 			var written []int64
 			outcomes, breaks := make(chan error, 10), 0
 			first := &fakeLink{&written, true}
-			o := Start(endpoint.Endpoint{}, first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func(error) { breaks++ })
+			o := Start(broker.Endpoint{}, first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func(error) { breaks++ })
 			defer o.Close()
 			for n := range int64(10) {
 				o.Send([]replay.Message{{Number: n}}, func(_ int, err error) { outcomes <- err })
@@ -73,15 +73,15 @@ func TestTheLastCauseIsKeptUntilTheBrokerAnswers(t *testing.T) {
 			attempts = attempts[1:]
 			return &fakeLink{&written, false}, false, err
 		}
-		o := Start(endpoint.Endpoint{}, &fakeLink{&written, true}, dial, func(cause error) { told = cause })
+		o := Start(broker.Endpoint{}, &fakeLink{&written, true}, dial, func(cause error) { told = cause })
 		defer o.Close()
 		o.Send([]replay.Message{{Number: 4}}, func(int, error) {})
-		time.Sleep(Pause / 2)
+		time.Sleep(broker.ReconnectPause / 2)
 		for _, want := range []string{"broke (broken)", "nobody listens", "wrong password", "<nil>"} {
 			if got := fmt.Sprint(o.LastError()); !strings.Contains(got, want) {
 				t.Errorf("the last error is %q, want %q", got, want)
 			}
-			time.Sleep(Pause)
+			time.Sleep(broker.ReconnectPause)
 		}
 		if fmt.Sprint(told) != "broken" {
 			t.Errorf("the break was put down to %v", told)

@@ -8,24 +8,27 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// Item is a copy of a message, and whom to tell of its fate.
+// Item is a copy of a message, and the function to tell of the broker's answer.
 type Item struct {
-	replay.Message
-	Settle func(count int, err error)
-	answer Answer
+	Message replay.Message
+	Settle  func(count int, err error)
+	answer  Answer
 }
 
 // Copy makes an item that outlasts the call to Send.
 func Copy(m *replay.Message, settle func(int, error)) *Item {
 	item := &Item{Message: *m, Settle: settle}
-	item.Key, item.Value, item.Headers = bytes.Clone(m.Key), bytes.Clone(m.Value), nil
+	copied := &item.Message
+	copied.Key = bytes.Clone(m.Key)
+	copied.Value = bytes.Clone(m.Value)
+	copied.Headers = nil
 	for _, h := range m.Headers {
-		item.Headers = append(item.Headers, replay.Header{Key: h.Key, Value: bytes.Clone(h.Value)})
+		copied.Headers = append(copied.Headers, replay.Header{Key: h.Key, Value: bytes.Clone(h.Value)})
 	}
 	return item
 }
 
-// Queue passes items from any goroutines to one, and never makes them wait.
+// Queue passes items from any goroutines to one, and never makes those that add wait.
 type Queue struct {
 	mu    sync.Mutex
 	items []*Item
@@ -50,7 +53,8 @@ func (q *Queue) Add(items ...*Item) {
 func (q *Queue) Take(ctx context.Context) (items []*Item) {
 	for {
 		q.mu.Lock()
-		items, q.items = q.items, nil
+		items = q.items
+		q.items = nil
 		q.mu.Unlock()
 		if len(items) > 0 || ctx.Err() != nil {
 			return items

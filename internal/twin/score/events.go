@@ -17,7 +17,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/internal/transport"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -145,7 +145,7 @@ func ReadLines(source io.Reader) (*Events, error) {
 }
 
 // ReadTopic reads a topic from its start, until it has been quiet for some seconds.
-func ReadTopic(ctx context.Context, broker transport.Broker, topic string) (*Events, error) {
+func ReadTopic(ctx context.Context, from broker.Broker, topic string) (*Events, error) {
 	e := &Events{times: map[passage]map[int64]bool{}}
 	reading, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -153,7 +153,7 @@ func ReadTopic(ctx context.Context, broker transport.Broker, topic string) (*Eve
 	idle := time.AfterFunc(time.Hour, func() { fail(io.EOF) })
 	defer idle.Stop()
 	// An outage must end the reading before it can pass for the topic's end.
-	s := transport.Subscription{Topics: []string{topic}, FromStart: true, MaxOutage: quiet / 6, Fail: fail}
+	s := broker.Subscription{Topics: []string{topic}, FromStart: true, MaxOutage: quiet / 6, Fail: fail}
 	s.Handle = func(messages []replay.Message) error {
 		mu.Lock()
 		defer mu.Unlock()
@@ -163,7 +163,7 @@ func ReadTopic(ctx context.Context, broker transport.Broker, topic string) (*Eve
 		idle.Reset(quiet)
 		return nil
 	}
-	stop, err := broker.Subscribe(ctx, s)
+	stop, err := from.Subscribe(ctx, s)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,207 @@
+package amqp
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/Azure/go-amqp"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/replay"
+)
+
+// credit is how many messages of each address a broker may send us unaccepted.
+const credit = 1000
+
+// Subscribe implements broker.Broker. Subscriptions are durable, so that they outlast a restart of the broker.
+// A group's subscription is shared.
+func (c Config) Subscribe(ctx context.Context, s broker.Subscription) (stop func(), err error) {
+	return broker.RunMembers(ctx, s, c.String(), c.Warn, func(index int32) broker.Member {
+		return c.newMember(s, index)
+	})
+}
+
+// member implements broker.Member.
+type member struct {
+	sub       broker.Subscription
+	index     int32
+	endpoint  broker.Endpoint
+	queues    bool
+	container string
+
+	conn      *connection
+	receivers []*amqp.Receiver // one for each topic
+	meter     broker.Meter
+	handling  sync.Mutex
+}
+
+func (c Config) newMember(s broker.Subscription, index int32) *member {
+	return &member{
+		sub: s, index: index, endpoint: c.endpoint(), queues: c.Queues(), container: "tracekit-" + rand.Text(),
+	}
+}
+
+func (m *member) receiverOptions(topic string) *amqp.ReceiverOptions {
+	if m.queues {
+		// If the reader comes first, RabbitMQ makes the queue as durable as the reader asks.
+		return &amqp.ReceiverOptions{
+			Credit:             credit,
+			SourceCapabilities: []string{"queue"},
+			SourceDurability:   amqp.DurabilityConfiguration,
+		}
+	}
+	options := &amqp.ReceiverOptions{
+		Credit:             credit,
+		Name:               topic,
+		SourceCapabilities: []string{"topic"},
+		SourceDurability:   amqp.DurabilityUnsettledState,
+		SourceExpiryPolicy: amqp.ExpiryPolicyNever,
+	}
+	if m.sub.Group != "" {
+		options.Name = m.sub.Group + "-" + topic
+		options.SourceCapabilities = []string{"topic", "shared", "global"}
+	}
+	return options
+}
+
+func (m *member) Connect(ctx context.Context) error {
+	conn, err := connect(ctx, m.endpoint, m.container, m.meter.Wrap)
+	if err != nil {
+		return err
+	}
+	first := m.conn == nil
+	m.conn = conn
+	err = m.attach(ctx)
+	switch {
+	case err == nil:
+	case first:
+		m.Leave()
+	default:
+		conn.close() // The subscriptions stay, since they may hold messages for the next attempt.
+	}
+	return err
+}
+
+// attach opens a receiver for each topic.
+func (m *member) attach(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, broker.ReadyTimeout)
+	defer cancel()
+	m.receivers = nil
+	for _, topic := range m.sub.Topics {
+		receiver, err := m.conn.session.NewReceiver(ctx, topic, m.receiverOptions(topic))
+		if err != nil {
+			return explainAttach(topic, err)
+		}
+		m.receivers = append(m.receivers, receiver)
+	}
+	return nil
+}
+
+func explainAttach(topic string, err error) error {
+	err = fmt.Errorf("cannot read the address %s (%w): let this user subscribe to it or, "+
+		"if it is a queue, put ?as=queue after the broker's address", topic, err)
+	if hasCondition(err, amqp.ErrCondUnauthorizedAccess) {
+		return broker.Denial{Err: err}
+	}
+	return err
+}
+
+func (m *member) Read(ctx context.Context) error {
+	// An error of Handle must not be hidden by a broken connection, so the two are kept apart.
+	connected, disconnect := context.WithCancelCause(ctx)
+	defer disconnect(nil)
+	var handlers errgroup.Group
+	for topic := range m.receivers {
+		handlers.Go(func() error {
+			defer disconnect(nil)
+			return m.readTopic(connected, topic, disconnect)
+		})
+	}
+	if err := handlers.Wait(); err != nil || ctx.Err() != nil {
+		return err
+	}
+	m.conn.close()
+	return broker.Broken{Cause: context.Cause(connected)}
+}
+
+// readTopic returns an error from Handle, and passes any other to disconnect.
+func (m *member) readTopic(ctx context.Context, topic int, disconnect func(error)) error {
+	receiver := m.receivers[topic]
+	for ctx.Err() == nil {
+		next, err := receiver.Receive(ctx, nil)
+		if err != nil {
+			disconnect(err)
+			break
+		}
+		var received []*amqp.Message
+		for next != nil {
+			received = append(received, next)
+			next = receiver.Prefetched()
+		}
+		if err := m.handle(topic, received); err != nil {
+			return err
+		}
+		accept(ctx, receiver, received)
+	}
+	return nil
+}
+
+func (m *member) handle(topic int, received []*amqp.Message) error {
+	messages := make([]replay.Message, len(received))
+	for i, from := range received {
+		messages[i] = m.decode(topic, from)
+	}
+	m.meter.Report(messages, m.sub.Wire)
+	m.handling.Lock()
+	defer m.handling.Unlock()
+	return m.sub.Handle(messages)
+}
+
+// accept goes on after ctx has ended, since the messages have been handled.
+func accept(ctx context.Context, receiver *amqp.Receiver, messages []*amqp.Message) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), broker.DialTimeout)
+	defer cancel()
+	for _, message := range messages {
+		_ = receiver.AcceptMessage(ctx, message) // If this fails, the message only comes again.
+	}
+}
+
+func (m *member) decode(topic int, from *amqp.Message) replay.Message {
+	message := replay.Message{Topic: topic, Partition: m.index, Value: from.GetData(), Timestamp: time.Now()}
+	if text, ok := from.Value.(string); ok { // This is how JMS sends text.
+		message.Value = []byte(text)
+	}
+	if p := from.Properties; p != nil {
+		if p.CreationTime != nil {
+			message.Timestamp = *p.CreationTime
+		}
+		if p.Subject != nil {
+			message.Key = []byte(*p.Subject)
+		}
+	}
+	for name, value := range from.ApplicationProperties {
+		message.Headers = append(message.Headers, replay.Header{Key: name, Value: fmt.Append(nil, value)})
+	}
+	return message
+}
+
+// Leave ends a subscription of the member's own. A group's subscription stays, with its progress.
+func (m *member) Leave() {
+	if m.sub.Group == "" {
+		m.unsubscribe()
+	}
+	m.conn.close()
+}
+
+// unsubscribe closes the links, which ends their durable subscriptions.
+func (m *member) unsubscribe() {
+	ctx, cancel := context.WithTimeout(context.Background(), broker.DialTimeout)
+	defer cancel()
+	for _, receiver := range m.receivers {
+		_ = receiver.Close(ctx) // It fails on a broken connection, which has been reported already.
+	}
+}

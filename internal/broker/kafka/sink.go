@@ -1,0 +1,237 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/tracekit/tracekit/replay"
+)
+
+// openTimeout bounds each step of getting ready.
+const openTimeout = 30 * time.Second
+
+// Sink sends one replay's messages to a Kafka cluster.
+type Sink struct {
+	config  Config
+	control *kgo.Client
+	admin   *kadm.Client
+	causes  *causes
+
+	// Set by Open, with one of the two producers.
+	plan          replay.Plan
+	names         []string // of the topics, once each
+	batches       *batchProducer
+	records       *recordProducer
+	inTransaction bool
+
+	topics  map[string]*topic
+	looking sync.Mutex // at the topics
+	// replaced is set once a topic has been deleted and created again.
+	replaced     atomic.Pointer[error]
+	stopWatching context.CancelFunc
+	watching     sync.WaitGroup
+}
+
+var (
+	_ replay.Checkpointer = (*Sink)(nil)
+	_ replay.Confirmer    = (*Sink)(nil)
+	_ replay.Retrier      = (*Sink)(nil)
+)
+
+// Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
+func Dial(ctx context.Context, config Config) (*Sink, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	for _, tell := range []*func(string){&config.Note, &config.Warn} {
+		if *tell == nil {
+			*tell = func(string) {}
+		}
+	}
+	causes := &causes{config: config}
+	client, err := config.connect(ctx, kgo.WithHooks(causes))
+	if err != nil {
+		return nil, err
+	}
+	return &Sink{config: config, control: client, admin: kadm.NewClient(client), causes: causes}, nil
+}
+
+// Open checks the topics against the plan, creates those that are missing, and
+// waits until every partition has a leader. It never alters a topic that exists.
+func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
+	switch {
+	case s.names != nil:
+		return nil, errors.New("a sink serves one replay: dial again")
+	case plan.Resume != "" && !s.config.acksAll():
+		return nil, errors.New("--resume needs transactions, and they need --acks all")
+	}
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
+	defer cancel()
+	s.plan = plan
+	for _, topic := range plan.Topics {
+		if !slices.Contains(s.names, topic.Name) {
+			s.names = append(s.names, topic.Name)
+		}
+	}
+	topics, err := s.survey(ctx)
+	if err == nil {
+		err = s.preflight(ctx, topics)
+	}
+	if err == nil && !plan.DryRun {
+		err = s.prepare(ctx, topics)
+	}
+	if err != nil {
+		return nil, err
+	}
+	partitions := make([]int, len(plan.Topics))
+	for i, topic := range plan.Topics {
+		partitions[i] = topics[topic.Name].partitions
+	}
+	return partitions, nil
+}
+
+func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
+	if err := s.createMissing(ctx, topics); err != nil {
+		return err
+	}
+	if err := s.awaitLeaders(ctx, topics); err != nil {
+		return err
+	}
+	var err error
+	if s.Path() == Batches {
+		s.batches, err = s.newBatchProducer(ctx, topics)
+	} else {
+		s.records, err = s.newRecordProducer(ctx, topics)
+	}
+	if err != nil {
+		return err
+	}
+	s.topics = topics
+	_ = s.lookAtTopics(ctx) // which learns their ids
+	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
+	s.watching.Go(func() { s.watch(ctx) })
+	return nil
+}
+
+// Path returns the way that messages take. It is settled once Open has been called.
+func (s *Sink) Path() Path {
+	return s.config.path(s.plan.Resume != "")
+}
+
+// DescribePath returns the path's name, and what it means.
+func (s *Sink) DescribePath() (name, description string) {
+	if s.Path() == Batches {
+		return string(Batches), "whole record batches, idempotent"
+	}
+	return string(Records), "record by record, through franz-go's producer"
+}
+
+// requestProducerID gets the producer's id now, so that the first message leaves on time.
+func (s *Sink) requestProducerID(ctx context.Context, client *kgo.Client) (who identity, err error) {
+	err = retry(ctx, func() (err error) { who.id, who.epoch, err = client.ProducerID(ctx); return err })
+	return who, s.explainTransaction("the cluster gives no producer id", err)
+}
+
+// retry repeats a request for as long as Kafka's answer is "not yet".
+func retry(ctx context.Context, request func() error) error {
+	for {
+		err := request()
+		if code, ok := errors.AsType[*kerr.Error](err); !ok || !code.Retriable && !errors.Is(err, kerr.ConcurrentTransactions) {
+			return err
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			return fmt.Errorf("%w, until the time was up", err)
+		}
+	}
+}
+
+// Close drops the connections, and with them any message still in flight.
+func (s *Sink) Close() {
+	if s.stopWatching != nil {
+		s.stopWatching()
+		s.watching.Wait()
+	}
+	if s.batches != nil {
+		s.batches.close()
+	}
+	if s.records != nil {
+		s.abort()
+		s.records.client.Close()
+	}
+	s.control.Close()
+}
+
+// Send implements replay.Sink.
+func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
+	err := s.replacedTopic()
+	if err == nil {
+		err = s.begin()
+	}
+	switch {
+	case err != nil:
+		settle(len(messages), err)
+	case s.batches != nil:
+		s.batches.send(messages, settle)
+	default:
+		s.records.send(messages, settle)
+	}
+}
+
+// Flush implements replay.Flusher.
+func (s *Sink) Flush(ctx context.Context) {
+	switch {
+	case s.config.Linger == 0:
+	case s.batches != nil:
+		s.batches.flush(ctx)
+	default:
+		_ = s.records.client.Flush(ctx) // each message's own promise has its error
+	}
+}
+
+// errOffsetsWentBack stands for a batch that was stored before the end of an earlier one.
+var errOffsetsWentBack = errors.New("its offsets have gone back")
+
+func isSequenceError(err error) bool {
+	return errors.Is(err, kerr.OutOfOrderSequenceNumber) || errors.Is(err, kerr.UnknownProducerID)
+}
+
+func (s *Sink) explainProduce(topic string, partition int32, err error) error {
+	const safer = "raise --replication and min.insync.replicas"
+	what := fmt.Sprintf("a message for %s, partition %d, was refused", topic, partition)
+	switch {
+	case errors.Is(err, errOffsetsWentBack):
+		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): it was deleted "+
+			"and created again, or a broker lost its data, against which %s", topic, partition, err, safer)
+	case errors.Is(err, kerr.UnknownTopicID), errors.Is(err, kerr.UnknownTopicOrPartition):
+		return fmt.Errorf("the topic %s has been deleted, with the messages sent to it (%w): start the replay again", topic, err)
+	case isTooLarge(err):
+		return fmt.Errorf("%s as too large (%w): a message must fit the topic's max.message.bytes, --request-bytes "+
+			"and, on the records path, --batch-bytes; a batch must fit the first of those", what, err)
+	case errors.Is(err, kerr.InvalidTimestamp):
+		return fmt.Errorf("%s for its timestamp (%w): use --record-time send, or raise the topic's "+
+			"message.timestamp.after.max.ms or message.timestamp.before.max.ms", what, err)
+	case isSequenceError(err) && s.Path() == Batches:
+		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: %s", what, err, safer)
+	case isSequenceError(err):
+		remedy := "use --path batches, which can tell the two apart"
+		if s.plan.Resume != "" {
+			remedy = "if no broker has lost data, the same command carries on"
+		}
+		return fmt.Errorf("%s (%w): either the broker was restarted while several batches were unanswered, "+
+			"or it has lost acknowledged messages; %s", what, err, remedy)
+	case errors.Is(err, kerr.TopicAuthorizationFailed):
+		return fmt.Errorf("%s (%w): grant this user Write on the topic", what, err)
+	}
+	return s.explainTransaction(what, err)
+}

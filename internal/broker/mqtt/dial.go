@@ -1,0 +1,199 @@
+package mqtt
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+	pahosession "github.com/eclipse/paho.golang/paho/session"
+	"github.com/eclipse/paho.golang/paho/session/state"
+
+	"github.com/tracekit/tracekit/internal/broker"
+)
+
+const (
+	// sessionExpiry is how long a broker keeps what it has for us while we are cut off.
+	sessionExpiry = 5 * time.Minute
+	// receiveMaximum is how many messages a broker may send us unacknowledged.
+	receiveMaximum   = 1000
+	keepAliveSeconds = 30
+)
+
+// session is one client, through all its connections.
+type session struct {
+	endpoint broker.Endpoint
+	// receive, if set, gets each message, which is acknowledged when it returns.
+	receive func(*paho.Publish)
+	// wrap, if set, sees each new connection.
+	wrap func(net.Conn) net.Conn
+
+	id      string
+	state   *sessionState
+	started bool
+}
+
+func newSession(e broker.Endpoint) *session {
+	return &session{
+		endpoint: e,
+		id:       "tracekit" + rand.Text()[:15], // Every broker must accept an id of 23 characters.
+		state:    &sessionState{SessionManager: state.NewInMemory()},
+	}
+}
+
+// sessionState is Paho's own, but keeps the channel on which the answer to the latest message will come.
+// Paho drops that channel when a message is published without waiting.
+type sessionState struct {
+	pahosession.SessionManager
+	lastAnswer <-chan packets.ControlPacket
+}
+
+func (s *sessionState) AddToSession(ctx context.Context, p pahosession.Packet) (<-chan packets.ControlPacket, error) {
+	answer, err := s.SessionManager.AddToSession(ctx, p)
+	s.lastAnswer = answer
+	return answer, err
+}
+
+// connection is one connection of a session.
+type connection struct {
+	client *paho.Client
+	socket net.Conn
+	limits *paho.ConnackProperties
+	// resumed says that the broker still had the session.
+	resumed bool
+	// failure has the first error that the client has reported as its cause.
+	failure context.Context
+}
+
+// connect carries on the session, if the broker still has it.
+func (s *session) connect(ctx context.Context) (*connection, error) {
+	socket, err := s.endpoint.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.wrap != nil {
+		socket = s.wrap(socket)
+	}
+	failure, fail := context.WithCancelCause(context.Background())
+	client := s.newClient(socket, fail)
+	request := s.connectPacket()
+	s.started = true
+
+	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
+	defer cancel()
+	answer, err := client.Connect(ctx, request)
+	if err != nil && answer == nil {
+		return nil, s.endpoint.Explain(errors.Join(err, ctx.Err()))
+	}
+	if err != nil {
+		return nil, s.explainAnswer(answer.ReasonCode, err)
+	}
+	conn := &connection{
+		client: client, socket: socket, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
+	}
+	if conn.limits == nil {
+		conn.limits = new(paho.ConnackProperties)
+	}
+	return conn, nil
+}
+
+func (s *session) newClient(socket net.Conn, fail func(error)) *paho.Client {
+	config := paho.ClientConfig{
+		Conn:          packets.NewThreadSafeConn(socket),
+		Session:       s.state,
+		PacketTimeout: 24 * time.Hour, // The replay has the timeout.
+		OnClientError: fail,
+		OnServerDisconnect: func(d *paho.Disconnect) {
+			var detail string
+			if d.Properties != nil {
+				detail = d.Properties.ReasonString
+			}
+			fail(errors.New("the broker hung up: " + reason(d.Packet().Reason(), detail)))
+		},
+	}
+	if s.receive != nil {
+		config.OnPublishReceived = append(config.OnPublishReceived, func(r paho.PublishReceived) (bool, error) {
+			s.receive(r.Packet)
+			return true, nil
+		})
+	}
+	return paho.NewClient(config)
+}
+
+func (s *session) connectPacket() *paho.Connect {
+	return &paho.Connect{
+		ClientID:     s.id,
+		CleanStart:   !s.started,
+		KeepAlive:    keepAliveSeconds,
+		Username:     s.endpoint.User,
+		UsernameFlag: s.endpoint.User != "",
+		Password:     []byte(s.endpoint.Password),
+		PasswordFlag: s.endpoint.Password != "",
+		Properties: &paho.ConnectProperties{
+			SessionExpiryInterval: new(uint32(sessionExpiry.Seconds())),
+			ReceiveMaximum:        new(uint16(receiveMaximum)),
+			RequestProblemInfo:    true,
+		},
+	}
+}
+
+// explainAnswer is for a connection that failed although the broker answered it with some reason code.
+func (s *session) explainAnswer(code byte, err error) error {
+	switch code {
+	case packets.ConnackSuccess: // The connection broke while the client sent again what was unanswered.
+		return s.endpoint.Broke(err)
+	case packets.ConnackBadUsernameOrPassword, packets.ConnackNotAuthorized:
+		return s.endpoint.RefusedLogin()
+	}
+	why := reason((&packets.Connack{ReasonCode: code}).Reason(), err.Error())
+	err = fmt.Errorf("the broker at %s refused the connection (%s): check that it speaks MQTT 5, and see its log",
+		s.endpoint.URL.Host, why)
+	if code == packets.ConnackBanned {
+		return broker.Denial{Err: err}
+	}
+	return err
+}
+
+// reason joins Paho's text for a reason code to any detail from the broker.
+func reason(standard, detail string) string {
+	name, _, _ := strings.Cut(standard, " - ") // The rest quotes the specification.
+	return strings.TrimSuffix(name+": "+detail, ": ")
+}
+
+// err returns why the connection has ended, or nil if it has not.
+func (c *connection) err() error {
+	select {
+	case <-c.client.Done():
+	default:
+		return nil
+	}
+	// The client reports the cause just after it has ended, and none if we ended it.
+	select {
+	case <-c.failure.Done():
+		return context.Cause(c.failure)
+	case <-time.After(time.Second):
+		return net.ErrClosed
+	}
+}
+
+// interrupt ends a write that the broker has stopped reading.
+func (c *connection) interrupt() { _ = c.socket.SetWriteDeadline(time.Now()) }
+
+// drop ends the connection, and leaves the session on the broker.
+func (c *connection) drop() {
+	_ = c.socket.Close()
+	<-c.client.Done()
+}
+
+// end ends the connection, and has the broker forget the session. If that fails, the session expires later.
+func (c *connection) end() {
+	_ = c.socket.SetDeadline(time.Now().Add(time.Second))
+	expireNow := &paho.DisconnectProperties{SessionExpiryInterval: new(uint32(0))}
+	_ = c.client.Disconnect(&paho.Disconnect{Properties: expireNow})
+	c.drop()
+}

@@ -1,0 +1,180 @@
+package mqtt
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/eclipse/paho.golang/packets"
+	"github.com/eclipse/paho.golang/paho"
+
+	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/broker/outbox"
+	"github.com/tracekit/tracekit/replay"
+)
+
+const (
+	// packetFraming is the most that a PUBLISH packet takes besides its topic, payload and properties.
+	packetFraming = 16
+	// propertyFraming is what a user property takes besides its name and value.
+	propertyFraming = 5
+)
+
+// Sink sends one replay's messages to a broker.
+type Sink struct {
+	qos     byte
+	warn    func(string)
+	session *session
+	conn    *connection // the latest
+	topics  []replay.Topic
+	outbox  *outbox.Outbox
+}
+
+// Dial connects to a broker. It fails within seconds if none answers or the login is refused.
+func Dial(ctx context.Context, config Config) (*Sink, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	session := newSession(config.endpoint())
+	conn, err := session.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if most := conn.limits.MaximumQoS; most != nil && *most < config.qos() {
+		conn.end()
+		return nil, fmt.Errorf("the broker offers a QoS of up to %d: lower --qos", *most)
+	}
+	return &Sink{qos: config.qos(), warn: broker.OrDiscard(config.Warn), session: session, conn: conn}, nil
+}
+
+// Open implements replay.Sink. MQTT has no partitions, and topics need not be created.
+func (s *Sink) Open(_ context.Context, plan replay.Plan) ([]int, error) {
+	if err := Kind.CheckPlan(plan); err != nil {
+		return nil, err
+	}
+	if s.outbox != nil || plan.EventTimestamps {
+		return nil, errors.New("an MQTT sink serves one replay, and has no timestamp for --record-time event")
+	}
+	s.topics = plan.Topics
+	s.outbox = outbox.Start(s.session.endpoint, link{s, s.conn}, s.redial, s.warnOfBreak)
+	return slices.Repeat([]int{1}, len(plan.Topics)), nil
+}
+
+func (s *Sink) warnOfBreak(cause error) {
+	s.warn(fmt.Sprintf("the connection to %s broke (%s), so messages may be lost or repeated; connecting again",
+		s.session.endpoint.URL.Host, broker.Brief(cause)))
+}
+
+func (s *Sink) redial(ctx context.Context) (outbox.Link, bool, error) {
+	s.conn.drop()
+	conn, err := s.session.connect(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	s.conn = conn
+	return link{s, conn}, conn.resumed, nil
+}
+
+// Send implements replay.Sink.
+func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
+	s.outbox.Send(messages, settle)
+}
+
+// LastError implements replay.Retrier.
+func (s *Sink) LastError() error {
+	if s.outbox == nil {
+		return nil
+	}
+	return s.outbox.LastError()
+}
+
+// Close drops the connection, and with it any message still in flight.
+func (s *Sink) Close() {
+	if s.outbox != nil {
+		s.outbox.Close()
+	}
+	s.conn.end()
+}
+
+// link is one of a sink's connections, as its outbox uses it.
+type link struct {
+	sink *Sink
+	conn *connection
+}
+
+// Close leaves the connection open, since only the sink knows whether the session is to end with it.
+func (link) Close() {}
+
+func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
+	name := l.sink.topics[m.Topic].Name
+	p := &paho.Publish{
+		Topic: joinTopic(name, m.Key), QoS: l.sink.qos, Payload: m.Value, Properties: new(paho.PublishProperties),
+	}
+	size := packetFraming + len(p.Topic) + len(m.Value)
+	for _, h := range m.Headers {
+		p.Properties.User.Add(h.Key, string(h.Value))
+		size += propertyFraming + len(h.Key) + len(h.Value)
+	}
+	// A broker would only hang up on a packet that is too large, again and again.
+	if most := l.conn.limits.MaximumPacketSize; most != nil && size > int(*most) {
+		return nil, outbox.Refusef("a message for %s takes %d bytes, more than the broker's maximum packet size "+
+			"of %d: raise that, or send smaller messages", p.Topic, size, *most)
+	}
+
+	stopWatching := context.AfterFunc(ctx, l.conn.interrupt)
+	defer stopWatching()
+	_, err := l.conn.client.PublishWithOptions(ctx, p, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
+	switch {
+	case errors.Is(err, paho.ErrInvalidArguments), errors.Is(err, packets.ErrEncoding):
+		return nil, outbox.Refusef("a message for %s does not fit MQTT (%w): shorten its key or headers", name, err)
+	case errors.Is(err, paho.ErrNetworkErrorAfterStored):
+		// The session has the message, and sends it on the next connection.
+	case err != nil:
+		return nil, cmp.Or(l.conn.err(), err)
+	}
+	if l.sink.qos == 0 {
+		return func(context.Context) error { return nil }, nil
+	}
+	answer := l.sink.session.state.lastAnswer
+	return func(ctx context.Context) error { return l.sink.await(ctx, p.Topic, answer) }, nil
+}
+
+// await watches the sink's latest connection, since an answer may come on a later one than its message went on.
+func (s *Sink) await(ctx context.Context, topic string, answer <-chan packets.ControlPacket) error {
+	var packet packets.ControlPacket
+	select {
+	case packet = <-answer:
+	case <-s.conn.client.Done():
+		return s.conn.err()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	switch content := packet.Content.(type) {
+	case *packets.Puback:
+		return checkAnswer(topic, content.ReasonCode, content.Properties)
+	case *packets.Pubrec:
+		return checkAnswer(topic, content.ReasonCode, content.Properties)
+	case *packets.Pubcomp: // The broker took the message one step before.
+		return nil
+	}
+	return cmp.Or(s.conn.err(), paho.ErrConnectionLost)
+}
+
+// checkAnswer returns the refusal that a reason code stands for, if it is one.
+func checkAnswer(topic string, code byte, properties *packets.Properties) error {
+	if code < packets.PubackUnspecifiedError {
+		return nil
+	}
+	if code == packets.PubackNotAuthorized {
+		return outbox.Refusef("a message for %s was refused as not authorised: "+
+			"grant this user write access to the topic", topic)
+	}
+	var detail string
+	if properties != nil {
+		detail = properties.ReasonString
+	}
+	why := reason((&packets.Puback{ReasonCode: code}).Reason(), detail)
+	return outbox.Refusef("a message for %s was refused (%s): see the broker's log", topic, why)
+}
