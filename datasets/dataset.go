@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/zipfile"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -33,14 +34,7 @@ func Recognise(path string) bool {
 	if err != nil || !info.Mode().IsRegular() || info.Name() == manifestName {
 		return err == nil && (info.IsDir() || info.Name() == manifestName)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	magic := make([]byte, 4)
-	_, _ = io.ReadFull(file, magic)
-	return string(magic) == "PK\x03\x04"
+	return zipfile.SniffFile(path)
 }
 
 // Open reads and checks the manifest of a dataset, which is a folder or a

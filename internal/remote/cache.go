@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -19,12 +18,22 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/zipfile"
 	"github.com/tracekit/tracekit/schema"
 )
 
+// The names in a URL's folder in the cache.
 const (
-	copyPrefix       = "copy-"
-	manifestName     = "manifest.json"
+	// copyPrefix begins the name of each whole download.
+	copyPrefix = "copy-"
+	// verifiedName is the file that names the current copy, and on a second line its version.
+	verifiedName = "verified"
+	// probeName is the folder with the manifest that the server gave last.
+	probeName    = "probe"
+	manifestName = "manifest.json"
+)
+
+const (
 	maxManifestBytes = 256 << 20
 	maxPackBytes     = 1 << 40
 )
@@ -75,7 +84,7 @@ func Open(ctx context.Context, address string, options Options) (d *datasets.Dat
 	defer unlock()
 
 	// Each download has a name of its own, so that none disturbs a command that reads an earlier one.
-	record, _ := os.ReadFile(e.file("verified"))
+	record, _ := os.ReadFile(e.file(verifiedName))
 	name, version, _ := strings.Cut(string(record), "\n")
 	usable := name != "" && !e.Unverified && e.intact(name)
 	current, err := e.probe(ctx)
@@ -83,7 +92,7 @@ func Open(ctx context.Context, address string, options Options) (d *datasets.Dat
 	case err == nil && e.ManifestOnly && e.pack && e.first.ranged && e.first.size > 0:
 		return datasets.OpenPack(shown(e.url), &rangeReader{ctx: ctx, store: e.store, url: e.url, size: e.first.size}, e.first.size)
 	case err == nil && e.ManifestOnly && !e.pack:
-		return e.open("probe")
+		return e.open(probeName)
 	case err == nil && usable && current != "" && version == current:
 		return e.open(name)
 	case err == nil:
@@ -169,31 +178,44 @@ func (e *entry) lock(ctx context.Context) (unlock func(), err error) {
 	}
 }
 
-// probe finds out whether the URL is a pack's or a folder's, and names what is there now, if the server lets it.
+// probe finds out whether the URL is a pack's or a folder's. It returns the version that the
+// server has now, which is empty if the server does not tell.
 func (e *entry) probe(ctx context.Context) (current string, err error) {
 	if !strings.HasSuffix(e.url.Path, "/") && e.url.Path != "" {
-		magic := make([]byte, 2)
-		err := retry(ctx, e.url, func() (_ bool, err error) {
-			if e.first, err = get(ctx, e.store, e.url, "bytes=0-1"); err == nil {
-				_, _ = io.ReadFull(e.first, magic)
-				_ = e.first.Close()
-			}
-			return false, err
-		})
+		isZip, err := e.sniff(ctx)
 		if err != nil && (isPackName(e.url) || transient(err)) {
 			return "", err
 		}
-		if e.pack = isPackName(e.url) || string(magic) == "PK"; e.pack && e.first.version == "" {
-			return "", nil
-		} else if e.pack {
-			return e.first.stamp(), nil
-		}
+		e.pack = isZip || isPackName(e.url)
 	}
-	if err := download(ctx, e.store, below(e.url, manifestName), e.file("probe", manifestName), maxManifestBytes, func(int64, int64) {}); err != nil {
+	if e.pack && e.first.version == "" {
+		return "", nil
+	}
+	if e.pack {
+		return e.first.fingerprint(), nil
+	}
+	target := e.file(probeName, manifestName)
+	err = download(ctx, e.store, below(e.url, manifestName), target, maxManifestBytes, func(int64, int64) {})
+	if err != nil {
 		return "", err
 	}
-	manifest, err := os.ReadFile(e.file("probe", manifestName))
+	manifest, err := os.ReadFile(target)
 	return fmt.Sprintf("%x", sha256.Sum256(manifest)), err
+}
+
+// sniff asks for the URL's first bytes, and keeps the answer in e.first.
+func (e *entry) sniff(ctx context.Context) (isZip bool, err error) {
+	err = retry(ctx, e.url, func() (bool, error) {
+		first, err := get(ctx, e.store, e.url, byteRange(0, zipfile.SignatureBytes))
+		if err != nil {
+			return false, err
+		}
+		defer first.Close()
+		e.first = first
+		isZip = zipfile.Sniff(first)
+		return false, nil
+	})
+	return isZip, err
 }
 
 func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Dataset, err error) {
@@ -219,7 +241,7 @@ func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Datase
 		err = fmt.Errorf("%s: %w", shown(e.url), problems[0])
 	}
 	if err == nil {
-		err = os.WriteFile(e.file("verified"), []byte(name+"\n"+current), 0o666)
+		err = os.WriteFile(e.file(verifiedName), []byte(name+"\n"+current), 0o666)
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close(), os.RemoveAll(e.file(name)))
@@ -229,7 +251,7 @@ func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Datase
 
 // sweep removes the copies that are superseded, and so old that nobody is likely to read them still.
 func (e *entry) sweep() {
-	record, _ := os.ReadFile(e.file("verified"))
+	record, _ := os.ReadFile(e.file(verifiedName))
 	entries, _ := os.ReadDir(e.dir)
 	for _, old := range entries {
 		info, err := old.Info()
@@ -241,7 +263,7 @@ func (e *entry) sweep() {
 
 // downloadFolder gathers the parts in a folder named for their manifest, so that what is there is of this very dataset.
 func (e *entry) downloadFolder(ctx context.Context, current string) error {
-	listing, err := e.open("probe") // which refuses paths that lead elsewhere
+	listing, err := e.open(probeName) // which refuses paths that lead elsewhere
 	if err != nil {
 		return err
 	}
@@ -260,5 +282,5 @@ func (e *entry) downloadFolder(ctx context.Context, current string) error {
 		}
 		done += part.Bytes
 	}
-	return os.Rename(e.file("probe", manifestName), e.file(current, manifestName))
+	return os.Rename(e.file(probeName, manifestName), e.file(current, manifestName))
 }

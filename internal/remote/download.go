@@ -31,7 +31,7 @@ func download(ctx context.Context, s store, u *url.URL, target string, limit int
 		}
 		known, _ := os.ReadFile(versionFile)
 		r, err := get(ctx, s, u, fmt.Sprintf("bytes=%d-", w.done))
-		if errors.Is(err, statusError(http.StatusRequestedRangeNotSatisfiable)) || err == nil && r.ranged && w.done > 0 && r.stamp() != string(known) {
+		if errors.Is(err, statusError(http.StatusRequestedRangeNotSatisfiable)) || err == nil && r.ranged && w.done > 0 && r.fingerprint() != string(known) {
 			if err == nil {
 				_ = r.Close()
 			}
@@ -44,7 +44,7 @@ func download(ctx context.Context, s store, u *url.URL, target string, limit int
 		if !r.ranged {
 			w.done = 0
 		}
-		if err := errors.Join(file.Truncate(w.done), os.WriteFile(versionFile, []byte(r.stamp()), 0o666)); err != nil {
+		if err := errors.Join(file.Truncate(w.done), os.WriteFile(versionFile, []byte(r.fingerprint()), 0o666)); err != nil {
 			return false, finalError{err}
 		}
 		if w.total = r.size; r.size <= limit {
@@ -63,8 +63,8 @@ func download(ctx context.Context, s store, u *url.URL, target string, limit int
 	return os.Rename(partial, target)
 }
 
-// stamp tells one version of a file from another, as far as the server lets us. Verifying does the rest.
-func (r *reply) stamp() string { return fmt.Sprint(r.size, " ", r.version) }
+// fingerprint tells one version of a file from another, as far as the server lets us. Verifying does the rest.
+func (r *reply) fingerprint() string { return fmt.Sprint(r.size, " ", r.version) }
 
 type progressWriter struct {
 	file        *os.File
@@ -100,7 +100,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (int, error) {
 	if offset < r.start || end > r.start+int64(len(r.block)) {
 		block := make([]byte, min(max(end, offset+blockBytes), r.size)-offset)
 		err := retry(r.ctx, r.url, func() (bool, error) {
-			reply, err := get(r.ctx, r.store, r.url, fmt.Sprintf("bytes=%d-%d", offset, offset+int64(len(block))-1))
+			reply, err := get(r.ctx, r.store, r.url, byteRange(offset, len(block)))
 			if err != nil {
 				return false, err
 			}

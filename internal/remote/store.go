@@ -64,6 +64,11 @@ type store interface {
 	get(ctx context.Context, u *url.URL, ranges string) (*reply, error)
 }
 
+// byteRange returns the Range header for some bytes from an offset on.
+func byteRange(offset int64, length int) string {
+	return fmt.Sprintf("bytes=%d-%d", offset, offset+int64(length)-1)
+}
+
 // statusError is a server's refusal.
 type statusError int
 

@@ -5,12 +5,10 @@ package sensorfile
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/bounded"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
@@ -74,16 +72,9 @@ func newCamera() camera { return camera{fov: 180, reach: 200} }
 
 // Read reads the sensors file at path, which may be a pipe.
 func Read(path string) (*File, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no sensors file at %s: check the path", path)
-	} else if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	data, err := bounded.ReadFile(path, "sensors file", maxFileBytes)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the sensors file: %w", err)
+		return nil, err
 	}
 	return parse(path, data)
 }

@@ -15,9 +15,6 @@ import (
 )
 
 func parse(name string, data []byte) (*File, error) {
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a sensors file: check that it is the right file", name, maxFileBytes>>20)
-	}
 	root, err := textfile.YAML(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -2,6 +2,7 @@ package sensorfile
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -111,12 +112,21 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"noise:", "---\nnoise:", "second document"},
 		{"    bearing", "\tbearing", "indent with spaces"},
 		{clean, "# nothing\n", "it is empty"},
-		{clean, strings.Repeat("#", maxFileBytes+1), "limit of 4 MiB"},
 		{"noise:", "  - {id: x, at: {x: 0, y: 0}, edges: &e [" + strings.Repeat("007,", 5000) + "]}\n" + manyCameras(1000) + "noise:", "which is the limit"},
 	} {
 		if _, _, err := resolve(strings.Replace(clean, c.old, c.replacement, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %.40q: got %v, want %q", c.replacement, err, c.want)
 		}
+	}
+}
+
+func TestLargeFileIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "sensors.yaml")
+	if err := os.WriteFile(path, []byte(strings.Repeat("#", maxFileBytes+1)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(path); err == nil || !strings.Contains(err.Error(), "limit of 4 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

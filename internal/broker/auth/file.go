@@ -1,11 +1,7 @@
 package auth
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -32,25 +28,7 @@ var synonyms = map[string]string{
 // backslash. It knows no escapes, so Java's must not be applied to them.
 var verbatim = regexp.MustCompile(`(?m)^[ \t]*(sasl\.username|sasl\.password|ssl\.(?:ca|certificate|key)\.location)[ \t]*=(.*)$`)
 
-// readFile reads a small file, which may be a pipe.
-func readFile(path, what string) ([]byte, error) {
-	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s at %s: check the path", what, path)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot read the %s: %w", what, err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the %s: %w", what, err)
-	} else if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of 1 MiB for a %s: check that it is the right file", path, what)
-	}
-	return data, nil
-}
-
-// readText is readFile for text, without a byte-order mark and with plain line ends.
+// readText reads a small text file, without a byte-order mark and with plain line ends.
 func readText(path, what string) (string, error) {
 	data, err := textfile.Read(path, what, maxFileBytes)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), err

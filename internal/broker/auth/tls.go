@@ -16,6 +16,8 @@ import (
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"github.com/youmark/pkcs8"
 	"software.sslmate.com/src/go-pkcs12"
+
+	"github.com/tracekit/tracekit/internal/base/bounded"
 )
 
 // store is the certificates and the key in a PEM file, a PKCS #12 file or a Java key store.
@@ -121,7 +123,7 @@ func load(what string, paths []string, inline, password, keyPassword string) (*s
 			}
 		}
 		for _, file := range files {
-			data, err := readFile(file, what)
+			data, err := bounded.ReadFile(file, what, maxFileBytes)
 			if err != nil {
 				return nil, err
 			}

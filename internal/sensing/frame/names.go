@@ -1,6 +1,10 @@
 package frame
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
 
 // generation is how many names are remembered before the oldest are forgotten.
 const generation = 1 << 16
@@ -21,7 +25,8 @@ func (n *Names) Of(raw []byte) string {
 	name, ok := n.older[string(raw)]
 	if !ok {
 		if !utf8.Valid(raw) {
-			return latin1(raw)
+			decoded, _ := charmap.ISO8859_1.NewDecoder().Bytes(raw) // Every byte is a character, so it cannot fail.
+			return string(decoded)
 		}
 		name = string(raw)
 	}
@@ -30,12 +35,4 @@ func (n *Names) Of(raw []byte) string {
 	}
 	n.recent[name] = name
 	return name
-}
-
-func latin1(raw []byte) string {
-	runes := make([]rune, len(raw))
-	for i, b := range raw {
-		runes[i] = rune(b)
-	}
-	return string(runes)
 }
