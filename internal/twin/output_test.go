@@ -61,7 +61,7 @@ func TestAFewStuckEventsEndTheRun(t *testing.T) {
 		publisher.settle(1, nil)
 		for range 2 {
 			time.Sleep(maxDelay / 2)
-			if err := r.tick(t.Context(), time.Now(), false); err != nil {
+			if err := r.tick(time.Now(), false); err != nil {
 				t.Fatalf("though the broker may be restarting: %v", err)
 			}
 		}
@@ -69,7 +69,7 @@ func TestAFewStuckEventsEndTheRun(t *testing.T) {
 			t.Errorf("it warned %q", warnings)
 		}
 		time.Sleep(time.Second)
-		if err := r.tick(t.Context(), time.Now(), false); !errors.Is(err, publisher.cause) {
+		if err := r.tick(time.Now(), false); !errors.Is(err, publisher.cause) {
 			t.Errorf("the tick gave %v", err)
 		}
 	})

@@ -87,7 +87,7 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 	c.Ready()
 	for ticks := 1; ctx.Err() == nil && alive.Err() == nil; ticks++ {
 		time.Sleep(tickInterval)
-		if err := r.tick(ctx, time.Now(), ticks%ticksPerFlush == 0); err != nil {
+		if err := r.tick(time.Now(), ticks%ticksPerFlush == 0); err != nil {
 			fail(err)
 		}
 	}
@@ -96,7 +96,7 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 	stop()
 	err = context.Cause(alive)
 	if err == nil {
-		err = cmp.Or(r.tick(ctx, time.Now(), true), r.output.await(0))
+		err = cmp.Or(r.tick(time.Now(), true), r.output.await(0))
 	}
 	status.Counters = r.twin.Status().Counters
 	return status, err
@@ -142,12 +142,12 @@ func (r *running) dropOldShares(ctx context.Context) error {
 		}
 		partitions, _ = strconv.Atoi(described.Topics[topic]["partitions"])
 	}
-	return r.shared.dropFrom(ctx, partitions)
+	return r.shared.dropFrom(partitions)
 }
 
 func (r *running) close() {
 	if r.shared != nil {
-		_ = r.shared.client.Close()
+		r.shared.client.Close()
 	}
 	if r.output != nil {
 		r.output.publisher.Close()
@@ -167,13 +167,13 @@ func (r *running) publish() {
 }
 
 // exchangeCounts tells once of each spell in which Redis fails.
-func (r *running) exchangeCounts(ctx context.Context) {
-	elsewhere, err := r.shared.exchange(context.WithoutCancel(ctx), r.twin.Counts())
+func (r *running) exchangeCounts() {
+	elsewhere, err := r.shared.exchange(r.twin.Counts())
 	if err == nil {
 		r.elsewhere = elsewhere
 	} else if !r.redisIsAway {
 		r.Warn(fmt.Sprintf("the counts in Redis at %s are out of date from %s until it takes them again: %v",
-			r.shared.address, time.Now().Format(time.TimeOnly), err))
+			r.shared.client.Address(), time.Now().Format(time.TimeOnly), err))
 	}
 	r.redisIsAway = err != nil
 }
@@ -191,9 +191,9 @@ func (r *running) checkOutput() error {
 	return nil
 }
 
-func (r *running) tick(ctx context.Context, now time.Time, flush bool) error {
+func (r *running) tick(now time.Time, flush bool) error {
 	if r.shared != nil {
-		r.exchangeCounts(ctx)
+		r.exchangeCounts()
 	}
 	r.twin.Tick(now, r.elsewhere)
 	r.publish()
