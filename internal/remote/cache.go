@@ -53,32 +53,35 @@ func isPackName(u *url.URL) bool { return strings.HasSuffix(strings.ToLower(u.Pa
 
 // entry is one URL's place in the cache.
 type entry struct {
-	Options
-	store store
-	url   *url.URL
-	dir   string
-	// Set by probe.
+	options Options
+	store   store
+	url     *url.URL
+	dir     string
+	// pack says that the URL is a pack's, and first is the answer to the request for its first bytes. probe sets both.
 	pack  bool
 	first *reply
 }
 
-// Open returns the dataset at a URL, from a verified local copy. It asks the
-// server whether that is still current, and uses it all the same if none answers.
-func Open(ctx context.Context, address string, options Options) (d *datasets.Dataset, err error) {
-	e := &entry{Options: options}
-	if e.url, err = parse(address); err != nil {
+// Open returns the dataset at a URL, from a verified local copy. It asks the server whether
+// the copy is still current. If no server answers, it uses the copy with a warning.
+func Open(ctx context.Context, address string, options Options) (*datasets.Dataset, error) {
+	u, err := parse(address)
+	if err != nil {
 		return nil, err
 	}
-	if path.Base(e.url.Path) == manifestName {
-		e.url = below(e.url, "..")
+	if path.Base(u.Path) == manifestName {
+		u = below(u, "..")
 	}
-	if e.store, err = storeFor(ctx, e.url); err != nil {
+	s, err := storeFor(ctx, u)
+	if err != nil {
 		return nil, err
 	}
+	e := &entry{options: options, store: s, url: u}
 	unlock, err := e.lock(ctx)
 	if errors.Is(err, context.Canceled) {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot use the cache (%w): set TRACEKIT_CACHE to a folder that you may write to", err)
 	}
 	defer unlock()
@@ -86,19 +89,20 @@ func Open(ctx context.Context, address string, options Options) (d *datasets.Dat
 	// Each download has a name of its own, so that none disturbs a command that reads an earlier one.
 	record, _ := os.ReadFile(e.file(verifiedName))
 	name, version, _ := strings.Cut(string(record), "\n")
-	usable := name != "" && !e.Unverified && e.intact(name)
+	usable := name != "" && !e.options.Unverified && e.intact(name)
 	current, err := e.probe(ctx)
 	switch {
-	case err == nil && e.ManifestOnly && e.pack && e.first.ranged && e.first.size > 0:
-		return datasets.OpenPack(shown(e.url), &rangeReader{ctx: ctx, store: e.store, url: e.url, size: e.first.size}, e.first.size)
-	case err == nil && e.ManifestOnly && !e.pack:
+	case err == nil && e.options.ManifestOnly && e.pack && e.first.ranged && e.first.size > 0:
+		pack := &rangeReader{ctx: ctx, store: e.store, url: e.url, size: e.first.size}
+		return datasets.OpenPack(shown(e.url), pack, pack.size)
+	case err == nil && e.options.ManifestOnly && !e.pack:
 		return e.open(probeName)
 	case err == nil && usable && current != "" && version == current:
 		return e.open(name)
 	case err == nil:
 		return e.refresh(ctx, current)
 	case usable && transient(err) && ctx.Err() == nil:
-		e.Warn(shown(e.url) + " cannot be reached, so the copy in the cache is used")
+		e.options.Warn(shown(e.url) + " cannot be reached, so the copy in the cache is used")
 		return e.open(name)
 	}
 	return nil, err
@@ -142,12 +146,14 @@ func (e *entry) file(names ...string) string { return filepath.Join(e.dir, filep
 func (e *entry) lock(ctx context.Context) (unlock func(), err error) {
 	root := os.Getenv("TRACEKIT_CACHE")
 	if root == "" {
-		if root, err = os.UserCacheDir(); err != nil {
+		root, err = os.UserCacheDir()
+		if err != nil {
 			return nil, err
 		}
 		root = filepath.Join(root, "tracekit")
 	}
-	e.dir = filepath.Join(root, fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.TrimSuffix(e.url.String(), "/")))))
+	urlHash := sha256.Sum256([]byte(strings.TrimSuffix(e.url.String(), "/")))
+	e.dir = filepath.Join(root, fmt.Sprintf("%.16x", urlHash))
 	if err := os.MkdirAll(e.dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -166,12 +172,13 @@ func (e *entry) lock(ctx context.Context) (unlock func(), err error) {
 			}
 		}
 	}()
-	for patience := time.After(2 * time.Second); ; {
+	patience := time.After(2 * time.Second)
+	for {
 		select {
 		case r := <-locked:
 			return r.unlock, r.err
 		case <-patience:
-			e.Warn("waiting for another command that is getting " + shown(e.url))
+			e.options.Warn("waiting for another command that is getting " + shown(e.url))
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -218,13 +225,17 @@ func (e *entry) sniff(ctx context.Context) (isZip bool, err error) {
 	return isZip, err
 }
 
+// refresh downloads the current version into a new copy, and verifies it.
 func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Dataset, err error) {
 	e.sweep()
-	name, got := copyPrefix+rand.Text(), e.file("pack")
+	name := copyPrefix + rand.Text()
+	var got string
 	if e.pack {
-		err = download(ctx, e.store, e.url, got, maxPackBytes, e.Progress)
+		got = e.file("pack")
+		err = download(ctx, e.store, e.url, got, maxPackBytes, e.options.Progress)
 	} else {
-		got, err = e.file(current), e.downloadFolder(ctx, current)
+		got = e.file(current)
+		err = e.downloadFolder(ctx, current)
 	}
 	if err == nil {
 		err = os.Rename(got, e.file(name))
@@ -233,7 +244,7 @@ func (e *entry) refresh(ctx context.Context, current string) (_ *datasets.Datase
 		return nil, err
 	}
 	d, err := e.open(name)
-	if err != nil || e.Unverified {
+	if err != nil || e.options.Unverified {
 		return d, err
 	}
 	problems, err := d.Verify(ctx, nil)
@@ -255,15 +266,17 @@ func (e *entry) sweep() {
 	entries, _ := os.ReadDir(e.dir)
 	for _, old := range entries {
 		info, err := old.Info()
-		if err == nil && strings.HasPrefix(old.Name(), copyPrefix) && !strings.HasPrefix(string(record), old.Name()) && time.Since(info.ModTime()) > 24*time.Hour {
+		superseded := strings.HasPrefix(old.Name(), copyPrefix) && !strings.HasPrefix(string(record), old.Name())
+		if err == nil && superseded && time.Since(info.ModTime()) > 24*time.Hour {
 			_ = os.RemoveAll(e.file(old.Name()))
 		}
 	}
 }
 
-// downloadFolder gathers the parts in a folder named for their manifest, so that what is there is of this very dataset.
+// downloadFolder gathers the parts in a folder that is named for their manifest.
+// Whatever an earlier command left there therefore belongs to this very dataset.
 func (e *entry) downloadFolder(ctx context.Context, current string) error {
-	listing, err := e.open(probeName) // which refuses paths that lead elsewhere
+	listing, err := e.open(probeName) // Opening refuses paths that lead out of the folder.
 	if err != nil {
 		return err
 	}
@@ -275,8 +288,10 @@ func (e *entry) downloadFolder(ctx context.Context, current string) error {
 	for _, part := range partsOf(listing) {
 		target := e.file(current, filepath.FromSlash(part.Path))
 		if _, err := os.Stat(target); err != nil {
-			err := download(ctx, e.store, below(e.url, part.Path), target, part.Bytes, func(n, _ int64) { e.Progress(done+n, total) })
-			if err != nil && !errors.Is(err, statusError(http.StatusNotFound)) { // verifying names every part that is missing
+			progress := func(n, _ int64) { e.options.Progress(done+n, total) }
+			err := download(ctx, e.store, below(e.url, part.Path), target, part.Bytes, progress)
+			// A missing part is left for verifying to name.
+			if err != nil && !hasStatus(err, http.StatusNotFound) {
 				return err
 			}
 		}

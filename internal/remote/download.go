@@ -12,74 +12,102 @@ import (
 )
 
 // download gets a file, and carries on from what an earlier attempt or command left of the same version.
-func download(ctx context.Context, s store, u *url.URL, target string, limit int64, progress func(done, total int64)) error {
+func download(
+	ctx context.Context, s store, u *url.URL, target string, limit int64, progress func(done, total int64),
+) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
-	partial, versionFile := target+".partial", target+".version"
+	partial := target + ".partial"
 	file, err := os.OpenFile(partial, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	w := &progressWriter{file: file, progress: progress}
+	t := &transfer{store: s, url: u, limit: limit, file: file, versionFile: target + ".version", progress: progress}
 	var furthest int64
-	err = retry(ctx, u, func() (headway bool, err error) {
-		defer func() { headway, furthest = w.done > furthest, max(furthest, w.done) }()
-		if w.done, err = file.Seek(0, io.SeekEnd); err != nil {
-			return false, finalError{err}
-		}
-		known, _ := os.ReadFile(versionFile)
-		r, err := get(ctx, s, u, fmt.Sprintf("bytes=%d-", w.done))
-		if errors.Is(err, statusError(http.StatusRequestedRangeNotSatisfiable)) || err == nil && r.ranged && w.done > 0 && r.fingerprint() != string(known) {
-			if err == nil {
-				_ = r.Close()
-			}
-			r, err = get(ctx, s, u, "")
-		}
-		if err != nil {
-			return false, err
-		}
-		defer r.Close()
-		if !r.ranged {
-			w.done = 0
-		}
-		if err := errors.Join(file.Truncate(w.done), os.WriteFile(versionFile, []byte(r.fingerprint()), 0o666)); err != nil {
-			return false, finalError{err}
-		}
-		if w.total = r.size; r.size <= limit {
-			_, err = io.Copy(w, io.LimitReader(r, limit-w.done+1))
-		}
-		if max(r.size, w.done) > limit {
-			return false, finalError{fmt.Errorf("%s is damaged (it is larger than %d bytes): tell whoever published it", shown(u), limit)}
-		} else if err == nil && w.done < r.size {
-			err = io.ErrUnexpectedEOF
-		}
-		return false, err
+	err = retry(ctx, u, func() (bool, error) {
+		err := t.attempt(ctx)
+		gotFurther := t.done > furthest
+		furthest = max(furthest, t.done)
+		return gotFurther, err
 	})
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(partial, target)
 }
 
-// fingerprint tells one version of a file from another, as far as the server lets us. Verifying does the rest.
-func (r *reply) fingerprint() string { return fmt.Sprint(r.size, " ", r.version) }
-
-type progressWriter struct {
-	file        *os.File
+// transfer is one file on its way into the cache.
+type transfer struct {
+	store store
+	url   *url.URL
+	limit int64
+	file  *os.File
+	// versionFile holds the fingerprint of the version that the bytes so far belong to.
+	versionFile string
 	done, total int64
 	progress    func(done, total int64)
 }
 
-func (w *progressWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
-	w.done += int64(n)
-	if w.progress(w.done, w.total); err != nil {
-		err = finalError{fmt.Errorf("cannot write to the cache (%w): free some space, or set TRACEKIT_CACHE", err)}
+func (t *transfer) attempt(ctx context.Context) (err error) {
+	t.done, err = t.file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return finalError{err}
 	}
-	return n, err
+	r, err := t.requestRest(ctx)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if !r.ranged {
+		t.done = 0
+	}
+	if err := t.file.Truncate(t.done); err != nil {
+		return finalError{err}
+	}
+	if err := os.WriteFile(t.versionFile, []byte(r.fingerprint()), 0o666); err != nil {
+		return finalError{err}
+	}
+	t.total = r.size
+	if r.size <= t.limit {
+		_, err = io.Copy(t, io.LimitReader(r, t.limit-t.done+1))
+	}
+	if max(r.size, t.done) > t.limit {
+		return finalError{fmt.Errorf("%s is damaged (it is larger than %d bytes): tell whoever published it",
+			shown(t.url), t.limit)}
+	}
+	if err == nil && t.done < r.size {
+		return io.ErrUnexpectedEOF
+	}
+	return err
 }
+
+// requestRest asks for the bytes that are missing, or for all of them if the file has changed meanwhile.
+func (t *transfer) requestRest(ctx context.Context) (*reply, error) {
+	known, _ := os.ReadFile(t.versionFile) // Without it, no version matches.
+	r, err := get(ctx, t.store, t.url, fmt.Sprintf("bytes=%d-", t.done))
+	switch {
+	case hasStatus(err, http.StatusRequestedRangeNotSatisfiable):
+		return get(ctx, t.store, t.url, "")
+	case err == nil && r.ranged && t.done > 0 && r.fingerprint() != string(known):
+		_ = r.Close()
+		return get(ctx, t.store, t.url, "")
+	}
+	return r, err
+}
+
+func (t *transfer) Write(p []byte) (int, error) {
+	n, err := t.file.Write(p)
+	t.done += int64(n)
+	t.progress(t.done, t.total)
+	if err != nil {
+		return n, finalError{fmt.Errorf("cannot write to the cache (%w): free some space, or set TRACEKIT_CACHE", err)}
+	}
+	return n, nil
+}
+
+// fingerprint tells one version of a file from another, as far as the server lets us. Verifying does the rest.
+func (r *reply) fingerprint() string { return fmt.Sprint(r.size, " ", r.version) }
 
 // rangeReader reads a remote file in place, a block at a time.
 type rangeReader struct {
@@ -113,8 +141,9 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (int, error) {
 		}
 		r.start, r.block = offset, block
 	}
-	if n := copy(p, r.block[offset-r.start:]); n < len(p) {
+	n := copy(p, r.block[offset-r.start:])
+	if n < len(p) {
 		return n, io.EOF
 	}
-	return len(p), nil
+	return n, nil
 }

@@ -9,16 +9,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
+	"path"
 	"strings"
 	"time"
-
-	"github.com/tracekit/tracekit/internal/base/version"
 )
 
 const (
-	// attempts counts failures in a row that brought no new byte.
-	attempts     = 5
+	// maxFailures is how many attempts in a row may bring no new byte.
+	maxFailures  = 5
 	firstBackoff = 200 * time.Millisecond
 	idleTimeout  = 30 * time.Second
 )
@@ -30,14 +28,20 @@ func IsURL(name string) bool {
 }
 
 func parse(text string) (*url.URL, error) {
-	if rest, isS3 := strings.CutPrefix(text, "s3://"); isS3 { // keys are not escaped
-		if bucket, key, _ := strings.Cut(rest, "/"); bucket != "" && !strings.Contains(bucket, "@") {
-			return &url.URL{Scheme: "s3", Host: bucket, Path: "/" + key}, nil
+	errNoURL := errors.New("that is no dataset's URL: write https://HOST/PATH or s3://BUCKET/KEY")
+	// A key is not escaped, so url.Parse would misread a % or a ? in it.
+	if rest, isS3 := strings.CutPrefix(text, "s3://"); isS3 {
+		bucket, key, _ := strings.Cut(rest, "/")
+		if bucket == "" || strings.Contains(bucket, "@") {
+			return nil, errNoURL
 		}
-	} else if u, err := url.Parse(text); err == nil && IsURL(text) && u.Host != "" {
-		return u, nil
+		return &url.URL{Scheme: "s3", Host: bucket, Path: "/" + key}, nil
 	}
-	return nil, errors.New("that is no dataset's URL: write https://HOST/PATH or s3://BUCKET/KEY")
+	u, err := url.Parse(text)
+	if err != nil || !IsURL(text) || u.Host == "" {
+		return nil, errNoURL
+	}
+	return u, nil
 }
 
 // Name returns what to call a dataset in messages: a URL without its secrets, or a path as it is.
@@ -51,10 +55,17 @@ func Name(dataset string) string {
 // shown leaves out the parts of a URL that may be secret.
 func shown(u *url.URL) string { return u.Scheme + "://" + u.Host + u.Path }
 
+// below returns the URL of a file in a folder.
+func below(u *url.URL, name string) *url.URL {
+	child := *u
+	child.Path, child.RawPath = path.Join("/", u.Path, name), ""
+	return &child
+}
+
 // reply is a file's content from some offset on.
 type reply struct {
 	io.ReadCloser
-	ranged  bool   // else it starts at 0, whatever was asked
+	ranged  bool   // false if it starts at 0, whatever was asked
 	size    int64  // of the whole file, or -1
 	version string // changes when the file does, if the server tells
 }
@@ -74,11 +85,14 @@ type statusError int
 
 func (e statusError) Error() string { return fmt.Sprintf("%d %s", int(e), http.StatusText(int(e))) }
 
+func hasStatus(err error, status int) bool { return errors.Is(err, statusError(status)) }
+
 // finalError is one that trying again cannot mend.
 type finalError struct{ error }
 
 func (e finalError) Unwrap() error { return e.error }
 
+// transient reports whether a failure may pass.
 func transient(err error) bool {
 	if status, ok := errors.AsType[statusError](err); ok {
 		return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
@@ -88,7 +102,8 @@ func transient(err error) bool {
 
 func explain(u *url.URL, err error) error {
 	remedy := "check the address and the network; the same command carries on where this one stopped"
-	switch status, _ := errors.AsType[statusError](err); {
+	status, _ := errors.AsType[statusError](err)
+	switch {
 	case errors.As(err, new(finalError)), errors.Is(err, context.Canceled):
 		return err
 	case status == http.StatusNotFound:
@@ -99,23 +114,33 @@ func explain(u *url.URL, err error) error {
 	return fmt.Errorf("cannot get %s (%w): %s", shown(u), err, remedy)
 }
 
-// retry repeats an attempt, for ever while it makes headway.
-func retry(ctx context.Context, u *url.URL, attempt func() (headway bool, err error)) error {
+// retry repeats an attempt until it succeeds. One that got further than those before does not count as a failure.
+func retry(ctx context.Context, u *url.URL, attempt func() (gotFurther bool, err error)) error {
 	for failures := 0; ; failures++ {
-		headway, err := attempt()
+		gotFurther, err := attempt()
 		if err == nil || ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if headway {
+		if gotFurther {
 			failures = 0
 		}
-		if !transient(err) || failures+1 == attempts {
+		if !transient(err) || failures+1 == maxFailures {
 			return explain(u, err)
 		}
-		select {
-		case <-time.After(firstBackoff << failures):
-		case <-ctx.Done():
+		if err := backOff(ctx, failures); err != nil {
+			return err
 		}
+	}
+}
+
+// backOff waits twice as long for each failure so far.
+func backOff(ctx context.Context, failures int) error {
+	const longest = 20 * time.Second
+	select {
+	case <-time.After(min(firstBackoff<<min(failures, 10), longest)):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
@@ -133,6 +158,7 @@ func get(ctx context.Context, s store, u *url.URL, ranges string) (*reply, error
 	return r, nil
 }
 
+// watchedBody restarts the idle timer at each read.
 type watchedBody struct {
 	io.ReadCloser
 	timer  *time.Timer
@@ -148,51 +174,6 @@ func (b *watchedBody) Close() error {
 	b.timer.Stop()
 	defer b.cancel(nil)
 	return b.ReadCloser.Close()
-}
-
-func newReply(body io.ReadCloser, contentRange string, length int64, version string) *reply {
-	r := &reply{ReadCloser: body, size: length, version: version}
-	if _, total, ranged := strings.Cut(contentRange, "/"); ranged {
-		var err error
-		if r.size, err = strconv.ParseInt(total, 10, 64); err != nil {
-			r.size = -1
-		}
-		r.ranged = true
-	}
-	return r
-}
-
-type httpStore struct{}
-
-var client = &http.Client{CheckRedirect: func(request *http.Request, via []*http.Request) error {
-	if request.Header.Del("Referer"); len(via) >= 10 { // it would carry a signed URL to the next server
-		return errors.New("too many redirects")
-	}
-	return nil
-}}
-
-func (httpStore) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("User-Agent", "tracekit/"+version.Number)
-	request.Header.Set("Accept-Encoding", "identity") // offsets must be the file's own
-	if ranges != "" {
-		request.Header.Set("Range", ranges)
-	}
-	response, err := client.Do(request)
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return nil, wrapped.Err // the wrapper quotes the whole URL
-	} else if err != nil {
-		return nil, err
-	}
-	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusPartialContent {
-		_ = response.Body.Close()
-		return nil, statusError(response.StatusCode)
-	}
-	h := response.Header
-	return newReply(response.Body, h.Get("Content-Range"), response.ContentLength, cmp.Or(h.Get("ETag"), h.Get("Last-Modified"))), nil
 }
 
 func storeFor(ctx context.Context, u *url.URL) (store, error) {

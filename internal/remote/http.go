@@ -1,0 +1,92 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/tracekit/tracekit/internal/base/version"
+)
+
+const maxRedirects = 10
+
+type httpStore struct{}
+
+var httpClient = &http.Client{CheckRedirect: func(request *http.Request, via []*http.Request) error {
+	// The referrer would carry a signed URL to the next server.
+	request.Header.Del("Referer")
+	if len(via) >= maxRedirects {
+		return errors.New("too many redirects")
+	}
+	return nil
+}}
+
+func (httpStore) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
+	request, err := newGet(ctx, u, ranges)
+	if err != nil {
+		return nil, err
+	}
+	return fetch(httpClient, request)
+}
+
+func newRequest(ctx context.Context, method string, u *url.URL, body io.Reader) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, u.String(), body)
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("User-Agent", "tracekit/"+version.Number)
+	// Compression on the way would make the offsets differ from the file's own.
+	request.Header.Set("Accept-Encoding", "identity")
+	return request, nil
+}
+
+func newGet(ctx context.Context, u *url.URL, ranges string) (*http.Request, error) {
+	request, err := newRequest(ctx, http.MethodGet, u, nil)
+	if err == nil && ranges != "" {
+		request.Header.Set("Range", ranges)
+	}
+	return request, err
+}
+
+// doer is an HTTP client.
+type doer interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+// fetch sends a request. An answer that is no success is a statusError.
+func fetch(client doer, request *http.Request) (*reply, error) {
+	response, err := client.Do(request)
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return nil, wrapper.Err // The wrapper quotes the whole URL, which may hold a secret.
+	}
+	if err != nil {
+		return nil, err
+	}
+	status := response.StatusCode
+	succeeded := status == http.StatusOK || status == http.StatusPartialContent
+	if request.Method == http.MethodPut {
+		succeeded = status/100 == 2
+	}
+	if !succeeded {
+		_ = response.Body.Close()
+		return nil, statusError(status)
+	}
+	r := &reply{
+		ReadCloser: response.Body,
+		size:       response.ContentLength,
+		version:    cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified")),
+	}
+	if _, total, ranged := strings.Cut(response.Header.Get("Content-Range"), "/"); ranged {
+		r.ranged = true
+		r.size, err = strconv.ParseInt(total, 10, 64)
+		if err != nil {
+			r.size = -1
+		}
+	}
+	return r, nil
+}
