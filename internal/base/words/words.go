@@ -8,20 +8,17 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/dustin/go-humanize"
 )
 
 // Number groups digits in threes: 135,605.
-func Number[N int | int64](n N) string {
-	digits := strconv.FormatInt(int64(n), 10)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Number[N int | int64](n N) string { return humanize.Comma(int64(n)) }
 
 var grouped = regexp.MustCompile(`^[1-9]\d{0,2}([,_]\d{3})+(/s)?$`)
 
-// Ungroup undoes Number, also before "/s", so that what we print can be typed back.
+// Ungroup undoes Number, also before "/s", so that a flag takes what a report has printed.
+// It changes only digits in exact groups of three: 1,5 stays as it is, for the caller to refuse.
 func Ungroup(text string) string {
 	if !grouped.MatchString(text) {
 		return text
@@ -37,7 +34,8 @@ func Count[N int | int64](n N, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// Bytes writes a size in decimal units: 13.5 MB.
+// Bytes writes a size in decimal units, always with one decimal from 1.0 kB on: 13.5 MB.
+// humanize has no such form.
 func Bytes(n int64) string {
 	if n < 1000 {
 		return fmt.Sprintf("%d B", n)
@@ -55,7 +53,7 @@ func Percent(share float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64) + "%"
 }
 
-// Share is Percent that rounds down, so that only all is 100%.
+// Share writes a share with up to two decimals. It rounds down, so that 100% always means all.
 func Share(share float64) string {
 	return strconv.FormatFloat(math.Floor(share*1e4+1e-9)/100, 'f', -1, 64) + "%"
 }
