@@ -21,38 +21,51 @@ func card(m *schema.Manifest) []byte {
 	if m.About.Author != "" {
 		line("By %s.\n", markdownText(m.About.Author))
 	}
-	line("Simulated road sensors from %s on %s (UTC), reporting every %s: %s.\n",
-		describe.Span(m), m.Date.Format(time.DateOnly),
-		m.Period(), words.Count(m.Messages(), "message"))
+	what := "Sensor readings"
+	if describe.IsCaptured(m.Provenance) {
+		what = "Simulated road sensors"
+	}
+	line("%s from %s on %s (UTC), reporting every %s: %s.\n",
+		what, describe.Span(m), m.Date.Format(time.DateOnly), m.Period(), words.Count(m.Messages(), "message"))
 	if !m.Complete {
 		line("The capture ended early. What is here is whole up to the time above.\n")
 	}
 	if origin := m.Grid.Origin; origin != nil {
-		line("The road network has no projection. It was laid at latitude %g, longitude %g, so positions are not real places.\n", origin.Lat, origin.Lon)
+		line("The road network has no projection. It was laid at latitude %g, longitude %g, "+
+			"so positions are not real places.\n", origin.Lat, origin.Lon)
 	}
 	line("Cite it by its digest:\n\n    %s\n", m.Digest)
 
 	line("## Tables\n\n| Folder | Rows | From | Noise |\n|---|--:|---|---|")
-	for _, table := range schema.Tables() {
-		if contents, ok := m.Tables[table]; ok {
-			line("| `%s` | %s | %s | %s |", table, words.Number(contents.Rows), describe.Sensors(m, table), describe.Noise(m.Noise, table))
-		}
+	for _, t := range describe.Tables(m) {
+		line("| `%s` | %s | %s | %s |", t.Name, words.Number(t.Rows), t.Sensors, t.Noise)
 	}
-	for _, table := range schema.SensorTables() {
-		if ids := m.Sensors.IDs(table); len(ids) > 0 {
-			line("\nThe %s: %s.", table, markdownText(words.Some(ids, 20)))
+	var example string
+	for _, d := range m.SensorDescriptors() {
+		example = d.Name
+		var ids []string
+		for _, sensor := range d.Sensors {
+			ids = append(ids, sensor.ID)
+		}
+		if len(ids) > 0 {
+			line("\nThe %s: %s.", markdownText(d.Name), markdownText(words.Some(ids, 20)))
 		}
 	}
 	line("\nEach folder is plain Parquet. From this folder:\n")
-	line("    duckdb -c \"FROM 'probes/*.parquet' LIMIT 5\"\n    tracekit replay . --rate 10x --to localhost:9092\n")
+	line(`    duckdb -c "FROM '%s/*.parquet' LIMIT 5"`, example)
+	line("    tracekit replay . --rate 10x --to localhost:9092\n")
 
 	line("## How it was made\n")
 	p := m.Provenance
 	line("- tracekit %s, noise seed %d", markdownText(m.TracekitVersion), m.Seed)
-	if p.Source == "fcd" {
+	switch p.Source {
+	case "fcd":
 		line("- recorded trajectories (SUMO's FCD output)")
-	} else {
-		line("- SUMO %s, seed %s, steps of %s", markdownText(p.SUMOVersion), markdownText(p.SUMOSeed), time.Duration(p.StepMS)*time.Millisecond)
+	case "sumo":
+		line("- SUMO %s, seed %s, steps of %s",
+			markdownText(p.SUMOVersion), markdownText(p.SUMOSeed), time.Duration(p.StepMS)*time.Millisecond)
+	default:
+		line("- source: %s", markdownText(describe.Source(p)))
 	}
 	if p.Parent != "" {
 		line("- derived from %s", markdownText(p.Parent))
@@ -64,7 +77,8 @@ func card(m *schema.Manifest) []byte {
 	if m.About.License != "" {
 		line("\n## Licence\n\nPublished under %s.", markdownText(m.About.License))
 	} else {
-		line("\n## Licence\n\nNone is stated. Ask whoever published this dataset; the scenario's own licence may apply too.")
+		line("\n## Licence\n\nNone is stated. " +
+			"Ask whoever published this dataset; the scenario's own licence may apply too.")
 	}
 	return b.Bytes()
 }

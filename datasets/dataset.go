@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/internal/base/zipfile"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -24,7 +25,7 @@ import (
 type Dataset struct {
 	path     string
 	files    fs.FS
-	closer   io.Closer // may be nil
+	closer   io.Closer // It is nil where there is nothing to release.
 	manifest *schema.Manifest
 }
 
@@ -43,9 +44,11 @@ func Open(path string) (*Dataset, error) {
 	if filepath.Base(path) == manifestName {
 		path = filepath.Dir(path)
 	}
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("there is no dataset at %s: check the path, or make one with tracekit capture", path)
+		return nil, sentinel.Errorf(ErrNotFound,
+			"there is no dataset at %s: check the path, or make one with tracekit capture", path)
 	case err != nil:
 		return nil, err
 	case info.Mode().IsRegular():
@@ -53,7 +56,7 @@ func Open(path string) (*Dataset, error) {
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is a pipe or a device: save the pack to a file first", path)
 	}
-	root, err := os.OpenRoot(path) // which follows no link out of the folder
+	root, err := os.OpenRoot(path) // A root follows no link out of the folder.
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +73,8 @@ func openFiles(name string, files fs.FS) (*Dataset, error) {
 	d := &Dataset{path: name, files: files}
 	data, err := readLimited(files, manifestName, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has no %s, so it is not a dataset: name a folder or a pack that tracekit wrote", name, manifestName)
+		return nil, sentinel.Errorf(ErrNotFound,
+			"%s has no %s, so it is not a dataset: name a folder or a pack that tracekit wrote", name, manifestName)
 	}
 	if err == nil {
 		d.manifest, err = decodeManifest(data)
@@ -102,27 +106,29 @@ func (d *Dataset) Manifest() *schema.Manifest { return d.manifest }
 // Batches yields a table's rows with times in (after, through], in order. A
 // zero time sets no bound. No row comes from a part that fails its hash. The
 // sequence ends at its first error.
-func (d *Dataset) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+func (d *Dataset) Batches(
+	ctx context.Context, table schema.Table, after, through time.Time,
+) iter.Seq2[*schema.Batch, error] {
 	if through.IsZero() {
 		through = d.manifest.End
 	}
 	return func(yield func(*schema.Batch, error) bool) {
-		contents, ok := d.manifest.Tables[table]
-		if !ok {
-			yield(nil, fmt.Errorf("%s has no %s, as it was made with --no-truth: use a copy that has the truth", d.path, table))
+		contents, stored := d.manifest.Tables[table]
+		if !stored {
+			yield(nil, d.noTable(table))
 			return
 		}
+		descriptor := d.manifest.Descriptor(table)
 		for _, part := range contents.Parts {
 			if part.Rows == 0 || !part.Last.After(after) || part.First.After(through) {
 				continue
 			}
-			for batch, err := range d.readPart(table, part, after.UnixMilli(), through.UnixMilli()) {
+			for batch, err := range d.readPart(descriptor, part, after.UnixMilli(), through.UnixMilli()) {
 				if err != nil {
-					err = fmt.Errorf("%s: %w", d.path, err)
-				} else {
-					err = ctx.Err()
+					yield(nil, fmt.Errorf("%s: %w", d.path, err))
+					return
 				}
-				if err != nil {
+				if err := ctx.Err(); err != nil {
 					yield(nil, err)
 					return
 				}
@@ -134,9 +140,17 @@ func (d *Dataset) Batches(ctx context.Context, table schema.Table, after, throug
 	}
 }
 
+func (d *Dataset) noTable(t schema.Table) error {
+	if d.manifest.Descriptor(t) == nil {
+		return sentinel.Errorf(ErrNoTable, "%s has no %s: tracekit info lists its tables", d.path, t)
+	}
+	return sentinel.Errorf(ErrNoTable, "%s has no %s, as it was made with --no-truth: use a copy that has the truth", d.path, t)
+}
+
 // loadPart reads a part whole, so that the bytes decoded are the bytes checked.
 func (d *Dataset) loadPart(part schema.Part) ([]byte, error) {
-	switch info, err := fs.Stat(d.files, part.Path); {
+	info, err := fs.Stat(d.files, part.Path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, damaged(part.Path, errors.New("it is missing"))
 	case err != nil:

@@ -180,7 +180,7 @@ func TestDamageIsNamed(t *testing.T) {
 		"missing":        {part, nil, []string{part, "missing"}},
 		"no manifest":    {"manifest.json", nil, []string{"not a dataset"}},
 		"half manifest":  {"manifest.json", func(b []byte) []byte { return b[:100] }, []string{"manifest.json is damaged"}},
-		"newer format":   {"manifest.json", replace(`"format_version": 1`, `"format_version": 2`), []string{"version 2", "newer tracekit"}},
+		"newer format":   {"manifest.json", replace(`"format_version": 1`, `"format_version": 3`), []string{"version 3", "newer tracekit"}},
 		"edited header":  {"manifest.json", replace(`"sources": 4`, `"sources": 5`), []string{"digest"}},
 		"escaping path":  {"manifest.json", replace(part, "probes/../../x.parquet"), []string{"../x.parquet"}},
 		"no place":       {"manifest.json", replace(`"south": 53`, `"south": 5300`), []string{"no place on Earth"}},

@@ -4,109 +4,191 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"hash"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
-const (
-	digestPrefix = "tk1:"
-	windowMillis = 5 * 60 * 1000
-)
+const windowMillis = 5 * 60 * 1000
 
 // windowEnd returns the end of the five-minute window that holds a time.
 func windowEnd(millis int64) int64 {
 	return (millis + windowMillis - 1) / windowMillis * windowMillis
 }
 
-func appendInt(b []byte, n int64) []byte { return binary.BigEndian.AppendUint64(b, uint64(n)) }
+// hashed is bytes to be hashed, in the encoding that docs/format.md gives.
+type hashed []byte
 
-func appendText(b []byte, s string) []byte { return append(appendInt(b, int64(len(s))), s...) }
+func (h *hashed) ints(values ...int64) {
+	for _, n := range values {
+		*h = binary.BigEndian.AppendUint64(*h, uint64(n))
+	}
+}
+
+func (h *hashed) text(s string) {
+	h.ints(int64(len(s)))
+	*h = append(*h, s...)
+}
+
+func (h *hashed) texts(list []string) {
+	h.ints(int64(len(list)))
+	for _, s := range list {
+		h.text(s)
+	}
+}
+
+func (h *hashed) flag(set bool) {
+	if set {
+		h.ints(1)
+	} else {
+		h.ints(0)
+	}
+}
+
+func digestPrefix(m *schema.Manifest) string { return fmt.Sprintf("tk%d:", formatVersion(m)) }
 
 // sensorDigest hashes all that decides a replay.
 func sensorDigest(m *schema.Manifest) string {
-	header := appendSpan(nil, "tracekit sensors", m)
-	for _, table := range []schema.Table{schema.Loops, schema.Cameras, schema.Tolls} {
-		ids := m.Sensors.IDs(table)
-		header = appendInt(header, int64(len(ids)))
-		for _, id := range ids {
-			header = appendText(header, id)
-		}
+	var h hashed
+	h.span("tracekit sensors", m)
+	tables := m.SensorDescriptors()
+	if formatVersion(m) == 1 {
+		h.sensorIDs(tables, m.Sensors.Probes.Sources)
+	} else {
+		h.descriptors(tables)
 	}
-	return digest(appendInt(header, int64(m.Sensors.Probes.Sources)), m, schema.SensorTables())
+	for _, d := range tables {
+		h.windows(d.Name, m.Tables[d.Table].Windows)
+	}
+	return fmt.Sprintf("%s%x", digestPrefix(m), sha256.Sum256(h))
 }
 
-// truthDigest is empty for a dataset without the truth.
+// truthDigest is empty for a dataset without the truth. It is the same in every format.
 func truthDigest(m *schema.Manifest) string {
-	if _, ok := m.Tables[schema.Vehicles]; !ok {
+	if _, stored := m.Tables[schema.Vehicles]; !stored {
 		return ""
 	}
-	return digest(appendSpan(nil, "tracekit truth", m), m, []schema.Table{schema.Vehicles, schema.Passages})
-}
-
-func appendSpan(b []byte, label string, m *schema.Manifest) []byte {
-	b = appendText(b, label)
-	for _, n := range []int64{m.Sensors.PeriodMS, m.Date.UnixMilli(), m.Begin.UnixMilli(), m.End.UnixMilli()} {
-		b = appendInt(b, n)
+	var h hashed
+	h.span("tracekit truth", m)
+	for _, t := range []schema.Table{schema.Vehicles, schema.Passages} {
+		h.windows(t.String(), m.Tables[t].Windows)
 	}
-	return b
+	return fmt.Sprintf("tk1:%x", sha256.Sum256(h))
 }
 
-func digest(b []byte, m *schema.Manifest, tables []schema.Table) string {
-	for _, table := range tables {
-		windows := m.Tables[table].Windows
-		b = appendInt(appendText(b, table.String()), int64(len(windows)))
-		for _, w := range windows {
-			b = appendText(appendInt(appendInt(b, w.End.UnixMilli()), w.Rows), w.SHA256)
+func (h *hashed) span(label string, m *schema.Manifest) {
+	h.text(label)
+	h.ints(m.Sensors.PeriodMS, m.Date.UnixMilli(), m.Begin.UnixMilli(), m.End.UnixMilli())
+}
+
+// sensorIDs is all that format 1 hashes of its descriptors, since the rest of them cannot vary.
+func (h *hashed) sensorIDs(tables []*schema.Descriptor, sources int) {
+	for _, d := range tables {
+		if d.Moving != nil {
+			h.ints(int64(sources))
+			continue
+		}
+		h.ints(int64(len(d.Sensors)))
+		for _, sensor := range d.Sensors {
+			h.text(sensor.ID)
 		}
 	}
-	sum := sha256.Sum256(b)
-	return digestPrefix + hex.EncodeToString(sum[:])
+}
+
+func (h *hashed) descriptors(tables []*schema.Descriptor) {
+	h.ints(int64(len(tables)))
+	for _, d := range tables {
+		h.texts([]string{d.Name, d.Topic, d.Record})
+		h.ints(int64(len(d.Columns)))
+		for _, c := range d.Columns {
+			h.text(c.Name)
+			h.text(string(c.Kind))
+			h.ints(int64(c.Decimals), int64(c.Field))
+			h.flag(c.Private)
+		}
+		h.texts(d.Key)
+		h.texts(d.Order)
+		h.ints(d.Delay.MinMS, d.Delay.MaxMS, int64(d.Partition.Count))
+		h.text(d.Partition.Column)
+		h.ints(int64(len(d.Partition.Groups)))
+		for _, group := range d.Partition.Groups {
+			h.texts(group)
+		}
+		h.positions(d)
+	}
+}
+
+func (h *hashed) positions(d *schema.Descriptor) {
+	h.flag(d.Moving != nil)
+	if d.Moving != nil {
+		h.texts([]string{d.Moving.Lat, d.Moving.Lon})
+		return
+	}
+	h.ints(int64(len(d.Sensors)))
+	for _, sensor := range d.Sensors {
+		h.text(sensor.ID)
+		h.ints(table.Scale(sensor.At.Lat, table.MaxDecimals), table.Scale(sensor.At.Lon, table.MaxDecimals))
+	}
+}
+
+func (h *hashed) windows(name string, windows []schema.Window) {
+	h.text(name)
+	h.ints(int64(len(windows)))
+	for _, w := range windows {
+		h.ints(w.End.UnixMilli(), w.Rows)
+		h.text(w.SHA256)
+	}
+}
+
+func (h *hashed) row(b *table.Batch, row int) {
+	h.ints(b.Times()[row])
+	for i := range b.Width() {
+		c := b.Column(i)
+		switch c.Kind {
+		case table.Text:
+			h.text(c.Text(row))
+		case table.Int, table.Decimal:
+			h.ints(c.Ints[row])
+		case table.List:
+			h.ints(int64(len(c.List(row))))
+			h.ints(c.List(row)...)
+		}
+	}
 }
 
 // windowHasher hashes one table's rows, window by window.
 type windowHasher struct {
 	closed []schema.Window
-	hash   hash.Hash // of the open window; nil before the first row
-	end    int64
-	rows   int64
-	buf    []byte
+	// These belong to the open window. The hash is nil before the first row.
+	hash    hash.Hash
+	end     int64
+	rows    int64
+	pending hashed
 }
 
-func (h *windowHasher) add(b *column.Batch) {
-	specs := b.Layout().Columns
+func (h *windowHasher) add(b *table.Batch) {
+	const flushBytes = 16 << 10
 	for row, millis := range b.Times() {
 		if h.hash == nil || millis > h.end {
 			h.closed = h.windows()
-			h.hash, h.end, h.rows = sha256.New(), windowEnd(millis), 0
+			h.hash = sha256.New()
+			h.end = windowEnd(millis)
+			h.rows = 0
 		}
 		h.rows++
-		buf := appendInt(h.buf, millis)
-		for i := range specs {
-			switch c := b.Column(i); specs[i].Kind {
-			case column.Text:
-				buf = appendText(buf, c.Text(row))
-			case column.Int, column.Fixed:
-				buf = appendInt(buf, c.Ints[row])
-			case column.List:
-				items := c.List(row)
-				buf = appendInt(buf, int64(len(items)))
-				for _, item := range items {
-					buf = appendInt(buf, item)
-				}
-			}
-		}
-		if h.buf = buf; len(buf) >= 16<<10 {
+		h.pending.row(b, row)
+		if len(h.pending) >= flushBytes {
 			h.flush()
 		}
 	}
 }
 
 func (h *windowHasher) flush() {
-	h.hash.Write(h.buf)
-	h.buf = h.buf[:0]
+	h.hash.Write(h.pending)
+	h.pending = h.pending[:0]
 }
 
 // windows returns the hashes so far, in a slice of their own. The last window may yet grow.

@@ -2,95 +2,36 @@ package datasets
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"syscall"
 
-	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/dirlock"
 	"github.com/tracekit/tracekit/schema"
 )
 
 // folder is where a Writer writes.
 type folder struct {
-	path     string
-	resolved string   // where the dataset will be in the end
-	source   string   // the digest of the dataset that the rows come from, if any
-	replaces string   // the dataset that this one will take the place of, if any
-	created  []string // what we made at path, outermost first
-	parents  []string // the folders that we made on the way to it
-	unlocks  []func()
-}
+	path string
+	// resolved is where the dataset will be in the end.
+	resolved string
+	// source is the digest of the dataset that the rows come from, if there is one.
+	source string
+	// replaces is the dataset that this one will take the place of, if there is one.
+	replaces string
+	// created has what we made at path, and parents the folders that we made on the way, outermost first.
+	created, parents []string
 
-var partName = regexp.MustCompile(`^part-\d+\.parquet$`)
-
-// CheckOutput returns the error that Create would give for what is in dir
-// now, so that a caller can fail before it does any long work.
-func CheckOutput(dir string, force bool) error {
-	_, err := occupied(dir, force)
-	return err
-}
-
-// occupied reports whether dir holds a dataset that may be replaced.
-func occupied(dir string, force bool) (bool, error) {
-	entries, err := os.ReadDir(dir)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), err == nil && len(entries) == 0:
-		return false, nil
-	case errors.Is(err, syscall.ENOTDIR):
-		return false, fmt.Errorf("%s already exists as a file, or lies within one: choose another output folder", dir)
-	case err != nil:
-		return false, explainWriteError(dir, err)
-	}
-	switch foreign := foreignFile(dir); {
-	case foreign != "":
-		return false, fmt.Errorf("%s already exists and holds %s, which is not part of a dataset: choose another output folder (--force replaces only a dataset)", dir, foreign)
-	case !force && !exists(filepath.Join(dir, manifestName)):
-		return false, fmt.Errorf("%s already exists and holds a capture that is running, or was killed before it kept anything: choose another output folder, or replace it with --force", dir)
-	case !force:
-		return false, fmt.Errorf("%s already exists and holds a dataset: choose another output folder, or replace it with --force", dir)
-	}
-	return true, nil
-}
-
-// foreignFile names the first thing in dir that no capture put there.
-func foreignFile(dir string) (foreign string) {
-	var header struct {
-		FormatVersion int    `json:"format_version"`
-		Tracekit      string `json:"tracekit_version"`
-	}
-	data, _ := readLimited(os.DirFS(dir), manifestName, maxManifestBytes)
-	hasManifest := json.Unmarshal(data, &header) == nil && header.FormatVersion > 0 && header.Tracekit != ""
-	ours := hasManifest || exists(filepath.Join(dir, markerName))
-	isTable := func(name string) bool { return new(schema.Table).UnmarshalText([]byte(name)) == nil }
-
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && (name == "." || name == "truth" || isTable(name)):
-			return nil
-		case !entry.Type().IsRegular():
-		case entry.Name() == ".DS_Store", atomicfile.IsTemporary(entry.Name()) && (ours || isTable(path.Dir(name))):
-			return nil // a desktop's litter, or that of a killed capture
-		case ours && (name == manifestName || name == cardName || isTable(path.Dir(name)) && partName.MatchString(entry.Name())):
-			return nil
-		}
-		foreign = name
-		return fs.SkipAll
-	})
-	return foreign
+	unlocks []func()
 }
 
 // claimFolder locks dir and makes the tables' folders. The caller must release or abandon the result.
-func claimFolder(dir string, force bool, tables []schema.Table, source string) (*folder, error) {
+func claimFolder(dir string, force bool, tables []*schema.Descriptor, source string) (*folder, error) {
 	f := &folder{path: dir, source: source}
 	if err := f.claim(force, tables); err != nil {
 		f.abandon()
@@ -99,7 +40,7 @@ func claimFolder(dir string, force bool, tables []schema.Table, source string) (
 	return f, nil
 }
 
-func (f *folder) claim(force bool, tables []schema.Table) error {
+func (f *folder) claim(force bool, tables []*schema.Descriptor) error {
 	dir := f.path
 	resolved, err := dirlock.Resolve(dir)
 	if err == nil {
@@ -171,7 +112,9 @@ func (f *folder) startBeside(old string) error {
 		if err != nil {
 			return err
 		}
-		f.path, f.replaces, f.created = dir, old, []string{dir}
+		f.path = dir
+		f.replaces = old
+		f.created = []string{dir}
 		return f.mark(filepath.Base(dir))
 	}
 }
@@ -181,9 +124,9 @@ func (f *folder) mark(removableAs string) error {
 	return mark(f.path, removableAs)
 }
 
-func (f *folder) makeTables(tables []schema.Table) error {
-	for _, table := range tables {
-		dir := filepath.Join(f.path, filepath.FromSlash(table.String()))
+func (f *folder) makeTables(tables []*schema.Descriptor) error {
+	for _, d := range tables {
+		dir := filepath.Join(f.path, filepath.FromSlash(d.Name))
 		made, err := mkdirAll(filepath.Dir(dir))
 		f.created = append(f.created, made...)
 		if err != nil {
@@ -257,7 +200,7 @@ func (f *folder) replace() error {
 		return err
 	}
 	old := f.path + oldSuffix
-	_ = mark(f.replaces, filepath.Base(old)) // it matters only if we are killed
+	_ = mark(f.replaces, filepath.Base(old)) // The mark matters only if we are killed.
 	if err := os.Rename(f.replaces, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		unmark(f.replaces)
 		return err
@@ -274,7 +217,8 @@ func (f *folder) replace() error {
 func explainWriteError(dir string, err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		return fmt.Errorf("the disk that holds %s is full (%w): free some space, choose another folder, or leave the truth out with --no-truth", dir, syscall.ENOSPC)
+		return fmt.Errorf("the disk that holds %s is full (%w): "+
+			"free some space, choose another folder, or leave the truth out with --no-truth", dir, syscall.ENOSPC)
 	case errors.Is(err, fs.ErrExist):
 		return fmt.Errorf("another process is writing to %s: choose another output folder", dir)
 	}

@@ -14,10 +14,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
+	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -33,8 +33,10 @@ const (
 func OpenPack(name string, pack io.ReaderAt, size int64) (*Dataset, error) {
 	archive, err := zip.NewReader(pack, size)
 	if errors.Is(err, zip.ErrFormat) {
-		return nil, fmt.Errorf("%s is neither a dataset's folder nor a whole zip file: name one, or if it was cut short get it again", name)
-	} else if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, sentinel.Errorf(ErrNotFound, "%s is neither a dataset's folder nor a whole zip file: "+
+			"name one, or if it was cut short get it again", name)
+	}
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	root, err := checkEntries(archive.File, size)
@@ -48,12 +50,14 @@ func OpenPack(name string, pack io.ReaderAt, size int64) (*Dataset, error) {
 	return openFiles(name, files)
 }
 
-// checkEntries returns the folder that holds the manifest. A desktop puts one around it, and its own litter beside that.
+// checkEntries returns the folder that holds the manifest.
+// A desktop that zips a dataset puts a folder around it, and files of its own beside that.
 func checkEntries(entries []*zip.File, size int64) (root string, err error) {
 	if len(entries) > maxEntries {
 		return "", fmt.Errorf("it has more than %d entries", maxEntries)
 	}
-	room, seen := uint64(size)*maxExpansion+spareBytes, map[string]bool{}
+	room := uint64(size)*maxExpansion + spareBytes
+	seen := map[string]bool{}
 	for _, entry := range entries {
 		name := strings.TrimPrefix(strings.TrimSuffix(strings.ReplaceAll(entry.Name, `\`, "/"), "/"), "./")
 		switch {
@@ -71,8 +75,9 @@ func checkEntries(entries []*zip.File, size int64) (root string, err error) {
 		default:
 			root = path.Dir(name)
 		}
-		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/") // as Windows writes them
-		seen[name], room = true, room-entry.UncompressedSize64
+		entry.Name = strings.ReplaceAll(entry.Name, `\`, "/") // Windows writes backslashes.
+		seen[name] = true
+		room -= entry.UncompressedSize64
 	}
 	return cmp.Or(root, "."), nil
 }
@@ -93,20 +98,28 @@ type File struct {
 func (d *Dataset) Files(ctx context.Context, options PackOptions) iter.Seq2[File, error] {
 	m := *d.manifest
 	m.About = schema.About{
-		Title: cmp.Or(options.About.Title, m.About.Title), Author: cmp.Or(options.About.Author, m.About.Author), License: cmp.Or(options.About.License, m.About.License),
+		Title:   cmp.Or(options.About.Title, m.About.Title),
+		Author:  cmp.Or(options.About.Author, m.About.Author),
+		License: cmp.Or(options.About.License, m.About.License),
 	}
 	if options.NoTruth {
-		m.Tables, m.TruthDigest = maps.Clone(m.Tables), ""
+		m.TruthDigest = ""
+		m.Tables = maps.Clone(m.Tables)
 		maps.DeleteFunc(m.Tables, func(table schema.Table, _ schema.Contents) bool { return table.IsTruth() })
 	}
 	return func(yield func(File, error) bool) {
-		for _, table := range schema.Tables() {
-			for _, part := range m.Tables[table].Parts {
+		for _, t := range storedTables(&m) {
+			for _, part := range m.Tables[t.Table].Parts {
+				if err := ctx.Err(); err != nil {
+					yield(File{Path: part.Path}, err)
+					return
+				}
 				data, err := d.loadPart(part)
 				if err != nil {
-					err = fmt.Errorf("%s: %w", d.path, err)
+					yield(File{Path: part.Path}, fmt.Errorf("%s: %w", d.path, err))
+					return
 				}
-				if err = cmp.Or(ctx.Err(), err); !yield(File{part.Path, data}, err) || err != nil {
+				if !yield(File{part.Path, data}, nil) {
 					return
 				}
 			}
@@ -120,15 +133,22 @@ func (d *Dataset) Files(ctx context.Context, options PackOptions) iter.Seq2[File
 
 // Pack writes the dataset as one ordinary zip, the same bytes every time.
 func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) error {
-	const january1980 = 1<<5 | 1 // the first date that a zip can hold
+	const january1980 = 1<<5 | 1 // This is the first date that a zip can hold.
 	archive := zip.NewWriter(w)
 	for file, err := range d.Files(ctx, options) {
 		if err != nil {
 			return err
 		}
-		// Stored, since a compressor's bytes may change with its version.
+		// The files are stored as they are, since a compressor's bytes may change with its version.
 		size := uint64(len(file.Data))
-		header := &zip.FileHeader{Name: file.Path, Method: zip.Store, ReaderVersion: 20, CRC32: crc32.ChecksumIEEE(file.Data), CompressedSize64: size, UncompressedSize64: size}
+		header := &zip.FileHeader{
+			Name:               file.Path,
+			Method:             zip.Store,
+			ReaderVersion:      20,
+			CRC32:              crc32.ChecksumIEEE(file.Data),
+			CompressedSize64:   size,
+			UncompressedSize64: size,
+		}
 		header.ModifiedDate = january1980 //nolint:staticcheck // CreateRaw does not look at Modified
 		header.SetMode(0o644)
 		entry, err := archive.CreateRaw(header)
@@ -144,26 +164,31 @@ func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) er
 
 // Unpack writes the dataset into dir, and leaves nothing if it fails. force is as in CreateOptions.
 func (d *Dataset) Unpack(ctx context.Context, dir string, force bool) error {
-	tables := slices.Sorted(maps.Keys(d.manifest.Tables))
-	f, err := claimFolder(dir, force, tables, d.manifest.Digest)
+	f, err := claimFolder(dir, force, storedTables(d.manifest), d.manifest.Digest)
 	if err != nil {
 		return err
 	}
-	for file, err := range d.Files(ctx, PackOptions{}) {
-		if err == nil {
-			target := filepath.Join(f.path, filepath.FromSlash(file.Path))
-			if err = atomicfile.Write(target, file.Data); err != nil {
-				err = explainWriteError(dir, err)
-			}
-			f.created = append(f.created, target)
-		}
-		if err != nil {
-			f.abandon()
-			return err
-		}
+	if err := d.unpackInto(ctx, f, dir); err != nil {
+		f.abandon()
+		return err
 	}
 	defer f.release()
 	return f.finish(d.manifest.Complete)
+}
+
+// unpackInto writes the files into a folder that messages call dir.
+func (d *Dataset) unpackInto(ctx context.Context, f *folder, dir string) error {
+	for file, err := range d.Files(ctx, PackOptions{}) {
+		if err != nil {
+			return err
+		}
+		target := filepath.Join(f.path, filepath.FromSlash(file.Path))
+		f.created = append(f.created, target)
+		if err := atomicfile.Write(target, file.Data); err != nil {
+			return explainWriteError(dir, err)
+		}
+	}
+	return nil
 }
 
 func openPackFile(name string, size int64) (*Dataset, error) {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/version"
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -44,8 +44,9 @@ type pageCodec struct {
 }
 
 func newPageCodec(level zstd.EncoderLevel) pageCodec {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(pageBytes), zstd.WithEncoderConcurrency(2),
-		zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true)) // all are valid
+	// Only an invalid option could make this fail.
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(pageBytes),
+		zstd.WithEncoderConcurrency(2), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
 	return pageCodec{&parquet.Zstd, encoder}
 }
 
@@ -55,28 +56,30 @@ func (c pageCodec) Encode(dst, src []byte) ([]byte, error) {
 
 // parquetSchema builds a table's schema from a struct type, as parquet-go's
 // own groups would sort the columns by name.
-func parquetSchema(table schema.Table) *parquet.Schema {
-	field := func(i int, t reflect.Type, tag string) reflect.StructField {
-		return reflect.StructField{Name: fmt.Sprintf("F%d", i), Type: t, Tag: reflect.StructTag(`parquet:"` + tag + `"`)}
+func parquetSchema(d *schema.Descriptor) *parquet.Schema {
+	var fields []reflect.StructField
+	add := func(t reflect.Type, tag string) {
+		name := fmt.Sprintf("F%d", len(fields))
+		fields = append(fields, reflect.StructField{Name: name, Type: t, Tag: reflect.StructTag(`parquet:"` + tag + `"`)})
 	}
-	fields := []reflect.StructField{field(0, reflect.TypeFor[int64](), "time,timestamp(millisecond),dict")}
-	for i, spec := range column.Layouts[table].Columns {
-		switch spec.Kind {
-		case column.Text:
-			fields = append(fields, field(i+1, reflect.TypeFor[string](), spec.Name+",dict"))
-		case column.Int:
-			fields = append(fields, field(i+1, reflect.TypeFor[int32](), spec.Name+",dict"))
-		case column.Fixed:
-			encoding := ",plain"
-			if spec.Decimals == column.MeasureDecimals && !table.IsTruth() { // few values, each of many bytes
-				encoding = ",dict"
-			}
-			fields = append(fields, field(i+1, reflect.TypeFor[float64](), spec.Name+encoding))
-		case column.List:
-			fields = append(fields, field(i+1, reflect.TypeFor[[]int32](), spec.Name+",list"))
+	add(reflect.TypeFor[int64](), "time,timestamp(millisecond),dict")
+	for _, c := range d.Columns {
+		switch {
+		case c.Kind == schema.Text:
+			add(reflect.TypeFor[string](), c.Name+",dict")
+		case c.Kind == schema.Int:
+			add(reflect.TypeFor[int32](), c.Name+",dict")
+		case c.Kind == schema.IntList:
+			add(reflect.TypeFor[[]int32](), c.Name+",list")
+		case c.Decimals <= table.MeasureDecimals && !d.Table.IsTruth():
+			// Such a column has few values, each of which takes eight bytes.
+			add(reflect.TypeFor[float64](), c.Name+",dict")
+		default:
+			add(reflect.TypeFor[float64](), c.Name+",plain")
 		}
 	}
-	return parquet.NewSchema(filepath.Base(table.String()), parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
+	row := reflect.New(reflect.StructOf(fields)).Interface()
+	return parquet.NewSchema(filepath.Base(d.Name), parquet.SchemaOf(row))
 }
 
 // partWriter writes one table's Parquet files, one after another.
@@ -84,31 +87,36 @@ type partWriter struct {
 	parquet *parquet.GenericWriter[any]
 	values  []parquet.Value
 
-	file      *atomicfile.File // nil between parts
+	file      *atomicfile.File // It is nil between parts.
 	hash      hash.Hash
 	part      schema.Part
 	groupRows int
 }
 
-func newPartWriter(table schema.Table) *partWriter {
+func newPartWriter(d *schema.Descriptor) *partWriter {
 	codec := sensorCodec
-	if table.IsTruth() {
+	if d.Table.IsTruth() {
 		codec = truthCodec
 	}
-	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(table),
+	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(d),
 		parquet.Compression(codec()),
 		parquet.PageBufferSize(pageBytes),
-		parquet.DataPageVersion(1), // the version that every reader knows
+		parquet.DataPageVersion(1), // Every reader knows this version.
 		parquet.CreatedBy("tracekit", version.Number, ""),
 	)}
 }
+
+func (w *partWriter) isOpen() bool { return w.file != nil }
 
 func (w *partWriter) open(dir, path string) error {
 	file, err := atomicfile.Create(filepath.Join(dir, filepath.FromSlash(path)))
 	if err != nil {
 		return err
 	}
-	w.file, w.hash, w.part, w.groupRows = file, sha256.New(), schema.Part{Path: path}, 0
+	w.file = file
+	w.hash = sha256.New()
+	w.part = schema.Part{Path: path}
+	w.groupRows = 0
 	w.parquet.Reset(w)
 	return nil
 }
@@ -120,7 +128,7 @@ func (w *partWriter) Write(p []byte) (int, error) {
 	return w.file.Write(p)
 }
 
-func (w *partWriter) add(b *column.Batch) error {
+func (w *partWriter) add(b *table.Batch) error {
 	times := b.Times()
 	if w.part.Rows == 0 {
 		w.part.First = utc(times[0])
@@ -135,7 +143,8 @@ func (w *partWriter) add(b *column.Batch) error {
 				return err
 			}
 		}
-		if w.groupRows += to - from; w.groupRows == rowGroupRows {
+		w.groupRows += to - from
+		if w.groupRows == rowGroupRows {
 			w.groupRows = 0
 			if err := w.parquet.Flush(); err != nil {
 				return err
@@ -147,7 +156,7 @@ func (w *partWriter) add(b *column.Batch) error {
 }
 
 // appendValues converts rows [from, to) of a Parquet column, of which the time is the first.
-func appendValues(values []parquet.Value, b *column.Batch, index, from, to int) []parquet.Value {
+func appendValues(values []parquet.Value, b *table.Batch, index, from, to int) []parquet.Value {
 	if index == 0 {
 		for _, millis := range b.Times()[from:to] {
 			values = append(values, parquet.Int64Value(millis))
@@ -155,22 +164,22 @@ func appendValues(values []parquet.Value, b *column.Batch, index, from, to int) 
 		return values
 	}
 	c := b.Column(index - 1)
-	switch spec := b.Layout().Columns[index-1]; spec.Kind {
-	case column.Text:
+	switch c.Kind {
+	case table.Text:
 		for _, code := range c.Codes[from:to] {
 			// The writer only reads the bytes; a copy would cost an allocation a value.
 			word := c.Words[code]
 			values = append(values, parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(word), len(word))))
 		}
-	case column.Int:
+	case table.Int:
 		for _, n := range c.Ints[from:to] {
 			values = append(values, parquet.Int32Value(int32(n)))
 		}
-	case column.Fixed:
+	case table.Decimal:
 		for _, n := range c.Ints[from:to] {
-			values = append(values, parquet.DoubleValue(column.Unscale(n, spec.Decimals)))
+			values = append(values, parquet.DoubleValue(table.Unscale(n, c.Decimals)))
 		}
-	case column.List:
+	case table.List:
 		for row := from; row < to; row++ {
 			for i, item := range c.List(row) {
 				values = append(values, parquet.Int32Value(int32(item)).Level(min(i, 1), 1, index))

@@ -1,16 +1,12 @@
 package datasets
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/base/simtime"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
@@ -33,68 +29,110 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 	if err != nil {
 		return nil, err
 	}
-	w, err := Create(dir, CreateOptions{Describe: func() schema.Manifest { return m }, NoTruth: options.NoTruth || m.TruthDigest == "", Force: options.Force})
+	w, err := Create(dir, CreateOptions{
+		Describe: func() schema.Manifest { return *m },
+		NoTruth:  options.NoTruth || m.TruthDigest == "",
+		Force:    options.Force,
+	})
 	if err != nil {
 		return nil, err
 	}
-	cutters := map[schema.Table]*frame.Cutter{}
-	for table := range w.tables {
-		if ids, some := chosen[table]; !some || len(ids) > 0 {
-			cutters[table] = frame.NewCutter(table, d.Batches(ctx, table, m.Begin, m.End))
-			defer cutters[table].Stop()
+	var tables []slicedTable
+	for _, t := range m.Descriptors() {
+		if w.tables[t.Table] == nil || !chosen.KeepsAny(t.Table) {
+			continue
 		}
-	}
-	for t := m.Begin.Add(m.Period()); err == nil && !t.After(m.End); t = t.Add(m.Period()) {
-		for table, cutter := range cutters {
-			rows, readErr := cutter.Take(t.Add(-m.Period()), t)
-			if all := rows; table == schema.Probes {
-				rows = filter.CutFixes(all, &m.Sensors.Probes)
-			} else if chosen[table] != nil {
-				rows = all.Filter(func(row int) bool { return chosen[table][all.Column(column.Sensor).Text(row)] })
-			}
-			err = cmp.Or(err, ctx.Err(), readErr, w.Write((*schema.Batch)(rows)))
+		box := options.Box
+		if t.Table.IsTruth() {
+			box = nil
 		}
-		if err == nil {
-			err = w.Advance(t)
-		}
+		cutter := frame.NewCutter(t, d.Batches(ctx, t.Table, m.Begin, m.End))
+		defer cutter.Stop()
+		tables = append(tables, slicedTable{cutter, chosen.Rows(t, box)})
 	}
-	if err != nil {
-		// Half a slice is of no use, and the whole is still there.
-		w.failed, w.published = true, nil
-		w.folder.removeDescription()
+	if err := copyFrames(ctx, w, m, tables); err != nil {
+		w.abort() // Half a slice is of no use, and the whole is still there.
+		return nil, err
 	}
-	slice, closeErr := w.Close(err == nil)
-	return slice, errors.Join(err, closeErr)
+	return w.Close(true)
 }
 
-func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (m schema.Manifest, chosen filter.Sensors, err error) {
-	m = *d.manifest
-	m.Provenance.Parent = m.Digest
-	m.Injected, m.Incidents = schema.Injected{}, nil // the parent's figures are not the slice's
-	first, last := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
-	if o.Begin != 0 {
-		m.Begin = m.Date.Add(max(first, o.Begin.Truncate(m.Period())))
-	}
-	if m.End = m.Date.Add(min(last, cmp.Or(o.End, last).Truncate(m.Period()))); !m.End.After(m.Begin) {
-		return m, nil, fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time", simtime.Format(first), simtime.Format(last))
-	}
-	if err := filter.CheckBox(o.Box); err != nil {
-		return m, nil, err
-	}
-	if chosen, err = filter.Choose(&m, o.Only, o.Box, d.Batches(ctx, schema.Probes, m.Begin, m.End)); err != nil {
-		return m, nil, err
-	}
-	s := &m.Sensors
-	s.Loops = slices.DeleteFunc(slices.Clone(s.Loops), func(l schema.LoopSet) bool { return !chosen.Keeps(schema.Loops, l.ID) })
-	s.Cameras = slices.DeleteFunc(slices.Clone(s.Cameras), func(c schema.Camera) bool { return !chosen.Keeps(schema.Cameras, c.ID) })
-	s.Tolls = slices.DeleteFunc(slices.Clone(s.Tolls), func(c schema.Camera) bool { return !chosen.Keeps(schema.Tolls, c.ID) })
-	if ids, some := chosen[schema.Probes]; some {
-		if s.Probes.IDs = slices.Sorted(maps.Keys(ids)); len(ids) == 0 {
-			s.Probes.Share = 0
+// slicedTable is one table's rows, and the filter that they pass on their way into the slice.
+type slicedTable struct {
+	cutter *frame.Cutter
+	filter *filter.Rows
+}
+
+func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []slicedTable) error {
+	for now := m.Begin.Add(m.Period()); !now.After(m.End); now = now.Add(m.Period()) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for _, t := range tables {
+			rows, err := t.cutter.Take(now.Add(-m.Period()), now)
+			if err != nil {
+				return err
+			}
+			if err := w.Write((*schema.Batch)(t.filter.Apply(rows))); err != nil {
+				return err
+			}
+		}
+		if err := w.Advance(now); err != nil {
+			return err
 		}
 	}
-	if o.Box != nil {
-		s.Probes.Within = append(slices.Clone(s.Probes.Within), *o.Box)
+	return nil
+}
+
+func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (*schema.Manifest, filter.Sensors, error) {
+	span, err := filter.SpanOf(d.manifest, o.Begin, o.End)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := filter.CheckBox(o.Box); err != nil {
+		return nil, nil, err
+	}
+	m := new(*d.manifest)
+	m.Begin, m.End = m.Date.Add(span.Begin), m.Date.Add(span.End)
+	m.Provenance.Parent = m.Digest
+	// The parent's counts of errors and incidents are not the slice's.
+	m.Injected = schema.Injected{}
+	m.Incidents = nil
+
+	read := func(t schema.Table) iter.Seq2[*schema.Batch, error] { return d.Batches(ctx, t, m.Begin, m.End) }
+	chosen, err := filter.Choose(m, o.Only, o.Box, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	if m.Descriptor(schema.Probes) != nil {
+		keepBuiltinSensors(&m.Sensors, chosen, o.Box)
+	}
+	m.Own = slices.Clone(m.Own)
+	for i := range m.Own {
+		m.Own[i].Sensors = keep(m.Own[i].Sensors, func(s schema.Sensor) bool {
+			return chosen.Keeps(schema.OwnTable(i), s.ID)
+		})
 	}
 	return m, chosen, nil
+}
+
+// keepBuiltinSensors narrows a layout, so that sensing the truth with it gives just the slice's rows.
+func keepBuiltinSensors(s *schema.Sensors, chosen filter.Sensors, box *schema.Bounds) {
+	s.Loops = keep(s.Loops, func(l schema.LoopSet) bool { return chosen.Keeps(schema.Loops, l.ID) })
+	s.Cameras = keep(s.Cameras, func(c schema.Camera) bool { return chosen.Keeps(schema.Cameras, c.ID) })
+	s.Tolls = keep(s.Tolls, func(c schema.Camera) bool { return chosen.Keeps(schema.Tolls, c.ID) })
+	if ids, some := chosen[schema.Probes]; some {
+		s.Probes.IDs = slices.Sorted(maps.Keys(ids))
+	}
+	if !chosen.KeepsAny(schema.Probes) {
+		s.Probes.Share = 0
+	}
+	if box != nil {
+		s.Probes.Within = append(slices.Clone(s.Probes.Within), *box)
+	}
+}
+
+// keep returns a copy of a list with only some of its items.
+func keep[T any](items []T, keeps func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keeps(item) })
 }

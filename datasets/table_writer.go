@@ -1,35 +1,65 @@
 package datasets
 
 import (
-	"cmp"
-
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
+)
+
+// The rows of a table are encoded on another core, some thousands at a time, while the caller makes the next.
+const (
+	encodedRows = 8192
+	// encodedBatches is a bound too, since a small batch may keep a whole row group of another dataset in memory.
+	encodedBatches = 64
 )
 
 // tableWriter is one table on its way to disk.
 type tableWriter struct {
-	*partWriter
-	hasher   windowHasher
-	contents schema.Contents
+	descriptor *schema.Descriptor
+	empty      *table.Batch
+	dir        string
+	checker    *rowChecker
+	hasher     windowHasher
+	parts      *partWriter
+	contents   schema.Contents
 
-	// Rows are encoded on another core, some thousands at a time, while the caller makes the next.
-	queued     []*column.Batch
+	queued     []*table.Batch
 	queuedRows int
-	openRows   int64 // of the open part, with those not yet encoded
+	openRows   int64 // This counts the rows of the open part, with those that are not yet encoded.
 	encoding   errgroup.Group
 }
 
-func (t *tableWriter) queue(b *column.Batch) error {
-	const jobRows = 8192
-	t.queued, t.queuedRows, t.openRows = append(t.queued, b), t.queuedRows+b.Len(), t.openRows+int64(b.Len())
-	// A batch may keep a whole row group of another dataset alive.
-	if t.queuedRows < jobRows && len(t.queued) < jobRows/128 {
+func newTableWriter(dir string, m *schema.Manifest, d *schema.Descriptor) *tableWriter {
+	return &tableWriter{
+		descriptor: d,
+		empty:      emptyBatch(d),
+		dir:        dir,
+		checker:    newRowChecker(m, d),
+		parts:      newPartWriter(d),
+	}
+}
+
+// write takes rows that the checker has passed.
+func (t *tableWriter) write(b *table.Batch) error {
+	if err := t.openPart(); err != nil {
+		return err
+	}
+	t.hasher.add(b)
+	t.queued = append(t.queued, b)
+	t.queuedRows += b.Len()
+	t.openRows += int64(b.Len())
+	if t.queuedRows < encodedRows && len(t.queued) < encodedBatches {
 		return nil
 	}
 	return t.encode()
+}
+
+func (t *tableWriter) openPart() error {
+	if t.parts.isOpen() {
+		return nil
+	}
+	return t.parts.open(t.dir, partPath(t.descriptor, len(t.contents.Parts)))
 }
 
 // encode waits for the rows before, and starts on those that are queued.
@@ -38,10 +68,11 @@ func (t *tableWriter) encode() error {
 		return err
 	}
 	batches := t.queued
-	t.queued, t.queuedRows = nil, 0
+	t.queued = nil
+	t.queuedRows = 0
 	t.encoding.Go(func() error {
 		for _, b := range batches {
-			if err := t.add(b); err != nil {
+			if err := t.parts.add(b); err != nil {
 				return err
 			}
 		}
@@ -50,10 +81,33 @@ func (t *tableWriter) encode() error {
 	return nil
 }
 
-func (t *tableWriter) closePart() (schema.Part, error) {
-	if err := cmp.Or(t.encode(), t.encoding.Wait()); err != nil {
-		return schema.Part{}, err
+// closePart adds the open part to the contents. An empty table gets an empty part, so that other tools find its columns.
+func (t *tableWriter) closePart() error {
+	if !t.parts.isOpen() && len(t.contents.Parts) > 0 {
+		return nil
+	}
+	if err := t.openPart(); err != nil {
+		return err
+	}
+	if err := t.encode(); err != nil {
+		return err
+	}
+	if err := t.encoding.Wait(); err != nil {
+		return err
+	}
+	part, err := t.parts.close()
+	if err != nil {
+		return err
 	}
 	t.openRows = 0
-	return t.close()
+	t.contents.Rows += part.Rows
+	t.contents.Parts = append(t.contents.Parts, part)
+	t.contents.Windows = t.hasher.windows()
+	return nil
+}
+
+// discard drops the open part, if there is one.
+func (t *tableWriter) discard() {
+	_ = t.encoding.Wait() // What it was writing is dropped.
+	t.parts.discard()
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/version"
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -20,23 +20,26 @@ const partRows = 1 << 20
 // Writer writes a dataset in time order. From its first closed part on, the
 // folder holds a valid dataset, whatever happens to the process.
 type Writer struct {
-	folder    *folder
-	describe  func() schema.Manifest
-	tables    map[schema.Table]*tableWriter
-	period    int64
-	reached   int64            // every row up to this time has been written
-	published *schema.Manifest // what is on disk; nil before the first part
+	folder   *folder
+	describe func() schema.Manifest
+	tables   map[schema.Table]*tableWriter
+	partRows int64
+	// These are in Unix milliseconds. Every row up to reached has been written, and none after latest.
+	date, begin, reached, latest int64
+	period                       int64
+
+	published *schema.Manifest // This is what is on disk, or nil before the first part.
 	failed    bool
-	partRows  int64
 }
 
 // CreateOptions are the settings of a Writer.
 type CreateOptions struct {
-	// Describe returns the manifest as it stands for the rows written so far.
-	// The Writer calls it at the start and whenever parts close, and fills in
-	// the versions, the end, the digests and the tables.
+	// Describe returns the manifest as it stands for the rows written so far. It must have a Date,
+	// a Begin, a period and its sensors or own tables. The Writer calls it at the start and
+	// whenever parts close, and fills in the versions, the end, the digests and the tables.
 	Describe func() schema.Manifest
 	// NoTruth leaves the truth out: Write then passes over its batches.
+	// Set it for rows that tracekit's own sensors did not make.
 	NoTruth bool
 	// Force replaces a dataset that is already there, once the new one is closed.
 	Force bool
@@ -45,99 +48,117 @@ type CreateOptions struct {
 // Create starts a dataset in dir, which must be new or empty. Until Close, or
 // the end of the process, it fails for anybody else who writes to dir.
 func Create(dir string, options CreateOptions) (*Writer, error) {
-	tables := schema.Tables()
-	if options.NoTruth {
-		tables = schema.SensorTables()
+	if options.Describe == nil {
+		return nil, errors.New("CreateOptions.Describe is nil: give a function that returns the manifest")
 	}
 	m := options.Describe()
+	if err := checkNewManifest(&m); err != nil {
+		return nil, fmt.Errorf("the manifest for %s is unsound: %w", dir, err)
+	}
+	tables := m.Descriptors()
+	if options.NoTruth {
+		tables = m.SensorDescriptors()
+	}
 	folder, err := claimFolder(dir, options.Force, tables, m.Provenance.Parent)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{
-		folder: folder, describe: options.Describe, tables: map[schema.Table]*tableWriter{},
-		period: m.Sensors.PeriodMS, reached: m.Begin.UnixMilli(), partRows: partRows,
+		folder:   folder,
+		describe: options.Describe,
+		tables:   map[schema.Table]*tableWriter{},
+		partRows: partRows,
+		date:     m.Date.UnixMilli(),
+		begin:    m.Begin.UnixMilli(),
+		reached:  m.Begin.UnixMilli(),
+		latest:   m.Begin.UnixMilli(),
+		period:   m.Sensors.PeriodMS,
 	}
-	for _, table := range tables {
-		w.tables[table] = &tableWriter{partWriter: newPartWriter(table)}
+	for _, d := range tables {
+		w.tables[d.Table] = newTableWriter(folder.path, &m, d)
 	}
 	return w, nil
 }
 
-// Write adds rows of the instant after the last Advance.
+// Write adds rows whose times lie after the begin and the last Advance. They must follow the table's earlier
+// rows in its order. If a row breaks a rule of the format, Write adds none, and the cause is schema.ErrBadRow.
 func (w *Writer) Write(batch *schema.Batch) error {
 	t := w.tables[batch.Table()]
-	if t == nil || batch.Len() == 0 {
+	if batch.Len() == 0 || t == nil && batch.Table().IsTruth() {
 		return nil
 	}
-	if err := w.openPart(batch.Table()); err != nil {
-		return w.fail(err)
+	rows := (*table.Batch)(batch)
+	if t == nil || !table.SameType(rows, t.empty) {
+		return fmt.Errorf("%w: the batch is of no table in the manifest: build it from the manifest's descriptor",
+			schema.ErrBadRow)
 	}
-	t.hasher.add((*column.Batch)(batch))
-	return w.fail(t.queue((*column.Batch)(batch)))
-}
-
-func (w *Writer) openPart(table schema.Table) error {
-	t := w.tables[table]
-	if t.file != nil {
-		return nil
+	if err := w.check(t, rows); err != nil {
+		return fmt.Errorf("%w of %s: %w", schema.ErrBadRow, t.descriptor.Name, err)
 	}
-	return t.open(w.folder.path, partPath(table, len(t.contents.Parts)))
+	w.latest = max(w.latest, rows.Times()[rows.Len()-1])
+	return w.fail(t.write(rows))
 }
 
-func partPath(table schema.Table, index int) string {
-	return fmt.Sprintf("%s/part-%05d.parquet", table, index)
+func (w *Writer) check(t *tableWriter, rows *table.Batch) error {
+	if first := rows.Times()[0]; first <= w.reached {
+		return fmt.Errorf("its time, %s, is not after %s: choose an earlier Begin, or Advance later",
+			utc(first).Format(time.RFC3339Nano), utc(w.reached).Format(time.RFC3339Nano))
+	}
+	if t.openRows+int64(rows.Len()) > maxPartRows {
+		return fmt.Errorf("a part would have more than %d rows: call Advance more often", maxPartRows)
+	}
+	return t.checker.add(rows)
 }
 
-// Advance declares the instant t written in full. It closes the parts when
-// five minutes are over or one of them is large.
+func partPath(d *schema.Descriptor, index int) string {
+	return fmt.Sprintf("%s/part-%05d.parquet", d.Name, index)
+}
+
+// Advance declares that every row up to and including t has been written. It closes the parts when five
+// minutes are over or one of them is large, provided that no row later than t has been written.
 func (w *Writer) Advance(t time.Time) error {
-	w.reached = t.UnixMilli()
-	due := w.reached+w.period > windowEnd(w.reached)
-	for _, table := range w.tables {
-		due = due || table.openRows >= w.partRows
+	before := w.reached
+	sinceDate := t.UnixMilli() - w.date
+	w.reached = max(before, t.UnixMilli()-sinceDate%w.period)
+	due := w.reached+w.period > windowEnd(before+w.period)
+	for _, t := range w.tables {
+		due = due || t.openRows >= w.partRows
 	}
-	if !due {
+	if !due || w.reached == before || w.latest > w.reached {
 		return nil
 	}
-	return w.fail(w.publish(false))
+	return w.publish(false)
 }
 
 // publish closes the open parts and replaces the manifest.
 func (w *Writer) publish(complete bool) error {
 	m := w.describe()
-	m.FormatVersion, m.TracekitVersion = schema.FormatVersion, version.Number
-	m.End, m.Complete = utc(w.reached), complete
+	m.TracekitVersion = version.Number
+	m.End = utc(w.reached)
+	m.Complete = complete
 	m.Tables = map[schema.Table]schema.Contents{}
-	for table, t := range w.tables {
-		// An empty table gets an empty part, so that other tools find its columns.
-		if t.file != nil || len(t.contents.Parts) == 0 {
-			if err := w.openPart(table); err != nil {
-				return err
-			}
-			part, err := t.closePart()
-			if err != nil {
-				return err
-			}
-			t.contents.Rows += part.Rows
-			t.contents.Parts = append(t.contents.Parts, part)
-			t.contents.Windows = t.hasher.windows()
+	for _, t := range w.tables {
+		if err := t.closePart(); err != nil {
+			return w.fail(err)
 		}
-		m.Tables[table] = t.contents
+		m.Tables[t.descriptor.Table] = t.contents
 	}
-	m.Digest, m.TruthDigest = sensorDigest(&m), truthDigest(&m)
+	if err := seal(&m); err != nil {
+		w.failed = true
+		return fmt.Errorf("the manifest for %s is unsound: %w", w.folder.path, err)
+	}
 	encoded, err := encodeManifest(&m)
 	if err != nil {
-		return err
+		return w.fail(err)
 	}
 	if err := atomicfile.Write(filepath.Join(w.folder.path, manifestName), encoded); err != nil {
-		return err
+		return w.fail(err)
 	}
 	w.published = &m
-	return atomicfile.Write(filepath.Join(w.folder.path, cardName), card(&m))
+	return w.fail(atomicfile.Write(filepath.Join(w.folder.path, cardName), card(&m)))
 }
 
-// fail notes an error, after which the open parts cannot be trusted.
+// fail notes an error in writing, after which the open parts cannot be trusted.
 func (w *Writer) fail(err error) error {
 	if err == nil {
 		return nil
@@ -146,25 +167,22 @@ func (w *Writer) fail(err error) error {
 	return explainWriteError(w.folder.path, err)
 }
 
-// Close publishes what is left and opens the result, which it returns even
-// beside an error. It is nil if not one instant could be kept, and the folder
-// is then as it was before.
+// Close publishes what is left and opens the result, which it returns even beside an error.
+// The dataset ends at the last Advance or the last row, whichever is later. The result
+// is nil if not one instant could be kept, and the folder is then as it was before.
 //
 // With Force, an incomplete dataset replaces nothing: it stays beside the old
 // one, at the Path of the result.
 func (w *Writer) Close(complete bool) (*Dataset, error) {
 	var err error
-	if !w.failed && w.reached > w.describe().Begin.UnixMilli() {
-		err = w.fail(w.publish(complete))
+	w.reached = max(w.reached, w.latest)
+	if !w.failed && w.reached > w.begin {
+		err = w.publish(complete)
 	}
-	for table, t := range w.tables {
-		_ = t.encoding.Wait() // what it was writing is dropped
+	for _, t := range w.tables {
 		t.discard()
-		// A failure can leave closed parts that the manifest never listed.
-		for _, part := range t.contents.Parts {
-			if w.failed && (w.published == nil || !slices.Contains(w.published.Tables[table].Parts, part)) {
-				_ = os.Remove(filepath.Join(w.folder.path, part.Path))
-			}
+		if w.failed {
+			w.removeUnlisted(t)
 		}
 	}
 	if w.published == nil {
@@ -176,4 +194,21 @@ func (w *Writer) Close(complete bool) (*Dataset, error) {
 		err = errors.Join(err, w.folder.finish(true))
 	}
 	return inFolder(w.folder.path, w.published), err
+}
+
+// removeUnlisted removes the parts that were closed, but that a failure kept out of the manifest.
+func (w *Writer) removeUnlisted(t *tableWriter) {
+	for _, part := range t.contents.Parts {
+		if w.published == nil || !slices.Contains(w.published.Tables[t.descriptor.Table].Parts, part) {
+			_ = os.Remove(filepath.Join(w.folder.path, part.Path))
+		}
+	}
+}
+
+// abort removes all that has been written, and closes the writer.
+func (w *Writer) abort() {
+	w.failed = true
+	w.published = nil
+	w.folder.removeDescription()
+	_, _ = w.Close(false) // With nothing to publish, it cannot fail.
 }

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -58,10 +58,10 @@ func repeated(b *testing.B, times int) string {
 			for f, err := range truth.Frames(b.Context(), dataset, span) {
 				check(b, err)
 				now := f.Time.Add(time.Duration(lap) * (span.End - span.Begin))
-				for batch, id := range map[*column.Batch]int{f.Vehicles: column.VehicleID, f.Passages: column.PassageVehicle} {
+				for batch, id := range map[*table.Batch]int{f.Vehicles: table.VehicleID, f.Passages: table.PassageVehicle} {
 					renamed, old := batch.Slice(0, batch.Len()), batch.Column(id)
 					renamed.SetTimes(slices.Repeat([]int64{now.UnixMilli()}, batch.Len()))
-					*renamed.Column(id) = column.Column{}
+					*renamed.Column(id) = table.Column{Kind: table.Text}
 					for row := range batch.Len() {
 						renamed.Column(id).AddText(fmt.Sprint(lap, ".", old.Text(row)))
 					}

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker/schemaregistry"
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
@@ -18,32 +20,44 @@ const (
 	maxShards     = 10_000
 	maxPartitions = 10_000
 	maxPad        = 16 << 20
-	maxLateBy     = time.Hour // all that is late is held in memory
+	maxLateBy     = time.Hour // All that is late is held in memory.
 )
 
-// Check returns what is wrong with the options, whatever the dataset. Run checks them too.
+// Check returns what is wrong with the options, whatever the dataset.
+// The cause of its error is ErrOptions. Run checks them too.
 func (o Options) Check() error {
 	o = o.withDefaults()
 	isShare := func(share float64) bool { return share >= 0 && share <= 1 }
-	return errors.Join(
+	err := errors.Join(
 		oneOf("partitioner", o.Partitioner, BySensor, Murmur2, CRC32, RoundRobin, Single),
-		oneOf("format", o.Format, JSON, M50JSON, Avro, Protobuf),
+		oneOf("format", o.Format, wire.Formats()...),
 		oneOf("event time", o.EventTime, Original, Shifted, Wall),
 		oneOf("record time", o.RecordTime, AtSend, AtEvent),
 		within("--multiply", o.Multiply, 1, maxMultiply),
 		within("--partitions", o.Partitions, 0, maxPartitions),
 		within("--pad", o.Pad, 0, maxPad),
 		within("the number of shards", o.Shards, 1, maxShards),
-		refuse(o.Shard < 0 || o.Shard >= max(o.Shards, 1), "there is no shard %d/%d: shards are numbered from 0 to %d", o.Shard, o.Shards, o.Shards-1),
+		refuse(o.Shard < 0 || o.Shard >= max(o.Shards, 1),
+			"there is no shard %d/%d: shards are numbered from 0 to %d", o.Shard, o.Shards, o.Shards-1),
 		refuse(o.Laps < Forever, "--loop takes a number of laps, or forever"),
-		refuse(min(o.Begin, o.End, o.Every, o.Duration, o.MaxSkew, o.Timeout) < 0, "a time cannot be negative"),
+		refuse(min(o.Begin, o.End, o.Every, o.Duration, o.MaxSkew, o.Timeout) < 0,
+			"a time cannot be negative"),
 		refuse(o.Messages < 0, "--messages cannot be negative"),
 		refuse(o.End != 0 && o.End <= o.Begin, "--end must come after --begin"),
-		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late), "a fault's share must be from 0%% to 100%%"),
-		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy), "--late needs a bound of up to 1h, as in 1%%:30s"),
-		refuse(o.Resume != "" && !wire.ValidName(o.Resume), "%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
-		filter.CheckBox(o.Box), o.checkRegistry(), o.checkTopics(),
+		refuse(!isShare(o.Drop) || !isShare(o.Duplicate) || !isShare(o.Late),
+			"a fault's share must be from 0%% to 100%%"),
+		refuse(o.Late > 0 && (o.LateBy <= 0 || o.LateBy > maxLateBy),
+			"--late needs a bound of up to 1h, as in 1%%:30s"),
+		refuse(o.Resume != "" && !wire.ValidName(o.Resume),
+			"%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
+		filter.CheckBox(o.Box),
+		o.checkRegistry(),
+		o.checkTopics(new(schema.Manifest).SensorDescriptors()),
 	)
+	if err != nil {
+		return sentinel.Errorf(ErrOptions, "%w", err)
+	}
+	return nil
 }
 
 func refuse(wrong bool, format string, args ...any) error {
@@ -54,7 +68,8 @@ func refuse(wrong bool, format string, args ...any) error {
 }
 
 func within(what string, value, least, most int) error {
-	return refuse(value < least || value > most, "%s is %d: it must be from %d to %s", what, value, max(least, 1), words.Number(most))
+	return refuse(value < least || value > most,
+		"%s is %d: it must be from %d to %s", what, value, max(least, 1), words.Number(most))
 }
 
 func oneOf[S ~string](what string, value S, valid ...S) error {
@@ -70,26 +85,27 @@ func (o Options) checkRegistry() error {
 	if o.SchemaRegistry == "" {
 		return nil
 	}
-	_, err := wire.ParseRegistry(o.SchemaRegistry)
-	return errors.Join(err, refuse(!wire.Format(o.Format).Binary(), "--schema-registry goes with --format avro or protobuf"))
+	_, err := schemaregistry.ParseURL(o.SchemaRegistry)
+	return errors.Join(err, refuse(!wire.IsBinary(o.Format), "--schema-registry goes with --format avro or protobuf"))
 }
 
-func (o Options) checkTopics() error {
-	for table := range o.Topics {
-		if table.IsTruth() {
-			return fmt.Errorf("%s is never sent, so it has no topic: name loops, cameras, tolls or probes", table)
+func (o Options) checkTopics(tables []*schema.Descriptor) error {
+	for t := range o.Topics {
+		if t.IsTruth() {
+			return fmt.Errorf("%s is never sent, so it has no topic: name loops, cameras, tolls or probes", t)
 		}
 	}
-	tables := map[string]schema.Table{}
-	for _, table := range schema.SensorTables() {
-		name := o.topicName(table)
-		if err := wire.CheckTopic(name); err != nil {
+	tableOf := map[string]string{}
+	for _, d := range tables {
+		topic := o.topicName(d)
+		if err := wire.CheckTopic(topic); err != nil {
 			return err
 		}
-		if other, taken := tables[name]; taken && o.SchemaRegistry != "" {
-			return fmt.Errorf("%s and %s would share the topic %s, whose subject takes one schema: give each its own", other, table, name)
+		if other, taken := tableOf[topic]; taken && o.SchemaRegistry != "" {
+			return fmt.Errorf("%s and %s would share the topic %s, whose subject takes one schema: give each its own",
+				other, d.Name, topic)
 		}
-		tables[name] = table
+		tableOf[topic] = d.Name
 	}
 	return nil
 }

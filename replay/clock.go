@@ -10,66 +10,66 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-const (
-	// timerError is how late Go's timers may fire. The last of a wait is slept by the system's.
-	timerError = 2 * time.Millisecond
-	// shortestSleep keeps a high rate from costing a wake-up for each message.
-	shortestSleep = 250 * time.Microsecond
-)
-
 // clock ties the schedule to the wall clock. All follows from one origin, which only a pause moves.
+// An offset is a length of wall-clock time after the origin.
 type clock struct {
-	*job
-	origin time.Time     // zero until the first message is ready
-	base   time.Duration // the offset at the origin; not 0 after a resume
-	woke   time.Duration // the offset at the end of the last sleep
-	// realTime is false under testing/synctest, whose clock only timers move.
-	realTime bool
-	paused   atomic.Bool
-	// hurry, once closed, makes every message due at once.
-	hurry    <-chan struct{}
-	hurrying bool
-	lateness *hdrhistogram.Histogram // in microseconds
+	options *Options
+	// origin is zero until the first message is ready.
+	origin time.Time
+	// resumedAt is the offset that the first message would have had, if the replay had never stopped.
+	resumedAt time.Duration
+	// woke is the offset at the end of the last sleep.
+	woke   time.Duration
+	paused atomic.Bool
+	// Once unpace is closed, every message is due at once, and unpaced says so.
+	unpace  <-chan struct{}
+	unpaced bool
+	// lateness is in microseconds.
+	lateness *hdrhistogram.Histogram
 }
 
-func newClock(j *job) *clock {
-	before := time.Now()
-	sleepBriefly(time.Microsecond)
-	return &clock{job: j, realTime: time.Since(before) > 0, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
+func newClock(o *Options) *clock {
+	return &clock{options: o, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
 }
 
 // start is called with the first entry, so that no loading or connecting counts as lateness.
 func (c *clock) start(first *entry, resumed bool) {
+	o := c.options
 	now := time.Now()
-	if c.origin = now; c.StartAt.IsZero() {
+	c.origin = now
+	if o.StartAt.IsZero() {
 		if resumed {
-			c.base = c.offset(first)
+			c.resumedAt = c.offset(first)
 		}
 		return
 	}
-	c.origin = now.Add(c.StartAt.Sub(now)) // which keeps the monotonic reading
-	switch overdue := now.Sub(c.origin) - c.offset(first); {
-	case c.DryRun:
+	c.origin = now.Add(o.StartAt.Sub(now)) // This keeps the monotonic reading, which StartAt lacks.
+	overdue := now.Sub(c.origin) - c.offset(first)
+	switch {
+	case o.DryRun:
 	case overdue < -time.Minute:
-		c.Warn(fmt.Sprintf("by --start-at, the first message is due only in %s", -overdue.Round(time.Second)))
-	case overdue > time.Second && (c.Rate.kind != unlimited || c.Duration != 0):
-		c.Warn(fmt.Sprintf("--start-at is past, so the first message is %s overdue: the replay runs at full speed until it has caught up", overdue.Round(time.Second)))
+		o.Warn(fmt.Sprintf("by --start-at, the first message is due only in %s", -overdue.Round(time.Second)))
+	case overdue > time.Second && (!o.Rate.IsMax() || o.Duration != 0):
+		o.Warn(fmt.Sprintf("--start-at is past, so the first message is %s overdue: "+
+			"the replay runs at full speed until it has caught up", overdue.Round(time.Second)))
 	}
 }
 
 // offset returns how long after the origin an entry leaves.
-func (c *clock) offset(e *entry) time.Duration { return c.Rate.offset(e.due, e.slot) - c.base }
+func (c *clock) offset(e *entry) time.Duration {
+	return c.options.Rate.offset(e.due, e.slot) - c.resumedAt
+}
 
 func (c *clock) elapsed() time.Duration { return time.Since(c.origin) }
 
 // horizon returns the latest offset that may leave now.
 func (c *clock) horizon() time.Duration {
 	horizon := c.elapsed()
-	if c.DryRun || c.hurrying {
+	if c.options.DryRun || c.unpaced {
 		horizon = forever
 	}
-	if c.Duration != 0 {
-		horizon = min(horizon, c.Duration)
+	if c.options.Duration != 0 {
+		horizon = min(horizon, c.options.Duration)
 	}
 	return horizon
 }
@@ -77,53 +77,56 @@ func (c *clock) horizon() time.Duration {
 // over reports whether Duration ends the replay before an entry. It goes by
 // the schedule, so that shards agree, and by the wall clock only for a sender far behind.
 func (c *clock) over(e *entry) bool {
+	o := c.options
+	if o.Duration == 0 {
+		return false
+	}
 	grace := time.Second
-	if c.Rate.kind == unlimited {
+	if o.Rate.IsMax() {
 		grace = 0
 	}
-	return c.Duration != 0 && (c.offset(e) > c.Duration || !c.DryRun && c.elapsed() > c.Duration+grace)
+	return c.offset(e) > o.Duration || !o.DryRun && c.elapsed() > o.Duration+grace
 }
 
 // await sleeps until an offset. It returns false early if asked to pause.
 func (c *clock) await(ctx context.Context, offset time.Duration) (reached bool, err error) {
 	select {
-	case <-c.Pause:
+	case <-c.options.Pause:
 		return false, nil
-	case <-c.hurry:
-		c.hurrying = true
+	case <-c.unpace:
+		c.unpaced = true
 	default:
 	}
 	if offset <= c.horizon() {
 		return true, context.Cause(ctx)
 	}
-	var margin time.Duration
-	if c.realTime {
-		offset, margin = max(offset, c.woke+shortestSleep), timerError
-	}
-	if wait := offset - c.elapsed() - margin; wait > 0 {
+	sleeper := c.options.sleeper
+	offset = max(offset, c.woke+sleeper.shortest)
+	if wait := offset - c.elapsed() - sleeper.timerError; wait > 0 {
 		select {
 		case <-time.After(wait):
-		case <-c.hurry:
-			c.hurrying = true
+		case <-c.unpace:
+			c.unpaced = true
 			return true, context.Cause(ctx)
-		case <-c.Pause:
+		case <-c.options.Pause:
 			return false, nil
 		case <-ctx.Done():
 			return true, context.Cause(ctx)
 		}
 	}
-	for c.woke = c.elapsed(); c.woke < offset; c.woke = c.elapsed() {
-		sleepBriefly(offset - c.woke)
+	if left := offset - c.elapsed(); left > 0 {
+		sleeper.sleep(left)
 	}
+	c.woke = c.elapsed()
 	return true, context.Cause(ctx)
 }
 
-// rest waits out a pause that began at some time.
-func (c *clock) rest(ctx context.Context, since time.Time) {
+// pause waits out a pause that began at some time.
+func (c *clock) pause(ctx context.Context, since time.Time) {
 	c.paused.Store(true)
 	select {
-	case <-c.Pause:
-	case <-c.hurry:
+	case <-c.options.Pause:
+	case <-c.unpace:
 	case <-ctx.Done():
 	}
 	c.paused.Store(false)
@@ -132,7 +135,7 @@ func (c *clock) rest(ctx context.Context, since time.Time) {
 
 // dueTime returns when an entry should leave, on the wall clock.
 func (c *clock) dueTime(e *entry, now time.Time) time.Time {
-	if c.Rate.kind == unlimited || c.hurrying {
+	if c.options.Rate.IsMax() || c.unpaced {
 		return now
 	}
 	return c.origin.Add(c.offset(e))
@@ -140,9 +143,9 @@ func (c *clock) dueTime(e *entry, now time.Time) time.Time {
 
 // wallTime returns when an entry's reading was taken, on the wall clock.
 func (c *clock) wallTime(e *entry, now time.Time) int64 {
-	switch c.Rate.kind {
+	switch c.options.Rate.kind {
 	case multiple:
-		return c.origin.Add(c.Rate.offset(e.measured, e.slot) - c.base).UnixMilli()
+		return c.origin.Add(c.options.Rate.offset(e.measured, e.slot) - c.resumedAt).UnixMilli()
 	case perSecond:
 		now = c.origin.Add(c.offset(e))
 	case unlimited:
@@ -153,25 +156,26 @@ func (c *clock) wallTime(e *entry, now time.Time) int64 {
 
 // deadline fires when Duration is up, for a sender that has no entry to tell that by.
 func (c *clock) deadline() <-chan time.Time {
-	if c.Duration == 0 || c.DryRun {
+	if c.options.Duration == 0 || c.options.DryRun {
 		return nil
 	}
-	return time.After(time.Until(cmp.Or(c.origin, c.StartAt, time.Now()).Add(c.Duration + time.Second)))
+	origin := cmp.Or(c.origin, c.options.StartAt, time.Now())
+	return time.After(time.Until(origin.Add(c.options.Duration + time.Second)))
 }
 
 // noteLateness records that some entries leave now.
 func (c *clock) noteLateness(entries []entry) {
-	if c.Rate.kind == unlimited || c.DryRun {
+	if c.options.Rate.IsMax() || c.options.DryRun {
 		return
 	}
 	now := c.elapsed()
 	for len(entries) > 0 {
 		together := 1
-		for c.Rate.kind == multiple && together < len(entries) && entries[together].due == entries[0].due {
+		for c.options.Rate.kind == multiple && together < len(entries) && entries[together].due == entries[0].due {
 			together++
 		}
 		late := min(max(now-c.offset(&entries[0]), 0), time.Hour)
-		_ = c.lateness.RecordValues(late.Microseconds(), int64(together)) // it is within the range
+		_ = c.lateness.RecordValues(late.Microseconds(), int64(together)) // It is within the range.
 		entries = entries[together:]
 	}
 }

@@ -55,7 +55,7 @@ func TestSelection(t *testing.T) {
 		"00:00:00 to 00:06:40":  {Begin: time.Hour},
 		"no sensor to send":     {Only: []string{"loops"}, Box: north},
 	} {
-		_, err := replay.Run(t.Context(), d, new(recorder), options)
+		_, err := run(t.Context(), d, new(recorder), options)
 		wantError(t, err, want)
 	}
 }

@@ -3,47 +3,48 @@ package replay
 import (
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/filter"
-	"github.com/tracekit/tracekit/schema"
+	"github.com/tracekit/tracekit/internal/table"
 )
 
-// rowFilter decides on one table's rows, in order.
+// rowFilter applies Only, Box and Every to one lap of a table's rows, in order.
 type rowFilter struct {
-	*job
-	ids      map[string]bool // nil for all
-	boxed    bool
-	interval int64            // the number of the present one, for Every
-	reported map[string]int64 // when each sensor first did in it
+	job    *job
+	chosen *filter.Rows
+	id     int
+	// interval is the start of the present interval of Every, and reported has when each sensor first reported in it.
+	interval int64
+	reported map[string]int64
 }
 
-func newFilter(j *job, table schema.Table) *rowFilter {
-	return &rowFilter{job: j, ids: j.chosen[table], boxed: j.Box != nil && table == schema.Probes, reported: map[string]int64{}}
+func newRowFilter(j *job, t *sentTable) *rowFilter {
+	chosen := j.chosen.Rows(t.descriptor, j.options.Box)
+	return &rowFilter{job: j, chosen: chosen, id: t.id, reported: map[string]int64{}}
 }
 
-func (f *rowFilter) keepsAll() bool { return f.ids == nil && !f.boxed && f.Every == 0 }
+func (f *rowFilter) keepsAll() bool { return f.chosen.KeepsAll() && f.job.options.Every == 0 }
 
-func (f *rowFilter) keeps(b *column.Batch, row int) bool {
-	id := b.Column(column.Sensor).Text(row)
-	switch {
-	case f.ids != nil && !f.ids[id], f.boxed && !filter.FixInBox(f.Box, b, row):
+func (f *rowFilter) keeps(b *table.Batch, row int) bool {
+	if !f.chosen.Keeps(b, row) {
 		return false
-	case f.Every == 0:
-		return true
 	}
-	millis := b.Times()[row]
-	if start := f.intervalStart(time.UnixMilli(millis - 1)).UnixMilli(); start != f.interval {
+	return f.job.options.Every == 0 || f.inFirstReport(b.Column(f.id).Text(row), b.Times()[row])
+}
+
+// inFirstReport takes all of a sensor's rows of one instant as one report, as a camera's are.
+func (f *rowFilter) inFirstReport(id string, millis int64) bool {
+	if start := f.job.intervalStart(time.UnixMilli(millis - 1)).UnixMilli(); start != f.interval {
 		f.interval = start
 		clear(f.reported)
 	}
-	// A camera's report is all its rows of one instant.
 	if _, seen := f.reported[id]; !seen {
 		f.reported[id] = millis
 	}
 	return f.reported[id] == millis
 }
 
-// intervalStart rounds down to a multiple of Every, in simulation time.
+// intervalStart rounds down to a multiple of Every, in simulation time, which may be just below zero.
 func (j *job) intervalStart(t time.Time) time.Time {
-	return j.manifest.Date.Add((t.Sub(j.manifest.Date) + j.Every).Truncate(j.Every) - j.Every)
+	date, every := j.manifest.Date, j.options.Every
+	return date.Add((t.Sub(date) + every).Truncate(every) - every)
 }

@@ -38,33 +38,36 @@ func heldError(verb string, held, limit int64) error {
 
 // heldBytes estimates the most memory that is held, given the rows in a simulated second.
 func (j *job) heldBytes(rate float64) float64 {
+	o := &j.options
 	if j.longestHold() == 0 {
 		return 0
 	}
-	rate *= float64(j.Multiply)
+	rate *= float64(o.Multiply)
 	// Messages are released a whole period at a time.
-	onTime, late := j.longestHold()+j.manifest.Period(), time.Duration(0)
-	if j.Late > 0 {
-		onTime, late = onTime-j.LateBy, j.LateBy
+	var late time.Duration
+	if o.Late > 0 {
+		late = o.LateBy
 	}
+	onTime := j.longestHold() - late + j.manifest.Period()
 	reach := j.reachSeconds(rate) + onTime.Seconds()
-	return rate * (onTime.Seconds() + j.Late*min(late.Seconds(), reach)) * heldMessageBytes
+	return rate * (onTime.Seconds() + o.Late*min(late.Seconds(), reach)) * heldMessageBytes
 }
 
 // reachSeconds returns the most simulated time that the replay covers, given the messages in a simulated second.
 func (j *job) reachSeconds(rate float64) float64 {
+	o := &j.options
 	reach := j.length().Seconds()
 	// Late messages may count towards a number only much later, so they are left out.
-	counted := max(rate*(1-j.Drop)*(1-j.Late), 1e-9)
-	if j.Messages != 0 {
-		reach = min(reach, float64(j.Messages)/counted)
+	counted := max(rate*(1-o.Drop)*(1-o.Late), 1e-9)
+	if o.Messages != 0 {
+		reach = min(reach, float64(o.Messages)/counted)
 	}
 	switch {
-	case j.Duration == 0 || j.Rate.kind == unlimited:
-	case j.Rate.kind == perSecond:
-		reach = min(reach, j.Duration.Seconds()*j.Rate.value/counted)
+	case o.Duration == 0 || o.Rate.IsMax():
+	case o.Rate.kind == perSecond:
+		reach = min(reach, o.Duration.Seconds()*o.Rate.value/counted)
 	default:
-		reach = min(reach, j.Duration.Seconds()/j.Rate.offset(time.Second, 0).Seconds())
+		reach = min(reach, o.Duration.Seconds()/o.Rate.offset(time.Second, 0).Seconds())
 	}
 	return reach
 }
@@ -85,13 +88,14 @@ func (j *job) unfilteredRate() (rate float64) {
 // busiestRate returns the rows a second that the filters leave, in the busiest five minutes.
 func (j *job) busiestRate(ctx context.Context) (float64, error) {
 	window := min(5*time.Minute, j.lap)
-	rows, busiest := map[time.Duration]int{}, 0
+	rows := map[time.Duration]int{}
+	busiest := 0
 	for topic := range j.topics {
 		for b := range j.originals(ctx, topic) {
 			if b.err != nil {
 				return 0, b.err
 			}
-			for _, millis := range b.Times() {
+			for _, millis := range b.rows.Times() {
 				start := (j.sinceBegin(millis) - time.Millisecond).Truncate(window)
 				rows[start]++
 				busiest = max(busiest, rows[start])

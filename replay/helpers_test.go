@@ -75,7 +75,7 @@ func rate(text string) replay.Rate {
 
 func (r *recorder) play(t *testing.T, source replay.Source, options replay.Options) replay.Summary {
 	t.Helper()
-	summary, err := replay.Run(t.Context(), source, r, options)
+	summary, err := run(t.Context(), source, r, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,4 +96,9 @@ func wantError(t *testing.T, err error, part string) {
 	if err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want one with %q", err, part)
 	}
+}
+
+// run is replay.Run for tests that may be under synctest.
+func run(ctx context.Context, source replay.Source, sink replay.Sink, options replay.Options) (replay.Summary, error) {
+	return replay.Run(ctx, source, sink, replay.WithExactSleep(options))
 }

@@ -3,11 +3,10 @@ package replay
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"iter"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
@@ -18,17 +17,23 @@ const maxDefaultPartitions = 64
 
 // job is a replay's options, resolved against its source. The stages only read it.
 type job struct {
-	Options
+	options  Options // Its defaults are filled in.
 	source   Source
 	manifest *schema.Manifest
 	live     bool
 	// A lap is the rows in (begin, begin + lap]. A live one may last for ever.
-	begin      time.Time
-	lap        time.Duration
-	chosen     filter.Sensors
+	begin  time.Time
+	lap    time.Duration
+	chosen filter.Sensors
+	// longestDelay is the most that Options.Delay holds back a message of any table.
+	longestDelay time.Duration
+
+	// These three have an item for each table that is sent. partitions is how many its topic really has.
+	tables     []*sentTable
 	topics     []Topic
-	partitions []int // that each topic really has
-	// writeTimeout is Timeout as it was given, without its default.
+	partitions []int
+
+	// writeTimeout is Options.Timeout as it was given, without its default.
 	writeTimeout time.Duration
 	// heldLimit ends a replay that holds back far more bytes than was estimated, as a live one may.
 	heldLimit int64
@@ -38,106 +43,131 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	j := &job{Options: options.withDefaults(), source: source, manifest: source.Manifest()}
-	j.writeTimeout, j.heldLimit = options.Timeout, 2*maxHeldBytes
-	_, j.live = source.(*feed)
-	if j.Shards > 1 && j.EventTime == Shifted && j.StartAt.IsZero() {
-		j.Warn("without --start-at, each shard shifts the event times by its own start")
+	_, live := source.(*feed)
+	j := &job{
+		options:      options.withDefaults(),
+		source:       source,
+		manifest:     source.Manifest(),
+		live:         live,
+		writeTimeout: options.Timeout,
+		heldLimit:    2 * maxHeldBytes,
+	}
+	if o := &j.options; o.Shards > 1 && o.EventTime == Shifted && o.StartAt.IsZero() {
+		o.Warn("without --start-at, each shard shifts the event times by its own start")
+	}
+	if err := j.checkManifest(); err != nil {
+		return nil, err
 	}
 	if err := j.resolveSpan(); err != nil {
 		return nil, err
 	}
-	if err := j.choose(ctx); err != nil {
+	if err := j.chooseSensors(ctx); err != nil {
 		return nil, err
 	}
-	wanted := map[string]int{}
-	for _, table := range schema.SensorTables() {
-		if ids, some := j.chosen[table]; j.places(table) > 0 && (!some || len(ids) > 0) {
-			j.topics = append(j.topics, Topic{Name: j.topicName(table), Table: table})
-			wanted[j.topicName(table)] = max(wanted[j.topicName(table)], min(j.places(table), maxDefaultPartitions))
-		}
+	if err := j.chooseTables(); err != nil {
+		return nil, err
 	}
-	for i, topic := range j.topics {
-		if j.Partitioner == Single {
-			wanted[topic.Name] = 1
-		}
-		j.topics[i].Partitions = cmp.Or(j.Partitions, wanted[topic.Name])
-	}
-	if len(j.topics) == 0 {
-		return nil, errors.New("there is no sensor to send: check --only and --bbox against tracekit info --json")
-	}
+	j.planTopics()
 	return j, nil
 }
 
-func (j *job) choose(ctx context.Context) (err error) {
-	if !j.live {
-		j.chosen, err = filter.Choose(j.manifest, j.Only, j.Box, j.source.Batches(ctx, schema.Probes, j.manifest.Begin, j.manifest.End))
+// checkManifest is for sources other than datasets, whose manifests nothing has checked.
+func (j *job) checkManifest() error {
+	m := j.manifest
+	if m.Period() <= 0 {
+		return fmt.Errorf("the source's period is %s: set Sensors.PeriodMS in its manifest", m.Period())
+	}
+	if err := m.CheckOwn(); err != nil {
 		return err
 	}
-	j.chosen, err = filter.Choose(j.manifest, j.Only, j.Box, nil)
-	for id := range j.chosen[schema.Probes] {
-		j.Warn(fmt.Sprintf("--only names %q, which is no table or sensor, so it is taken for a probe that is yet to come", id))
-	}
-	return err
+	return j.options.checkTopics(m.SensorDescriptors())
 }
 
-// resolveSpan keeps a lap on multiples of the period, so that every lap's frames are.
+// resolveSpan keeps a lap on multiples of the period, so that every lap's frames fall on them.
 func (j *job) resolveSpan() error {
-	m := j.manifest
-	begin, end := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
-	if m.End.IsZero() {
-		end = forever
+	o := &j.options
+	span, err := filter.SpanOf(j.manifest, o.Begin, o.End)
+	if err != nil {
+		return err
 	}
-	first, last := begin, end
-	if j.Begin != 0 {
-		begin = max(begin, j.Begin.Truncate(m.Period()))
-	}
-	if j.End != 0 {
-		end = min(end, j.End.Truncate(m.Period()))
-	}
-	j.begin, j.lap = m.Date.Add(begin), end-begin
-	switch {
-	case j.lap <= 0:
-		return fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time", simtime.Format(first), simtime.Format(last))
-	case j.Laps > 1 && float64(j.Laps)*float64(j.lap) > float64(forever):
-		return fmt.Errorf("%d laps are more than 70 years of traffic: use fewer, or --loop forever", j.Laps)
+	j.begin = j.manifest.Date.Add(span.Begin)
+	j.lap = span.End - span.Begin
+	if o.Laps > 1 && float64(o.Laps)*float64(j.lap) > float64(forever) {
+		return fmt.Errorf("%d laps are more than 70 years of traffic: use fewer, or --loop forever", o.Laps)
 	}
 	return nil
 }
 
+func (j *job) chooseSensors(ctx context.Context) (err error) {
+	o := &j.options
+	if !j.live {
+		read := func(t schema.Table) iter.Seq2[*schema.Batch, error] {
+			return j.source.Batches(ctx, t, j.manifest.Begin, j.manifest.End)
+		}
+		j.chosen, err = filter.Choose(j.manifest, o.Only, o.Box, read)
+		return err
+	}
+	j.chosen, err = filter.Choose(j.manifest, o.Only, o.Box, nil)
+	for id := range j.chosen[schema.Probes] {
+		o.Warn(fmt.Sprintf(
+			"--only names %q, which is no table or sensor, so it is taken for a probe that is yet to come", id))
+	}
+	return err
+}
+
+func (j *job) chooseTables() error {
+	for _, d := range j.manifest.SensorDescriptors() {
+		t := newSentTable(d)
+		j.longestDelay = max(j.longestDelay, t.maxDelay)
+		if t.places == 0 || !j.chosen.KeepsAny(d.Table) {
+			continue
+		}
+		if err := wire.Check(j.options.Format, d); err != nil {
+			return err
+		}
+		j.tables = append(j.tables, t)
+	}
+	if len(j.tables) == 0 {
+		return fmt.Errorf("%w: check --only and --bbox against tracekit info --json", ErrNothingToSend)
+	}
+	return nil
+}
+
+// planTopics gives a topic that tables share as many partitions as any of them fills.
+func (j *job) planTopics() {
+	o := &j.options
+	wanted := map[string]int{}
+	for _, t := range j.tables {
+		name := o.topicName(t.descriptor)
+		wanted[name] = max(wanted[name], min(t.placesWithClones(o.Multiply), maxDefaultPartitions))
+		if o.Partitioner == Single {
+			wanted[name] = 1
+		}
+	}
+	for _, t := range j.tables {
+		name := o.topicName(t.descriptor)
+		partitions := cmp.Or(o.Partitions, wanted[name])
+		j.topics = append(j.topics, Topic{Name: name, Table: t.descriptor.Table, Partitions: partitions})
+	}
+}
+
 // length returns the simulated time of all laps.
 func (j *job) length() time.Duration {
-	if j.Laps == Forever {
+	if j.options.Laps == Forever {
 		return forever
 	}
-	return time.Duration(int64(j.Laps) * int64(j.lap))
+	return time.Duration(int64(j.options.Laps) * int64(j.lap))
 }
 
-// places returns how many partitions a table fills under BySensor.
-func (j *job) places(table schema.Table) int {
-	sensors := &j.manifest.Sensors
-	switch {
-	case table == schema.Tolls:
-		return 2 * len(sensors.Tolls) * j.Multiply
-	case table != schema.Probes:
-		return len(sensors.IDs(table)) * j.Multiply
-	case sensors.Probes.Share == 0 && j.manifest.Tables[table].Rows == 0:
-		return 0
+func (j *job) encoding(topic int) wire.Settings {
+	o := &j.options
+	return wire.Settings{
+		Format: o.Format,
+		Table:  j.tables[topic].descriptor,
+		Framed: o.SchemaRegistry != "",
+		Pad:    o.Pad,
+		Seed:   o.Seed,
 	}
-	return sensors.Probes.Sources
-}
-
-// cloneStride returns how far apart the places of a sensor's clones are. Clones of
-// a fixed sensor take the places after the originals', and those of a probe keep its source.
-func (j *job) cloneStride(table schema.Table) int32 {
-	if table == schema.Probes {
-		return 0
-	}
-	return int32(j.places(table) / j.Multiply)
-}
-
-func (j *job) encoding(table schema.Table) wire.Settings {
-	return wire.Settings{Format: wire.Format(j.Format), Table: table, Framed: j.SchemaRegistry != "", Pad: j.Pad, Seed: j.Seed}
 }
 
 // sinceBegin turns a row's time into the replay's own.

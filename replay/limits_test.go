@@ -33,7 +33,7 @@ func TestHoldingBackTooMuchIsRefusedAtTheStart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			options := replay.Options{Late: 0.5, LateBy: time.Hour, Multiply: 3000}
 			c.change(&options)
-			_, err := replay.Run(t.Context(), dataset, closedSink{}, options)
+			_, err := run(t.Context(), dataset, closedSink{}, options)
 			if c.refused {
 				wantError(t, err, "the limit is 2.0 GB: lower --late")
 			} else {
@@ -90,7 +90,7 @@ func TestAStalledOutput(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), c.interrupt)
 				defer cancel()
 				start := time.Now()
-				summary, err := replay.Run(ctx, dataset, replay.Lines(writer), replay.Options{Rate: rate("max"), Timeout: c.timeout})
+				summary, err := run(ctx, dataset, replay.Lines(writer), replay.Options{Rate: rate("max"), Timeout: c.timeout})
 				if took := time.Since(start); took != c.took {
 					t.Errorf("it took %v, want %v", took, c.took)
 				}

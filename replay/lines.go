@@ -44,8 +44,11 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 		b = wire.AppendString(append(b, `{"topic":`...), s.plan.Topics[m.Topic].Name)
 		b = strconv.AppendInt(append(b, `,"partition":`...), int64(m.Partition), 10)
 		b = wire.AppendString(append(b, `,"key":`...), m.Key)
-		if b = append(b, `,"value":`...); s.plan.Binary {
-			b = append(base64.StdEncoding.AppendEncode(append(b, '"'), m.Value), '"')
+		b = append(b, `,"value":`...)
+		if s.plan.Binary {
+			b = append(b, '"')
+			b = base64.StdEncoding.AppendEncode(b, m.Value)
+			b = append(b, '"')
 		} else {
 			b = append(b, m.Value...)
 		}
@@ -58,7 +61,8 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 // write waits for the writer until the timeout, or until shortly after an interrupt.
 func (s *lineSink) write() error {
 	const grace = time.Second
-	began, written := time.Now(), make(chan error, 1)
+	began := time.Now()
+	written := make(chan error, 1)
 	go func() {
 		_, err := s.w.Write(s.buf)
 		written <- err
@@ -73,7 +77,8 @@ func (s *lineSink) write() error {
 		case err := <-written:
 			return err
 		case <-interrupted:
-			interrupted, deadline = nil, time.After(grace)
+			interrupted = nil
+			deadline = time.After(grace)
 		case <-deadline:
 			s.stalled = fmt.Errorf("the output has taken nothing for %s, and its last line may be cut short: "+
 				"check the program that reads it", time.Since(began).Round(time.Second/10))
@@ -88,7 +93,8 @@ func appendHeaders(b []byte, headers []Header) []byte {
 	}
 	b = append(b, `,"headers":{`...)
 	for _, h := range headers {
-		b = append(wire.AppendString(append(wire.AppendString(b, h.Key), ':'), h.Value), ',')
+		b = append(wire.AppendString(b, h.Key), ':')
+		b = append(wire.AppendString(b, h.Value), ',')
 	}
 	return append(b[:len(b)-1], '}')
 }

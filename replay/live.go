@@ -26,11 +26,11 @@ type feed struct {
 
 func (f *feed) Manifest() *schema.Manifest { return f.manifest }
 
-func (f *feed) Batches(ctx context.Context, table schema.Table, _, _ time.Time) iter.Seq2[*schema.Batch, error] {
+func (f *feed) Batches(ctx context.Context, t schema.Table, _, _ time.Time) iter.Seq2[*schema.Batch, error] {
 	return func(yield func(*schema.Batch, error) bool) {
 		for {
 			select {
-			case batch, more := <-f.tables[table]:
+			case batch, more := <-f.tables[t]:
 				if !more || !yield(batch, nil) {
 					return
 				}
@@ -49,7 +49,8 @@ func (f *feed) Batches(ctx context.Context, table schema.Table, _, _ time.Time) 
 func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, options Options) (*Live, error) {
 	o := options.withDefaults()
 	if o.Laps != 1 || o.Begin != 0 || o.End != 0 || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun {
-		return nil, errors.New("a live replay has no laps, span, duration, resume or dry run of its own: replay the dataset for those")
+		return nil, errors.New("a live replay has no laps, span, duration, resume or dry run of its own: " +
+			"replay the dataset for those")
 	}
 	l := &Live{feed: &feed{manifest, map[schema.Table]chan *schema.Batch{}}, done: make(chan struct{})}
 	j, err := newJob(ctx, l.feed, options)
@@ -63,7 +64,7 @@ func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, option
 	for _, topic := range j.topics {
 		l.feed.tables[topic.Table] = make(chan *schema.Batch)
 	}
-	s.clock.hurry = ctx.Done()
+	s.clock.unpace = ctx.Done()
 	go func() {
 		defer close(l.done)
 		// With nothing queued between the stages, the rate paces the capture too.
@@ -75,12 +76,12 @@ func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, option
 // Write hands over a batch. It waits while the capture is ahead of the rate,
 // and fails once the replay has.
 func (l *Live) Write(batch *schema.Batch) error {
-	table, sent := l.feed.tables[batch.Table()]
+	queue, sent := l.feed.tables[batch.Table()]
 	if !sent {
 		return nil
 	}
 	select {
-	case table <- batch:
+	case queue <- batch:
 		return nil
 	case <-l.done:
 		return l.err
@@ -89,8 +90,8 @@ func (l *Live) Write(batch *schema.Batch) error {
 
 // Close sends what is left, and waits for the acknowledgements. No Write may follow.
 func (l *Live) Close() (Summary, error) {
-	for _, table := range l.feed.tables {
-		close(table)
+	for _, queue := range l.feed.tables {
+		close(queue)
 	}
 	<-l.done
 	return l.summary, l.err

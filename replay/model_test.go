@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/draw"
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
@@ -73,8 +73,8 @@ func (m *model) add(batch *schema.Batch) {
 		at := schema.Position{Lat: fix.Lat, Lon: fix.Lon}
 		readings = append(readings, reading{time: fix.Time, id: fix.ProbeID, at: at, source: int(fix.Source)})
 	}
-	rows := wire.Prepare((*column.Batch)(batch))
-	encoder := wire.NewEncoder(wire.Settings{Format: wire.JSON, Table: batch.Table()})
+	rows := wire.Prepare((*table.Batch)(batch))
+	encoder := wire.NewEncoder(wire.Settings{Format: wire.JSON, Table: m.manifest.Descriptor(batch.Table())})
 	for row, r := range readings {
 		r.table = batch.Table()
 		r.encode = func(t time.Time) string { return string(encoder.Append(nil, rows, row, t.UnixMilli())) }

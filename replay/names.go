@@ -7,8 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tracekit/tracekit/internal/column"
-	"github.com/tracekit/tracekit/schema"
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 const (
@@ -16,57 +15,68 @@ const (
 	lapMark  = "~lap"
 )
 
-// renames reports whether any of a table's ids may change.
-func (j *job) renames(table schema.Table) bool {
-	return j.Multiply > 1 || table == schema.Probes && (j.Laps != 1 || j.Pseudonymize)
+// namer gives one table's sensors the ids that they have as clones, on later laps, and under Pseudonymize.
+type namer struct {
+	options *Options
+	// Only moving sensors are new on each lap, and have pseudonyms.
+	moving bool
+	// renames is false where no id changes.
+	renames bool
 }
 
-// appendName appends the id that a sensor has as some clone on some lap, both from 0.
-func (j *job) appendName(dst []byte, table schema.Table, id string, clone, lap int) []byte {
+func newNamer(o *Options, t *sentTable) namer {
+	renames := o.Multiply > 1 || t.moving && (o.Laps != 1 || o.Pseudonymize)
+	return namer{options: o, moving: t.moving, renames: renames}
+}
+
+// append appends the id that a sensor has as some clone on some lap, both counted from 0.
+func (n namer) append(dst []byte, id string, clone, lap int) []byte {
 	start := len(dst)
 	dst = append(dst, id...)
-	if table != schema.Probes { // only vehicles are new on each lap
+	if !n.moving {
 		lap = 0
 	}
-	// An id that holds a mark already always gets both, so that it cannot meet another's clone.
-	marked := j.renames(table) && (strings.Contains(id, copyMark) || strings.Contains(id, lapMark))
+	// An id that holds a mark already always gets both, so that it cannot equal the id of another's clone.
+	marked := n.renames && (strings.Contains(id, copyMark) || strings.Contains(id, lapMark))
 	if clone > 0 || marked {
 		dst = strconv.AppendInt(append(dst, copyMark...), int64(clone+1), 10)
 	}
 	if lap > 0 || marked {
 		dst = strconv.AppendInt(append(dst, lapMark...), int64(lap+1), 10)
 	}
-	if table != schema.Probes || !j.Pseudonymize {
+	if !n.moving || !n.options.Pseudonymize {
 		return dst
 	}
-	sum := sha256.Sum256(binary.BigEndian.AppendUint64(dst, j.Seed)[start:])
+	sum := sha256.Sum256(binary.BigEndian.AppendUint64(dst, n.options.Seed)[start:])
 	return hex.AppendEncode(dst[:start], sum[:8])
 }
 
-// rename replaces the ids of a batch in which each row stands Multiply times running.
-func (j *job) rename(b *column.Batch, lap int) {
-	ids := b.Column(column.Sensor)
+// rename replaces a column of ids in which each row stands once for each of its clones.
+func (n namer) rename(ids *table.Column, lap int) {
+	clones := n.options.Multiply
 	var text []byte
 	var ends []int
 	firstClone := map[int32]int32{}
-	for row := 0; row < b.Len(); row += j.Multiply {
+	for row := 0; row < len(ids.Codes); row += clones {
 		first, named := firstClone[ids.Codes[row]]
 		if !named {
 			first = int32(len(ends))
 			firstClone[ids.Codes[row]] = first
-			for clone := range j.Multiply {
-				text = j.appendName(text, schema.Table(b.Table()), ids.Text(row), clone, lap)
+			for clone := range clones {
+				text = n.append(text, ids.Text(row), clone, lap)
 				ends = append(ends, len(text))
 			}
 		}
-		for clone := range j.Multiply {
+		for clone := range clones {
 			ids.Codes[row+clone] = first + int32(clone)
 		}
 	}
 	// One string holds all the names, which spares an allocation for each.
-	all, start := string(text), 0
+	all := string(text)
 	ids.Words = make([]string, len(ends))
+	start := 0
 	for i, end := range ends {
-		ids.Words[i], start = all[start:end], end
+		ids.Words[i] = all[start:end]
+		start = end
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tracekit/tracekit/internal/broker/schemaregistry"
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
@@ -27,12 +28,8 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := Plan{Topics: j.topics, Binary: wire.Format(j.Format).Binary(), Resume: j.Resume, Shard: j.Shard, DryRun: j.DryRun}
-	plan.interrupted, plan.writeTimeout = ctx.Done(), j.writeTimeout
-	if plan.EventTimestamps = j.RecordTime == AtEvent; plan.EventTimestamps {
-		plan.Ahead, plan.Behind = j.timestampReach(ctx, time.Now())
-	}
-	if j.partitions, err = sink.Open(ctx, plan); err != nil {
+	j.partitions, err = sink.Open(ctx, j.plan(ctx))
+	if err != nil {
 		return nil, err
 	}
 	if len(j.partitions) != len(j.topics) || slices.Min(j.partitions) < 1 {
@@ -44,22 +41,51 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 		return nil, err
 	}
 	s := newSender(j, sink, encoders, progress)
-	if j.DryRun && j.Laps == Forever && j.Messages == 0 && (j.Duration == 0 || j.Rate.kind == unlimited) {
-		j.Laps, s.summary.OneLapOnly = 1, true
+	if j.options.DryRun && j.isEndless() {
+		j.options.Laps = 1
+		s.summary.OneLapOnly = true
 	}
 	return s, nil
 }
 
-func (j *job) newEncoders(ctx context.Context) (encoders []wire.Encoder, err error) {
-	for _, topic := range j.topics {
-		settings := j.encoding(topic.Table)
-		if settings.Framed && !j.DryRun {
-			if settings.SchemaID, err = wire.Register(ctx, j.SchemaRegistry, topic.Name, settings); err != nil {
+// isEndless reports whether nothing in the schedule ends the replay.
+// At the maximum rate, only the wall clock knows Duration.
+func (j *job) isEndless() bool {
+	o := &j.options
+	return o.Laps == Forever && o.Messages == 0 && (o.Duration == 0 || o.Rate.IsMax())
+}
+
+func (j *job) plan(ctx context.Context) Plan {
+	o := &j.options
+	plan := Plan{
+		Topics:          j.topics,
+		Binary:          wire.IsBinary(o.Format),
+		EventTimestamps: o.RecordTime == AtEvent,
+		Resume:          o.Resume,
+		Shard:           o.Shard,
+		DryRun:          o.DryRun,
+		interrupted:     ctx.Done(),
+		writeTimeout:    j.writeTimeout,
+	}
+	if plan.EventTimestamps {
+		plan.Ahead, plan.Behind = j.timestampReach(ctx, time.Now())
+	}
+	return plan
+}
+
+func (j *job) newEncoders(ctx context.Context) ([]wire.Encoder, error) {
+	var encoders []wire.Encoder
+	for i, topic := range j.topics {
+		settings := j.encoding(i)
+		switch {
+		case j.options.DryRun:
+			settings.Pad = 0 // The sender counts the filler without making it.
+		case settings.Framed:
+			id, err := schemaregistry.Register(ctx, j.options.SchemaRegistry, topic.Name, settings)
+			if err != nil {
 				return nil, err
 			}
-		}
-		if j.DryRun {
-			settings.Pad = 0 // The sender counts the filler without making it.
+			settings.SchemaID = id
 		}
 		encoders = append(encoders, wire.NewEncoder(settings))
 	}
@@ -68,50 +94,57 @@ func (j *job) newEncoders(ctx context.Context) (encoders []wire.Encoder, err err
 
 // sampleSizes encodes each topic's first rows. Later ones differ only by a few digits and the length of an id.
 func (j *job) sampleSizes(ctx context.Context) error {
-	const sampleRows, sampleBytes = 2000, 1 << 20
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range j.topics {
-		topic := &j.topics[i]
-		if topic.Largest = j.Pad; j.live {
-			continue
+		j.topics[i].Largest = j.options.Pad
+		if !j.live {
+			group.Go(func() error { return j.sampleSize(ctx, i) })
 		}
-		group.Go(func() error {
-			encoder := wire.NewEncoder(j.encoding(topic.Table))
-			var message []byte
-			for b := range newReader(j, i).blocks(ctx, 0) {
-				for row := 0; b.err == nil && row < min(b.Len(), sampleRows, 1+sampleBytes/(1+j.Pad)); row++ {
-					message = encoder.Append(b.appendKey(message[:0], row), b.Rows, row, b.Times()[row])
-					topic.Largest = max(topic.Largest, len(message))
-				}
-				return b.err
-			}
-			return nil
-		})
 	}
 	return group.Wait()
+}
+
+func (j *job) sampleSize(ctx context.Context, topic int) error {
+	const sampleRows, sampleBytes = 2000, 1 << 20
+	encoder := wire.NewEncoder(j.encoding(topic))
+	for b := range newReader(j, topic).blocks(ctx, 0) {
+		if b.err != nil {
+			return b.err
+		}
+		var message []byte
+		for row := range min(b.rows.Len(), sampleRows, 1+sampleBytes/(1+j.options.Pad)) {
+			message = b.appendKey(message[:0], row)
+			message = encoder.Append(message, b.rows, row, b.rows.Times()[row])
+			j.topics[topic].Largest = max(j.topics[topic].Largest, len(message))
+		}
+		break
+	}
+	return nil
 }
 
 // timestampReach returns how far event times may get ahead of the wall clock,
 // and behind it. The gap changes steadily, so the start and the end decide.
 func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind time.Duration) {
-	if j.EventTime == Wall {
+	o := &j.options
+	if o.EventTime == Wall {
 		return 0, 0
 	}
-	if j.StartAt.After(now) {
-		now = j.StartAt
+	if o.StartAt.After(now) {
+		now = o.StartAt
 	}
 	var first time.Duration
-	if j.EventTime == Original {
+	if o.EventTime == Original {
 		first = j.begin.Sub(now)
 	}
 	// speed is simulated time for each unit of wall-clock time.
-	speed := 1 / j.Rate.offset(1000*time.Hour, 0).Hours() * 1000
-	if j.Rate.kind == perSecond && !j.live {
-		speed = j.Rate.value * j.lap.Seconds() / max(1, float64(j.rowsInALap(ctx))*(1-j.Drop)*(1+j.Duplicate))
+	speed := 1 / o.Rate.offset(1000*time.Hour, 0).Hours() * 1000
+	if perSecond, ok := o.Rate.PerSecond(); ok && !j.live {
+		messages := float64(j.rowsInALap(ctx)) * (1 - o.Drop) * (1 + o.Duplicate)
+		speed = perSecond * j.lap.Seconds() / max(1, messages)
 	}
 	simulated := float64(j.length())
-	if j.Duration != 0 {
-		simulated = min(simulated, float64(j.Duration)*speed)
+	if o.Duration != 0 {
+		simulated = min(simulated, float64(o.Duration)*speed)
 	}
 	last := first + time.Duration(max(simulated-simulated/speed, -float64(forever)))
 	return max(first, last, 0), max(-first, -last, 0)
@@ -121,7 +154,7 @@ func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind 
 func (j *job) rowsInALap(ctx context.Context) (rows int) {
 	for topic := range j.topics {
 		for b := range j.originals(ctx, topic) {
-			rows += len(b.places) * j.Multiply
+			rows += len(b.places) * j.options.Multiply
 		}
 	}
 	return rows

@@ -20,15 +20,15 @@ const (
 	Single     Partitioner = "single" // all to partition 0
 )
 
-// Format says how a row is encoded. docs/messages.md shows each.
-type Format string
+// Format is a string that says how a row is encoded. docs/messages.md shows each.
+type Format = wire.Format
 
-// The formats.
+// The formats. M50JSON has messages only for the built-in tables.
 const (
-	JSON     Format = "json"
-	M50JSON  Format = "m50-json"
-	Avro     Format = "avro"
-	Protobuf Format = "protobuf"
+	JSON     Format = wire.JSON     // "json"
+	M50JSON  Format = wire.M50JSON  // "m50-json"
+	Avro     Format = wire.Avro     // "avro"
+	Protobuf Format = wire.Protobuf // "protobuf"
 )
 
 // EventTime says which time a message shows.
@@ -129,6 +129,8 @@ type Options struct {
 	Progress func(Progress)
 	// Warn, if set, is told what may not be as the user meant it.
 	Warn func(string)
+
+	sleeper *sleeper
 }
 
 // Progress is how far a replay has come.
@@ -139,10 +141,16 @@ type Progress struct {
 }
 
 func (o Options) withDefaults() Options {
-	o.Partitioner, o.Format = cmp.Or(o.Partitioner, BySensor), cmp.Or(o.Format, JSON)
-	o.EventTime, o.RecordTime = cmp.Or(o.EventTime, Original), cmp.Or(o.RecordTime, AtSend)
-	o.Laps, o.Multiply, o.Shards = cmp.Or(o.Laps, 1), cmp.Or(o.Multiply, 1), cmp.Or(o.Shards, 1)
-	o.MaxSkew, o.Timeout = cmp.Or(o.MaxSkew, DefaultMaxSkew), cmp.Or(o.Timeout, DefaultTimeout)
+	o.Partitioner = cmp.Or(o.Partitioner, BySensor)
+	o.Format = cmp.Or(o.Format, JSON)
+	o.EventTime = cmp.Or(o.EventTime, Original)
+	o.RecordTime = cmp.Or(o.RecordTime, AtSend)
+	o.Laps = cmp.Or(o.Laps, 1)
+	o.Multiply = cmp.Or(o.Multiply, 1)
+	o.Shards = cmp.Or(o.Shards, 1)
+	o.MaxSkew = cmp.Or(o.MaxSkew, DefaultMaxSkew)
+	o.Timeout = cmp.Or(o.Timeout, DefaultTimeout)
+	o.sleeper = cmp.Or(o.sleeper, &systemSleeper)
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
@@ -152,6 +160,6 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
-func (o Options) topicName(table schema.Table) string {
-	return o.TopicPrefix + cmp.Or(o.Topics[table], wire.Topics[table])
+func (o Options) topicName(d *schema.Descriptor) string {
+	return o.TopicPrefix + cmp.Or(o.Topics[d.Table], d.Topic)
 }

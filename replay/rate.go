@@ -3,18 +3,18 @@ package replay
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/filter"
 )
 
 // Rate says when messages are due. The zero value is real time, "1x".
 type Rate struct {
 	kind  rateKind
-	value float64 // 0 stands for 1
+	value float64 // Here 0 stands for 1.
 }
 
 type rateKind uint8
@@ -31,7 +31,7 @@ var rateSuffixes = [...]string{multiple: "x", perSecond: "/s"}
 func ParseRate(text string) (Rate, error) {
 	plain := strings.Replace(strings.ToLower(words.Ungroup(strings.TrimSpace(text))), "×", "x", 1)
 	if plain == "max" {
-		return Rate{kind: unlimited}, nil
+		return MaxRate(), nil
 	}
 	for kind, suffix := range rateSuffixes {
 		digits, found := strings.CutSuffix(plain, suffix)
@@ -41,10 +41,34 @@ func ParseRate(text string) (Rate, error) {
 		case value >= 1e-3 && value <= 1e9:
 			return Rate{rateKind(kind), value}, nil
 		default:
-			return Rate{}, fmt.Errorf("the rate %q is out of range: use a number from 0.001 to 1000000000, or max", text)
+			return Rate{}, fmt.Errorf("the rate %q is out of range: "+
+				"use a number from 0.001 to 1000000000, or max", text)
 		}
 	}
-	return Rate{}, fmt.Errorf("%q is not a rate: write a multiple of real time (1x, 60x, 0.5x), messages a second (5000/s), or max", text)
+	return Rate{}, fmt.Errorf("%q is not a rate: write a multiple of real time (1x, 60x, 0.5x), "+
+		"messages a second (5000/s), or max", text)
+}
+
+// MaxRate returns the rate "max", at which messages leave as fast as the sink takes them.
+func MaxRate() Rate { return Rate{kind: unlimited} }
+
+// IsMax reports whether the rate is "max".
+func (r Rate) IsMax() bool { return r.kind == unlimited }
+
+// Multiple returns the multiple of real time, such as 60 for "60x", or false for another kind of rate.
+func (r Rate) Multiple() (float64, bool) {
+	if r.kind != multiple {
+		return 0, false
+	}
+	return cmp.Or(r.value, 1), true
+}
+
+// PerSecond returns the messages a second, such as 5000 for "5000/s", or false for another kind of rate.
+func (r Rate) PerSecond() (float64, bool) {
+	if r.kind != perSecond {
+		return 0, false
+	}
+	return r.value, true
 }
 
 // String returns the rate as ParseRate reads it.
@@ -55,8 +79,7 @@ func (r Rate) String() string {
 	return strconv.FormatFloat(cmp.Or(r.value, 1), 'f', -1, 64) + rateSuffixes[r.kind]
 }
 
-// forever is longer than any replay, and still safe to add to.
-const forever = time.Duration(math.MaxInt64 / 4)
+const forever = filter.Forever
 
 // offset returns how long after the start a message leaves, given its due time
 // and how many come before it. It reads no clock and keeps no state, so a late

@@ -2,13 +2,11 @@ package replay
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/internal/wire"
-	"github.com/tracekit/tracekit/schema"
 )
 
 // blockRows bounds a block, however many clones each row gets.
@@ -16,25 +14,27 @@ const blockRows = 1 << 16
 
 // block is rows of one topic, as they will be sent.
 type block struct {
-	wire.Rows
+	rows   wire.Rows
+	table  *sentTable
 	topic  int
-	places []int32 // each row's partition under BySensor, given enough partitions
-	next   int64   // the earliest time that a later block may hold
-	err    error   // in place of all else
+	places []int32
+	// next is the earliest time that a later block may hold.
+	next int64
+	// A block with an error has nothing else.
+	err error
 }
 
 func (b *block) appendKey(dst []byte, row int) []byte {
-	dst = append(dst, b.Column(column.Sensor).Text(row)...)
-	if schema.Table(b.Table()) == schema.Tolls {
-		dst = append(append(dst, '/'), b.Column(column.SightingDirection).Text(row)...)
-	}
-	return dst
+	return b.table.appendKey(dst, b.rows.Batch, row)
 }
 
-// read sends a topic's blocks, from early enough for every message due at some time or later, and closes the channel.
+func (b *block) sensorID(row int) string { return b.rows.Column(b.table.id).Text(row) }
+
+// read sends a topic's blocks and closes the channel. It starts early enough for all that is due from some time on.
 func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<- *block) {
 	defer close(out)
-	for b := range newReader(j, topic).blocks(ctx, max(0, due-j.longestHold()-time.Millisecond)) {
+	from := max(0, due-j.longestHold()-time.Millisecond)
+	for b := range newReader(j, topic).blocks(ctx, from) {
 		select {
 		case out <- b:
 		case <-ctx.Done():
@@ -46,67 +46,81 @@ func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<-
 // originals yields one lap of what the filters leave of a topic, with no clones and under the dataset's own ids.
 func (j *job) originals(ctx context.Context, topic int) iter.Seq[*block] {
 	plain := *j
-	plain.Laps, plain.Multiply, plain.Pseudonymize = 1, 1, false
+	plain.options.Laps = 1
+	plain.options.Multiply = 1
+	plain.options.Pseudonymize = false
 	return newReader(&plain, topic).blocks(ctx, 0)
 }
 
 // reader turns one table's batches into blocks.
 type reader struct {
-	*job
-	topic   int
-	table   schema.Table
-	sensors map[string]int32 // their places in the manifest
+	job   *job
+	topic int
+	table *sentTable
+	names namer
 }
 
 func newReader(j *job, topic int) *reader {
-	r := &reader{job: j, topic: topic, table: j.topics[topic].Table, sensors: map[string]int32{}}
-	for i, id := range j.manifest.Sensors.IDs(r.table) {
-		r.sensors[id] = int32(i)
-	}
-	return r
+	return &reader{job: j, topic: topic, table: j.tables[topic], names: newNamer(&j.options, j.tables[topic])}
 }
 
 // blocks yields the rows after a time, lap upon lap. It ends at a block with an error.
 func (r *reader) blocks(ctx context.Context, from time.Duration) iter.Seq[*block] {
+	j := r.job
 	return func(yield func(*block) bool) {
-		after := r.begin.Add(from % r.lap)
-		if r.Every != 0 { // what is first in an interval shows only from its start
-			after = r.begin.Add(max(0, r.intervalStart(after).Sub(r.begin)))
+		after := j.begin.Add(from % j.lap)
+		if j.options.Every != 0 {
+			// Which report is the first of an interval shows only from the interval's start.
+			after = j.begin.Add(max(0, j.intervalStart(after).Sub(j.begin)))
 		}
-		for lap := int(from / r.lap); int64(lap) < int64(r.length()/r.lap); lap++ {
-			filter, rows := newFilter(r.job, r.table), 0
-			for batch, err := range r.source.Batches(ctx, r.table, after, r.begin.Add(r.lap)) {
-				if err != nil {
-					yield(&block{err: err})
+		for lap := int(from / j.lap); int64(lap) < int64(j.length()/j.lap); lap++ {
+			rows := 0
+			for b := range r.lapBlocks(ctx, lap, after) {
+				if !yield(b) || b.err != nil {
 					return
 				}
-				for b := range r.split((*column.Batch)(batch), filter, lap) {
-					if !yield(b) || b.err != nil {
-						return
-					}
-					rows += b.Len()
+				rows += b.rows.Len()
+			}
+			if rows == 0 && after.Equal(j.begin) {
+				return // Every later lap would be empty too.
+			}
+			after = j.begin
+		}
+	}
+}
+
+// lapBlocks yields the rows of one lap that come after a time in the dataset.
+func (r *reader) lapBlocks(ctx context.Context, lap int, after time.Time) iter.Seq[*block] {
+	j := r.job
+	return func(yield func(*block) bool) {
+		filter := newRowFilter(j, r.table)
+		for batch, err := range j.source.Batches(ctx, r.table.descriptor.Table, after, j.begin.Add(j.lap)) {
+			if err != nil {
+				yield(&block{err: err})
+				return
+			}
+			for b := range r.split((*table.Batch)(batch), filter, lap) {
+				if !yield(b) {
+					return
 				}
 			}
-			if rows == 0 && after.Equal(r.begin) {
-				return // and so would every lap be
-			}
-			after = r.begin
 		}
 	}
 }
 
 // split yields at least one block, so that even a batch with nothing to send moves the time on.
-func (r *reader) split(batch *column.Batch, filter *rowFilter, lap int) iter.Seq[*block] {
+func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[*block] {
+	j := r.job
 	return func(yield func(*block) bool) {
-		// A batch may know of rows past the end of the lap, but the next lap begins before those.
-		next := min(batch.Next(), r.begin.Add(r.lap).UnixMilli())
-		places, err := r.place(batch)
-		switch {
-		case err != nil:
+		places, err := r.table.placesOf(batch)
+		if err != nil {
 			yield(&block{err: err})
 			return
-		case filter.keepsAll() && lap == 0 && !r.renames(r.table):
-			yield(&block{Rows: wire.Prepare(batch), topic: r.topic, places: places, next: next})
+		}
+		// A batch may know of rows past the end of the lap, but the next lap begins before those.
+		next := min(batch.Next(), j.begin.Add(j.lap).UnixMilli())
+		if filter.keepsAll() && lap == 0 && !r.names.renames {
+			yield(&block{rows: wire.Prepare(batch), table: r.table, topic: r.topic, places: places, next: next})
 			return
 		}
 		var rows []int32
@@ -114,13 +128,13 @@ func (r *reader) split(batch *column.Batch, filter *rowFilter, lap int) iter.Seq
 			if !filter.keeps(batch, row) {
 				continue
 			}
-			if len(rows)+r.Multiply > blockRows {
+			if len(rows)+j.options.Multiply > blockRows {
 				if !yield(r.gather(batch, places, rows, lap, batch.Times()[row])) {
 					return
 				}
 				rows = rows[:0]
 			}
-			for range r.Multiply {
+			for range j.options.Multiply {
 				rows = append(rows, int32(row))
 			}
 		}
@@ -128,48 +142,25 @@ func (r *reader) split(batch *column.Batch, filter *rowFilter, lap int) iter.Seq
 	}
 }
 
-// gather makes a block of some rows, each of which stands Multiply times running.
-func (r *reader) gather(batch *column.Batch, places, rows []int32, lap int, next int64) *block {
-	picked, shift := batch.Gather(rows), int64(lap)*r.lap.Milliseconds()
-	if r.renames(r.table) {
-		r.rename(picked, lap)
+// gather makes a block of some rows. Each of them stands there once for each of its clones.
+func (r *reader) gather(batch *table.Batch, places, rows []int32, lap int, next int64) *block {
+	picked := batch.Gather(rows)
+	if r.names.renames {
+		r.names.rename(picked.Column(r.table.id), lap)
 	}
-	b := &block{Rows: wire.Prepare(picked), topic: r.topic, places: make([]int32, len(rows)), next: next + shift}
-	stride := r.cloneStride(r.table)
+	shift := int64(lap) * r.job.lap.Milliseconds()
+	b := &block{
+		rows:   wire.Prepare(picked),
+		table:  r.table,
+		topic:  r.topic,
+		places: make([]int32, len(rows)),
+		next:   next + shift,
+	}
+	stride := r.table.cloneStride()
 	for i, row := range rows {
+		clone := int32(i % r.job.options.Multiply)
 		picked.Times()[i] += shift
-		b.places[i] = places[row] + stride*int32(i%r.Multiply)
+		b.places[i] = places[row] + stride*clone
 	}
 	return b
-}
-
-func (r *reader) place(b *column.Batch) ([]int32, error) {
-	places := make([]int32, b.Len())
-	if r.table == schema.Probes {
-		for row, source := range b.Column(column.ProbeSource).Ints {
-			places[row] = int32(max(source, 0))
-		}
-		return places, nil
-	}
-	ids := b.Column(column.Sensor)
-	for row, code := range ids.Codes {
-		if row > 0 && code == ids.Codes[row-1] {
-			places[row] = places[row-1]
-			continue
-		}
-		place, ok := r.sensors[ids.Words[code]]
-		if !ok {
-			return nil, fmt.Errorf("the dataset is damaged (%s has rows of %q, which the manifest does not list): get it again from its source", r.table, ids.Words[code])
-		}
-		places[row] = place
-	}
-	if r.table == schema.Tolls {
-		for row := range places {
-			places[row] *= 2
-			if direction := b.Column(column.SightingDirection).Text(row); direction == "S" || direction == "W" {
-				places[row]++
-			}
-		}
-	}
-	return places, nil
 }

@@ -16,6 +16,7 @@ import (
 
 // Source is what a replay reads. A *datasets.Dataset is one.
 type Source interface {
+	// Manifest needs the date, the begin, the end, the period, and the sensors or own tables.
 	Manifest() *schema.Manifest
 	// Batches yields a table's rows with times in (after, through], in order.
 	// Run reads several tables at once, and may read one more than once.
@@ -54,6 +55,8 @@ func (l *Lateness) KeptUp() bool { return l == nil || l.P99 <= 100*time.Millisec
 type TopicSummary struct {
 	Name  string
 	Table schema.Table
+	// TableName is the name in the table's descriptor.
+	TableName string
 	// Partitions has the number of messages for each partition.
 	Partitions []int64
 	// Distinct has the same as if there were no faults.
@@ -79,7 +82,7 @@ func Run(ctx context.Context, source Source, sink Sink, options Options) (Summar
 
 // play runs the three stages, with some chunks between the last two.
 func (s *sender) play(ctx context.Context, ahead int) (Summary, error) {
-	chunks, stop := s.startSchedule(ctx, s.progress.position, ahead)
+	chunks, stop := s.job.startSchedule(ctx, s.progress.checkpoint.position, ahead)
 	defer stop()
 	return s.run(ctx, chunks)
 }

@@ -96,7 +96,7 @@ func TestAnHourAt60xTakesAMinuteWithNoDrift(t *testing.T) {
 func TestAllocationsDoNotGrowWithMessages(t *testing.T) {
 	d := fixture.Dataset(t, 3600)
 	allocations := testing.AllocsPerRun(2, func() {
-		if _, err := replay.Run(t.Context(), d, replay.Lines(io.Discard), replay.Options{Rate: rate("max")}); err != nil {
+		if _, err := run(t.Context(), d, replay.Lines(io.Discard), replay.Options{Rate: rate("max")}); err != nil {
 			t.Error(err)
 		}
 	})
@@ -117,7 +117,7 @@ func TestSilentSinkTimesOut(t *testing.T) {
 				settle(count, nil)
 			}
 		}}
-		summary, err := replay.Run(t.Context(), d, r, replay.Options{Timeout: 5 * time.Second})
+		summary, err := run(t.Context(), d, r, replay.Options{Timeout: 5 * time.Second})
 		wantError(t, err, "no acknowledgement for 5s")
 		if took := time.Since(start); took.Truncate(time.Second) != 15*time.Second || summary.Acknowledged != int64(acknowledged) || summary.Sent != int64(len(r.messages)) {
 			t.Errorf("after %v: %+v, want %d of %d acknowledged", took, summary, acknowledged, len(r.messages))
@@ -128,7 +128,7 @@ func TestSilentSinkTimesOut(t *testing.T) {
 func TestRefusedMessageFailsTheReplay(t *testing.T) {
 	refused := errors.New("refused")
 	r := &recorder{deliver: func(count int, settle func(int, error)) { settle(count-1, nil); settle(1, refused) }}
-	summary, err := replay.Run(t.Context(), fixture.Dataset(t, 5), r, replay.Options{Rate: rate("max")})
+	summary, err := run(t.Context(), fixture.Dataset(t, 5), r, replay.Options{Rate: rate("max")})
 	if !errors.Is(err, refused) || summary.Acknowledged != summary.Sent-1 {
 		t.Errorf("got %+v, %v", summary, err)
 	}
@@ -140,7 +140,7 @@ func TestCancelledReplayWaitsForWhatIsInFlight(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10500*time.Millisecond)
 		defer cancel()
 		r := &recorder{deliver: func(count int, settle func(int, error)) { time.AfterFunc(3*time.Second, func() { settle(count, nil) }) }}
-		summary, err := replay.Run(ctx, d, r, replay.Options{})
+		summary, err := run(ctx, d, r, replay.Options{})
 		if !errors.Is(err, context.DeadlineExceeded) || summary.Sent == 0 || summary.Acknowledged != summary.Sent || summary.Elapsed != 13*time.Second {
 			t.Errorf("got %+v, %v", summary, err)
 		}

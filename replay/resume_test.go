@@ -45,10 +45,10 @@ func TestResumeKeepsTheShift(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j, start := journal{commitsLeft: 4}, time.Now()
 		options := replay.Options{Resume: "name", EventTime: replay.Shifted}
-		_, err := replay.Run(t.Context(), d, &j, options)
+		_, err := run(t.Context(), d, &j, options)
 		wantError(t, err, "crash")
 		time.Sleep(time.Hour)
-		if summary, err := replay.Run(t.Context(), d, &j, options); err != nil || summary.Elapsed != 6*time.Second || !j.committed[len(j.committed)-1].eventTime().Equal(start.Add(10*time.Second)) {
+		if summary, err := run(t.Context(), d, &j, options); err != nil || summary.Elapsed != 6*time.Second || !j.committed[len(j.committed)-1].eventTime().Equal(start.Add(10*time.Second)) {
 			t.Errorf("%+v, %v", summary, err)
 		}
 	})
@@ -64,7 +64,7 @@ func TestVersion1Progress(t *testing.T) {
 	options := replay.Options{Laps: 2, Spread: true, Delay: true, Drop: 0.1, Duplicate: 0.1, Late: 0.1, LateBy: time.Minute, Partitioner: replay.RoundRobin, Seed: 1}
 	all := messagesOf(t, d, options)
 	options.Resume, options.Rate = "name", rate("max")
-	run := func(j *journal) (replay.Summary, error) { return replay.Run(t.Context(), d, j, options) }
+	run := func(j *journal) (replay.Summary, error) { return run(t.Context(), d, j, options) }
 
 	j := &journal{settings: []byte(settings), checkpoint: []byte(checkpoint)}
 	if summary, err := run(j); err != nil || summary.Earlier == 0 || !slices.Equal(j.committed, all[summary.Earlier:]) {
@@ -90,7 +90,7 @@ func TestProgressFromMisorderedLapsIsRefused(t *testing.T) {
 		var first journal
 		options.Resume, options.Messages = "name", 6000
 		synctest.Test(t, func(t *testing.T) {
-			_, _ = replay.Run(t.Context(), dataset, &first, options)
+			_, _ = run(t.Context(), dataset, &first, options)
 		})
 		options.Messages, options.Rate = 0, rate("max")
 		for _, lagging := range []float64{0, 50} {
@@ -102,7 +102,7 @@ func TestProgressFromMisorderedLapsIsRefused(t *testing.T) {
 			checkpoint["slot"] = checkpoint["slot"].(float64) - lagging
 			j := journal{settings: first.settings, committed: slices.Clone(first.committed)}
 			j.checkpoint, _ = json.Marshal(checkpoint)
-			_, err := replay.Run(t.Context(), dataset, &j, options)
+			_, err := run(t.Context(), dataset, &j, options)
 			if lagging > 0 {
 				wantError(t, err, "carrying on would lose messages")
 			} else if err != nil || !slices.Equal(j.committed, want) {

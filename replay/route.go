@@ -8,13 +8,22 @@ import (
 
 // router picks partitions. It must see the messages in the order in which they are sent.
 type router struct {
-	*job
-	turns [len(wire.Topics)]int64 // messages so far, by topic
+	job *job
+	// turns counts each topic's messages under RoundRobin.
+	turns []int64
 	key   []byte
 }
 
+// newRouter carries on from some turns, which may be nil.
+func newRouter(j *job, turns []int64) router {
+	const releasedTurns = 4 // The first release stores this many in a checkpoint, whatever the topics.
+	r := router{job: j, turns: make([]int64, max(len(j.topics), releasedTurns))}
+	copy(r.turns, turns)
+	return r
+}
+
 func (r *router) partition(b *block, row int) int32 {
-	if r.Partitioner == Murmur2 || r.Partitioner == CRC32 {
+	if p := r.job.options.Partitioner; p == Murmur2 || p == CRC32 {
 		r.key = b.appendKey(r.key[:0], row)
 	}
 	return r.choose(b.topic, b.places[row], r.key)
@@ -22,8 +31,8 @@ func (r *router) partition(b *block, row int) int32 {
 
 func (r *router) choose(topic int, place int32, key []byte) int32 {
 	var choice uint32
-	count := uint32(r.partitions[topic])
-	switch r.Partitioner {
+	count := uint32(r.job.partitions[topic])
+	switch r.job.options.Partitioner {
 	case BySensor:
 		choice = uint32(place)
 	case Murmur2:
@@ -39,18 +48,19 @@ func (r *router) choose(topic int, place int32, key []byte) int32 {
 }
 
 // owns reports whether a message is this shard's. Under BySensor the
-// partitions of all topics are dealt out in turn; otherwise keys are hashed.
+// partitions of all topics are dealt out in turn. Otherwise keys are hashed.
 func (r *router) owns(b *block, row int, partition int32) bool {
-	if r.Shards == 1 {
+	j, o := r.job, &r.job.options
+	if o.Shards == 1 {
 		return true
 	}
-	if r.Partitioner != BySensor {
+	if o.Partitioner != BySensor {
 		r.key = b.appendKey(r.key[:0], row)
-		return int(wire.Murmur2(r.key)%uint32(r.Shards)) == r.Shard
+		return int(wire.Murmur2(r.key)%uint32(o.Shards)) == o.Shard
 	}
 	turn := int(partition)
-	for i := 0; r.topics[i].Name != r.topics[b.topic].Name; i++ {
-		turn += r.partitions[i]
+	for i := 0; j.topics[i].Name != j.topics[b.topic].Name; i++ {
+		turn += j.partitions[i]
 	}
-	return turn%r.Shards == r.Shard
+	return turn%o.Shards == o.Shard
 }

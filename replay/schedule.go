@@ -5,67 +5,28 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
 const (
-	chunkEntries = 2048
-	chunksAhead  = 4
-	// barrenLaps with nothing to send end an endless replay, which would only spin.
-	barrenLaps = 100
-	never      = math.MaxInt64
+	// An endless replay ends after maxEmptyLaps with nothing to send, since it would only spin.
+	maxEmptyLaps = 100
+	never        = math.MaxInt64
 )
 
-// entry is one message to be sent.
-type entry struct {
-	block *block
-	// due is in simulated time since the begin. measured is the same before any delay.
-	due, measured time.Duration
-	slot          int64 // how many messages come before it, in all shards
-	number        int64
-	row           int32
-	partition     int32
-	faults        fault
-}
-
-// position is a place in the sequence of messages, from which the schedule can start again.
-type position struct {
-	// Due is the start of a period, and Slot and Turns are the counters as they stood there.
-	Due   time.Duration           `json:"due_ns"`
-	Slot  int64                   `json:"slot"`
-	Turns [len(wire.Topics)]int64 `json:"turns"`
-	// Next is the first slot still to be sent.
-	Next int64 `json:"next"`
-}
-
-// chunk is consecutive entries, or the error that ends them.
-type chunk struct {
-	entries []entry
-	from    position // at or before the first
-	err     error
-}
-
-var spareEntries = sync.Pool{New: func() any { return new([chunkEntries]entry) }}
-
-// recycle takes back the entries of a chunk, as it was received.
-func recycle(entries []entry) {
-	clear(entries) // or they would keep their blocks
-	spareEntries.Put((*[chunkEntries]entry)(entries[:chunkEntries]))
-}
-
-// cursor is the schedule's place in one topic's blocks.
+// cursor is how far the schedule has come in one topic's blocks.
 type cursor struct {
 	blocks <-chan *block
-	block  *block // nil after the last
+	block  *block // It is nil after the last.
 	row    int
 }
 
 // fill moves on to the next block.
 func (c *cursor) fill() error {
-	c.block, c.row = <-c.blocks, 0
+	c.block = <-c.blocks
+	c.row = 0
 	if c.block == nil {
 		return nil
 	}
@@ -77,29 +38,35 @@ func (c *cursor) next() int64 {
 	switch {
 	case c.block == nil:
 		return never
-	case c.row < c.block.Len():
-		return c.block.Times()[c.row]
+	case c.row < c.block.rows.Len():
+		return c.block.rows.Times()[c.row]
 	}
 	return c.block.next
 }
 
 // scheduler merges the topics into one sequence.
 type scheduler struct {
-	router
-	realism  *realism
-	start    position
-	mark     position // the start of the period being emitted
-	slot     int64
-	lastOurs time.Duration // when this shard last had a message
+	job     *job
+	router  router
+	realism *realism
+	start   position
+	// mark is the start of the period that is being emitted. Its Turns are not shared with any chunk.
+	mark position
+	slot int64
+	// lastOurs is when this shard last had a message.
+	lastOurs time.Duration
 
 	// held has the entries that may yet be overtaken, by the start of the period that they are due in.
+	// It is nil where nothing delays an entry.
 	held      map[time.Duration][]entry
 	heldBytes int64
 	released  time.Duration
 	arrivals  int64
 
-	numbers  [][]int64       // the next of each topic and partition
-	reserved map[int64]int64 // those of late entries, by arrival
+	// numbers has the next number of each topic and partition.
+	numbers [][]int64
+	// reserved has the numbers of late entries, by their order of arrival.
+	reserved map[int64]int64
 
 	out   chan<- chunk
 	chunk chunk
@@ -108,9 +75,17 @@ type scheduler struct {
 // schedule sends the entries from a position on, ordered by due time, table, row and copy, and closes the channel.
 func (j *job) schedule(ctx context.Context, cursors []*cursor, start position, out chan<- chunk) {
 	defer close(out)
-	s := &scheduler{router: router{job: j, turns: start.Turns}, realism: newRealism(j), start: start, slot: start.Slot, out: out}
+	s := &scheduler{
+		job:     j,
+		router:  newRouter(j, start.Turns),
+		realism: newRealism(j),
+		start:   start,
+		slot:    start.Slot,
+		out:     out,
+	}
 	if j.longestHold() > 0 {
-		s.held, s.reserved = map[time.Duration][]entry{}, map[int64]int64{}
+		s.held = map[time.Duration][]entry{}
+		s.reserved = map[int64]int64{}
 	}
 	for _, count := range j.partitions {
 		s.numbers = append(s.numbers, make([]int64, count))
@@ -137,8 +112,8 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 			s.release(ctx, never)
 			break
 		}
-		due := s.sinceBegin(instant)
-		if s.Laps == Forever && int64((due-max(s.lastOurs, s.start.Due)-s.longestHold())/s.lap) > barrenLaps {
+		due := s.job.sinceBegin(instant)
+		if s.job.options.Laps == Forever && s.emptyLaps(due) > maxEmptyLaps {
 			break
 		}
 		if s.held != nil {
@@ -155,60 +130,74 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 	return nil
 }
 
+// emptyLaps returns for how many whole laps this shard has had nothing to send.
+func (s *scheduler) emptyLaps(now time.Duration) int64 {
+	quiet := now - max(s.lastOurs, s.start.Due) - s.job.longestHold()
+	return int64(quiet / s.job.lap)
+}
+
 func (s *scheduler) setMark(due time.Duration) {
-	s.mark = position{Due: due, Slot: s.slot, Turns: s.turns}
+	s.mark = position{Due: due, Slot: s.slot, Turns: append(s.mark.Turns[:0], s.router.turns...)}
 }
 
 // take schedules a cursor's rows of one instant.
 func (s *scheduler) take(ctx context.Context, c *cursor, instant int64, due time.Duration) error {
 	for c.next() <= instant && ctx.Err() == nil {
-		if c.row == c.block.Len() {
-			s.flush(ctx) // a live source may keep us waiting
+		if c.row < c.block.rows.Len() {
+			s.takeFromBlock(ctx, c, instant, due)
+		} else {
+			s.flush(ctx) // A live source may keep us waiting.
 			if err := c.fill(); err != nil {
 				return err
 			}
-			continue
 		}
-		var stragglers []entry
-		for times := c.block.Times(); c.row < len(times) && times[c.row] <= instant; c.row++ {
-			e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
-			onTime := due
-			if s.realism != nil {
-				onTime = s.realism.apply(&e)
-			}
-			switch {
-			case e.due < s.start.Due:
-			case s.held == nil:
-				s.emit(ctx, e)
-			default:
-				e.slot, s.arrivals = s.arrivals, s.arrivals+1 // until it gets its own, to break ties
-				if e.faults&late != 0 {
-					stragglers = append(stragglers, e)
-					s.holdPlace(e, onTime)
-				} else {
-					s.hold(e)
-				}
-			}
-		}
-		s.holdApart(stragglers)
-		if s.heldBytes > s.heldLimit {
-			return heldError("have come to", s.heldBytes, s.heldLimit)
+		if s.heldBytes > s.job.heldLimit {
+			return heldError("have come to", s.heldBytes, s.job.heldLimit)
 		}
 	}
 	return nil
 }
 
+func (s *scheduler) takeFromBlock(ctx context.Context, c *cursor, instant int64, due time.Duration) {
+	var lateOnes []entry
+	times := c.block.rows.Times()
+	for ; c.row < len(times) && times[c.row] <= instant; c.row++ {
+		e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
+		onTime := due
+		if s.realism != nil {
+			onTime = s.realism.apply(&e)
+		}
+		if e.due < s.start.Due {
+			continue
+		}
+		if s.held == nil {
+			s.emit(ctx, e)
+			continue
+		}
+		e.slot = s.arrivals
+		s.arrivals++
+		if e.faults&late == 0 {
+			s.hold(e)
+			continue
+		}
+		lateOnes = append(lateOnes, e)
+		s.holdPlaceholder(e, onTime)
+	}
+	s.holdApart(lateOnes)
+}
+
 func (s *scheduler) hold(e entry) {
-	period := e.due.Truncate(s.manifest.Period())
+	period := e.due.Truncate(s.job.manifest.Period())
 	s.held[period] = append(s.held[period], e)
 	s.heldBytes += heldMessageBytes
 }
 
-// holdPlace has a late entry's number drawn when it should have left. Under
-// RoundRobin its partition is not known by then.
-func (s *scheduler) holdPlace(e entry, onTime time.Duration) {
-	if s.Partitioner != RoundRobin && s.start.Due <= onTime && onTime < e.due {
-		e.due, e.faults = onTime, standIn
+// holdPlaceholder has a late entry's number drawn at the time when it should have left.
+// That cannot be done under RoundRobin, where its partition is not yet known then.
+func (s *scheduler) holdPlaceholder(e entry, onTime time.Duration) {
+	if s.job.options.Partitioner != RoundRobin && s.start.Due <= onTime && onTime < e.due {
+		e.due = onTime
+		e.faults = placeholder
 		s.hold(e)
 	}
 }
@@ -219,19 +208,22 @@ func (s *scheduler) holdApart(entries []entry) {
 	if len(entries) == 0 {
 		return
 	}
-	from, rows := entries[0].block, make([]int32, len(entries))
-	apart := &block{topic: from.topic}
+	from := entries[0].block
+	apart := &block{table: from.table, topic: from.topic, places: make([]int32, len(entries))}
+	rows := make([]int32, len(entries))
 	for i, e := range entries {
-		rows[i], apart.places = e.row, append(apart.places, from.places[e.row])
-		e.block, e.row = apart, int32(i)
+		rows[i] = e.row
+		apart.places[i] = from.places[e.row]
+		e.block = apart
+		e.row = int32(i)
 		s.hold(e)
 	}
-	apart.Rows = wire.Prepare(from.Gather(rows).Detach())
+	apart.rows = wire.Prepare(from.rows.Gather(rows).Detach())
 }
 
 // release emits the held entries of the periods that are over by a time.
 func (s *scheduler) release(ctx context.Context, now time.Duration) {
-	period := s.manifest.Period()
+	period := s.job.manifest.Period()
 	for ; len(s.held) > 0 && s.released <= now-period; s.released += period {
 		entries := s.held[s.released]
 		delete(s.held, s.released)
@@ -250,36 +242,39 @@ func (s *scheduler) release(ctx context.Context, now time.Duration) {
 	s.released = now.Truncate(period)
 }
 
-// emit gives an entry its partition and slot. Every shard does so for every
-// entry, and then keeps its own.
+// emit gives an entry its partition and slot. Every shard does so for every entry, and then keeps its own.
 func (s *scheduler) emit(ctx context.Context, e entry) {
-	e.partition = s.partition(e.block, int(e.row))
-	ours := s.owns(e.block, int(e.row), e.partition)
+	e.partition = s.router.partition(e.block, int(e.row))
+	ours := s.router.owns(e.block, int(e.row), e.partition)
 	if ours {
 		e.number = s.drawNumber(&e)
 	}
-	if e.faults == standIn {
+	if e.faults == placeholder {
 		if ours {
 			s.reserved[e.slot] = e.number
 		}
 		return
 	}
 	e.slot = s.slot
-	if e.faults&dropped == 0 { // a dropped one goes on only to be counted
+	// A dropped entry takes no slot, and goes on only to be counted.
+	if e.faults&dropped == 0 {
 		s.slot++
 	}
 	if ours {
 		s.add(ctx, e)
 	}
-	if e.faults&doubled != 0 {
-		e.faults, e.slot = repeat, s.slot
-		if s.slot++; ours {
-			s.add(ctx, e)
-		}
+	if e.faults&duplicated == 0 {
+		return
+	}
+	e.faults = duplicate
+	e.slot = s.slot
+	s.slot++
+	if ours {
+		s.add(ctx, e)
 	}
 }
 
-// drawNumber is for an entry whose slot is still its arrival.
+// drawNumber is for an entry whose slot is still its order of arrival.
 func (s *scheduler) drawNumber(e *entry) int64 {
 	if e.faults&late != 0 {
 		if number, ok := s.reserved[e.slot]; ok {
@@ -300,9 +295,11 @@ func (s *scheduler) add(ctx context.Context, e entry) {
 		return
 	}
 	if s.chunk.entries == nil {
-		s.chunk = chunk{entries: spareEntries.Get().(*[chunkEntries]entry)[:0], from: s.mark}
+		s.chunk = newChunk(s.mark)
+		s.chunk.from.Turns = slices.Clone(s.mark.Turns)
 	}
-	if s.chunk.entries = append(s.chunk.entries, e); len(s.chunk.entries) == chunkEntries {
+	s.chunk.entries = append(s.chunk.entries, e)
+	if len(s.chunk.entries) == chunkEntries {
 		s.flush(ctx)
 	}
 }

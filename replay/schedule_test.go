@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/fixture"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -24,14 +24,14 @@ type repartitioned struct {
 	rows int
 }
 
-func (s repartitioned) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+func (s repartitioned) Batches(ctx context.Context, t schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
 	return func(yield func(*schema.Batch, error) bool) {
-		for batch, err := range s.Source.Batches(ctx, table, time.Time{}, time.Time{}) {
+		for batch, err := range s.Source.Batches(ctx, t, time.Time{}, time.Time{}) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			whole := (*column.Batch)(batch)
+			whole := (*table.Batch)(batch)
 			for start := 0; start < whole.Len(); start += s.rows {
 				part := whole.Slice(start, min(start+s.rows, whole.Len()))
 				part.SetNext(part.Times()[part.Len()-1])
@@ -150,16 +150,16 @@ func checkResumedRuns(t *testing.T, m *model, source replay.Source, options repl
 	var j journal
 	options.Resume, options.StartAt = "name", time.Now()
 	for stopsLeft := 4; stopsLeft >= 0; stopsLeft-- {
-		run := options
+		part := options
 		j.commitsLeft = 0
 		if stopsLeft > 0 {
 			j.commitsLeft = pick(random, 0, 1+random.IntN(8))
-			run.Messages = 1 + random.Int64N(4000)
+			part.Messages = 1 + random.Int64N(4000)
 		}
 		if options.Messages != 0 {
-			run.Messages = min(run.Messages, options.Messages)
+			part.Messages = min(part.Messages, options.Messages)
 		}
-		summary, err := replay.Run(t.Context(), source, &j, run)
+		summary, err := run(t.Context(), source, &j, part)
 		if err != nil && !errors.Is(err, errCrash) {
 			t.Fatal(err)
 		}

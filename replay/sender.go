@@ -3,7 +3,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -12,38 +11,40 @@ import (
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
-const (
-	tick = 100 * time.Millisecond
-	// parcelBytes ends one call to Send while its messages are still in the processor's cache.
-	parcelBytes = 96 << 10
-)
+// monitorInterval is how often the sender reports its progress and looks for a stall.
+const monitorInterval = 100 * time.Millisecond
 
 // sender waits for each entry's time, encodes it and hands it to the sink.
 type sender struct {
-	*job
+	job      *job
 	sink     Sink
 	encoders []wire.Encoder
 	clock    *clock
-	flight   *flight
+	inFlight *inFlight
 	progress *progress
 	summary  Summary
 	// healthy ends when the sink fails. Unlike the caller's context it outlasts a
 	// Ctrl-C, since a cancelled replay still waits for what is in flight.
-	healthy   context.Context
-	lastEvent int64 // the time shown by the last message
-	// The messages of the next Send, and the memory behind them.
-	messages []Message
-	data     []byte
+	healthy context.Context
 
-	// For the progress reports.
+	// These are the messages of the next Send, and the memory behind them.
+	messages      []Message
+	data          []byte
+	lastEventTime int64
+
+	// The monitor reads these for its reports.
 	sent, reached, elapsed atomic.Int64
 }
 
 func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender {
-	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(j), progress: p}
+	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(&j.options), progress: p}
 	for i, topic := range j.topics {
 		s.summary.Topics = append(s.summary.Topics, TopicSummary{
-			Name: topic.Name, Table: topic.Table, Partitions: make([]int64, j.partitions[i]), Distinct: make([]int64, j.partitions[i]),
+			Name:       topic.Name,
+			Table:      topic.Table,
+			TableName:  j.tables[i].descriptor.Name,
+			Partitions: make([]int64, j.partitions[i]),
+			Distinct:   make([]int64, j.partitions[i]),
 		})
 	}
 	return s
@@ -53,8 +54,11 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 	healthy, fail := context.WithCancelCause(context.WithoutCancel(ctx))
 	sending, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	s.healthy, s.flight = healthy, newFlight(func(err error) { fail(err); stop(err) })
-	s.flight.flusher, _ = s.sink.(Flusher)
+	s.healthy = healthy
+	s.inFlight = newInFlight(s.sink, func(err error) {
+		fail(err)
+		stop(err)
+	})
 	var monitor sync.WaitGroup
 	monitor.Go(s.monitor)
 
@@ -72,49 +76,53 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 }
 
 func (s *sender) monitor() {
-	dog := watchdog{timeout: s.Timeout, sink: s.sink}
-	ticker := time.NewTicker(tick)
+	o := &s.job.options
+	dog := watchdog{timeout: o.Timeout}
+	ticker := time.NewTicker(monitorInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-s.healthy.Done():
 			return
 		case now := <-ticker.C:
-			if dog.check(s.flight, now); s.Progress != nil {
-				s.Progress(Progress{Sent: s.sent.Load(), Done: s.done(), Paused: s.clock.paused.Load()})
+			dog.check(s.inFlight, now)
+			if o.Progress != nil {
+				o.Progress(Progress{Sent: s.sent.Load(), Done: s.done(), Paused: s.clock.paused.Load()})
 			}
 		}
 	}
 }
 
+// done returns the share of the way to the nearest of the replay's ends, or -1 if it has none.
 func (s *sender) done() float64 {
+	o := &s.job.options
 	done := -1.0
-	if s.length() < forever/2 {
-		done = float64(s.reached.Load()) / float64(s.length())
+	if length := s.job.length(); length < forever/2 {
+		done = float64(s.reached.Load()) / float64(length)
 	}
-	if s.Duration != 0 {
-		done = max(done, float64(s.elapsed.Load())/float64(s.Duration))
+	if o.Duration != 0 {
+		done = max(done, float64(s.elapsed.Load())/float64(o.Duration))
 	}
-	if s.Messages != 0 {
-		done = max(done, float64(s.sent.Load())*float64(s.Shards)/float64(s.Messages))
+	if o.Messages != 0 {
+		done = max(done, float64(s.sent.Load())*float64(o.Shards)/float64(o.Messages))
 	}
 	return min(done, 1)
 }
 
 // settle waits for all that is in flight and, with Resume, commits it.
 func (s *sender) settle() error {
-	defer s.timeWait(time.Now())
-	err := s.flight.drain(s.healthy)
+	defer s.countWait(time.Now())
+	err := s.inFlight.drain(s.healthy)
 	if err == nil {
-		err = s.progress.commit(s.healthy, s.Timeout)
+		err = s.progress.commit(s.healthy, s.job.options.Timeout)
 	}
 	if err != nil {
-		s.flight.fail(err)
+		s.inFlight.fail(err)
 	}
 	return context.Cause(s.healthy)
 }
 
-func (s *sender) timeWait(since time.Time) { s.summary.Waited += time.Since(since) }
+func (s *sender) countWait(since time.Time) { s.summary.Waited += time.Since(since) }
 
 func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 	for {
@@ -133,30 +141,46 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 			s.summary.Finished = !more
 			return c.err
 		case s.clock.origin.IsZero():
-			s.clock.start(&c.entries[0], s.progress.Next > 0)
-			if s.EventTime == Shifted && s.progress.ShiftedTo == 0 {
-				s.progress.ShiftedTo = s.clock.origin.UnixMilli()
-			}
+			s.startClock(&c.entries[0])
 		}
-		all := c.entries
-		for len(c.entries) > 0 {
-			if s.clock.over(&c.entries[0]) || s.pastLast(&c.entries[0]) {
-				return nil
-			}
-			if err := s.await(ctx, &c.entries[0]); err != nil {
-				return err
-			}
-			taken, err := s.sendDue(ctx, c)
-			if err != nil {
-				return err
-			}
-			c.entries = c.entries[taken:]
+		if ended, err := s.sendChunk(ctx, c); ended || err != nil {
+			return err
 		}
-		recycle(all)
+		recycle(c.entries)
 	}
 }
 
-func (s *sender) pastLast(e *entry) bool { return s.Messages != 0 && e.slot >= s.Messages }
+func (s *sender) startClock(first *entry) {
+	checkpoint := &s.progress.checkpoint
+	s.clock.start(first, checkpoint.Next > 0)
+	if s.job.options.EventTime == Shifted && checkpoint.ShiftedTo == 0 {
+		checkpoint.ShiftedTo = s.clock.origin.UnixMilli()
+	}
+}
+
+// sendChunk reports whether Duration or Messages has ended the replay.
+func (s *sender) sendChunk(ctx context.Context, c chunk) (ended bool, err error) {
+	for len(c.entries) > 0 {
+		first := &c.entries[0]
+		if s.clock.over(first) || s.pastLast(first) {
+			return true, nil
+		}
+		if err := s.await(ctx, first); err != nil {
+			return false, err
+		}
+		taken, err := s.sendDue(ctx, c)
+		if err != nil {
+			return false, err
+		}
+		c.entries = c.entries[taken:]
+	}
+	return false, nil
+}
+
+func (s *sender) pastLast(e *entry) bool {
+	limit := s.job.options.Messages
+	return limit != 0 && e.slot >= limit
+}
 
 // await returns when an entry is due. No transaction stays open over a long wait or a pause.
 func (s *sender) await(ctx context.Context, e *entry) error {
@@ -175,15 +199,17 @@ func (s *sender) await(ctx context.Context, e *entry) error {
 		if err := s.settle(); err != nil {
 			return err
 		}
-		s.clock.rest(ctx, since)
+		s.clock.pause(ctx, since)
 	}
 }
 
-// sendDue sends a chunk's first entry, and those that may go along with it.
+// sendDue sends a chunk's first entry and those that may go along with it, and returns how many they are.
 func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
+	o := &s.job.options
 	since := time.Now()
-	latest, err := s.flight.admit(ctx, c.entries[0].due, s.MaxSkew)
-	if s.timeWait(since); err != nil {
+	latest, err := s.inFlight.admit(ctx, c.entries[0].due, o.MaxSkew)
+	s.countWait(since)
+	if err != nil {
 		return 0, err
 	}
 	horizon := s.clock.horizon()
@@ -191,92 +217,28 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 		e := &c.entries[i]
 		return e.due > latest || s.clock.offset(e) > horizon || s.pastLast(e)
 	})
-	taken := c.entries[:s.pack(c.entries[:max(ready, 1)])]
+	count := s.encode(c.entries[:max(ready, 1)])
+	taken := c.entries[:count]
 
-	last := &taken[len(taken)-1]
+	last := &taken[count-1]
 	s.sent.Add(int64(len(s.messages)))
 	s.reached.Store(int64(last.due))
 	s.elapsed.Store(int64(s.clock.elapsed()))
-	if s.DryRun {
+	if o.DryRun {
 		s.summary.Elapsed = s.clock.offset(last)
 	}
-	if s.DryRun || len(s.messages) == 0 {
-		return len(taken), nil
+	if o.DryRun || len(s.messages) == 0 {
+		return count, nil
 	}
 	next := last.slot + 1
-	if last.faults&dropped != 0 { // it has no slot of its own
-		next--
+	if last.faults&dropped != 0 {
+		next-- // A dropped entry has no slot of its own.
 	}
 	s.progress.advance(c.from, next, len(s.messages))
 	s.clock.noteLateness(taken)
-	defer s.timeWait(time.Now())
-	s.flight.send(s.sink, s.messages, len(s.data), taken[0].due)
-	return len(taken), nil
-}
-
-// pack encodes entries until the parcel is full, and returns how many it took.
-func (s *sender) pack(entries []entry) int {
-	now := time.Now()
-	s.messages, s.data = slices.Grow(s.messages[:0], len(entries)), s.data[:0]
-	for i := range entries {
-		if len(s.data) >= parcelBytes {
-			return i
-		}
-		e := &entries[i]
-		topic := &s.summary.Topics[e.block.topic]
-		if e.faults&repeat == 0 {
-			topic.Distinct[e.partition]++
-		}
-		if e.faults != 0 {
-			if s.countFaults(e.faults); e.faults&dropped != 0 {
-				continue
-			}
-		}
-		b, row, timestamp := e.block, int(e.row), now
-		if s.lastEvent = s.eventTime(e, now); s.RecordTime == AtEvent {
-			timestamp = time.UnixMilli(s.lastEvent)
-		}
-		// If data has to grow, the earlier messages keep its old memory, which stays valid.
-		start := len(s.data)
-		s.data = b.appendKey(s.data, row)
-		middle := len(s.data)
-		s.data = s.encoders[b.topic].Append(s.data, b.Rows, row, s.lastEvent)
-		end := len(s.data)
-		// Field by field, which spares building a whole message and then copying it.
-		s.messages = s.messages[:len(s.messages)+1]
-		m := &s.messages[len(s.messages)-1]
-		m.Topic, m.Partition, m.Place, m.Number, m.Headers = b.topic, e.partition, b.places[row], e.number, nil
-		m.Key, m.Value, m.Timestamp, m.Due = s.data[start:middle:middle], s.data[middle:end:end], timestamp, s.clock.dueTime(e, now)
-		topic.Partitions[e.partition]++
-		topic.Bytes += int64(end - start)
-		if s.DryRun && s.Pad > 0 {
-			topic.Bytes += int64(wire.Format(s.Format).Padding(end-middle, s.Pad))
-		}
-	}
-	return len(entries)
-}
-
-func (s *sender) eventTime(e *entry, now time.Time) int64 {
-	switch millis := e.block.Times()[e.row]; {
-	case s.EventTime == Original:
-		return millis
-	case s.EventTime == Shifted:
-		return millis - s.begin.UnixMilli() + s.progress.ShiftedTo
-	case e.faults&repeat != 0 && s.lastEvent != 0: // a duplicate has the very same bytes
-		return s.lastEvent
-	}
-	return s.clock.wallTime(e, now)
-}
-
-func (s *sender) countFaults(faults fault) {
-	switch {
-	case faults&dropped != 0:
-		s.summary.Dropped++
-	case faults&repeat != 0:
-		s.summary.Duplicated++
-	case faults&late != 0:
-		s.summary.Late++
-	}
+	defer s.countWait(time.Now())
+	s.inFlight.send(s.messages, len(s.data), taken[0].due)
+	return count, nil
 }
 
 func (s *sender) finish() Summary {
@@ -289,11 +251,13 @@ func (s *sender) finish() Summary {
 		summary.Sent += topic.Sent
 		summary.Bytes += topic.Bytes
 	}
-	summary.Acknowledged, summary.Earlier, summary.Lateness = s.flight.acknowledged.Load(), s.progress.earlier, s.clock.summary()
+	summary.Earlier = s.progress.earlier
+	summary.Lateness = s.clock.summary()
+	summary.Acknowledged = s.inFlight.acknowledged.Load()
 	if s.progress.store != nil {
 		summary.Acknowledged = s.progress.committed - s.progress.earlier
 	}
-	if !s.DryRun && !s.clock.origin.IsZero() {
+	if !s.job.options.DryRun && !s.clock.origin.IsZero() {
 		summary.Elapsed = max(0, s.clock.elapsed())
 	}
 	return summary

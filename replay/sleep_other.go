@@ -4,4 +4,4 @@ package replay
 
 import "time"
 
-func sleepBriefly(d time.Duration) { time.Sleep(d) }
+func sleepPrecisely(d time.Duration) { time.Sleep(d) }

@@ -4,15 +4,15 @@ import (
 	"iter"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 // Batch is consecutive rows of one table, in the table's order. It never
 // changes, so it may be kept and shared between goroutines. Each method that
-// yields records yields none from a batch of another table.
-type Batch column.Batch
+// yields the records of a built-in table yields none from a batch of another.
+type Batch table.Batch
 
-func (b *Batch) columns() *column.Batch { return (*column.Batch)(b) }
+func (b *Batch) columns() *table.Batch { return (*table.Batch)(b) }
 
 // Table returns the table that the rows belong to.
 func (b *Batch) Table() Table { return Table(b.columns().Table()) }
@@ -20,28 +20,45 @@ func (b *Batch) Table() Table { return Table(b.columns().Table()) }
 // Len returns the number of rows.
 func (b *Batch) Len() int { return b.columns().Len() }
 
+// Between returns the rows with times in (after, through]. It copies none of them.
+func (b *Batch) Between(after, through time.Time) *Batch {
+	from, to := b.columns().Between(after.UnixMilli(), through.UnixMilli())
+	return (*Batch)(b.columns().Slice(from, to))
+}
+
+// Rows yields the rows of a batch of any table.
+func (b *Batch) Rows() iter.Seq[Row] {
+	return records(b, true, func(r cursor) Row {
+		values := make([]any, r.batch.Width())
+		for i := range values {
+			values[i] = r.value(i)
+		}
+		return Row{Time: r.time(), Values: values}
+	})
+}
+
 // LoopCounts yields the rows of a batch of Loops.
 func (b *Batch) LoopCounts() iter.Seq[LoopCount] {
-	return records(b, b.Table() == Loops, func(r row) LoopCount {
-		record := LoopCount{Time: r.time(), LoopID: r.text(column.Sensor)}
-		for _, count := range r.batch.Column(column.LoopCounts).List(r.index) {
-			record.Counts = append(record.Counts, int32(count))
-		}
-		return record
+	return records(b, b.Table() == Loops, func(r cursor) LoopCount {
+		return LoopCount{Time: r.time(), LoopID: r.text(table.SensorID), Counts: r.list(table.LoopCounts)}
 	})
 }
 
 // Sightings yields the rows of a batch of Cameras or Tolls.
 func (b *Batch) Sightings() iter.Seq[Sighting] {
-	return records(b, b.Table() == Cameras || b.Table() == Tolls, func(r row) Sighting {
+	return records(b, b.Table() == Cameras || b.Table() == Tolls, func(r cursor) Sighting {
 		record := Sighting{
-			Time: r.time(), SensorID: r.text(column.Sensor),
-			EdgeID: r.text(column.SightingEdge), LaneIndex: r.int(column.SightingLane),
-			Direction: r.text(column.SightingDirection), DistanceM: r.fixed(column.SightingDistance),
-			SpeedKMH: r.fixed(column.SightingSpeed), VehicleID: r.text(column.SightingVehicle),
+			Time:      r.time(),
+			SensorID:  r.text(table.SensorID),
+			EdgeID:    r.text(table.SightingEdge),
+			LaneIndex: r.int(table.SightingLane),
+			Direction: r.text(table.SightingDirection),
+			DistanceM: r.float(table.SightingDistance),
+			SpeedKMH:  r.float(table.SightingSpeed),
+			VehicleID: r.text(table.SightingVehicle),
 		}
 		if b.Table() == Tolls {
-			record.VehicleClass = r.text(column.SightingClass)
+			record.VehicleClass = r.text(table.SightingClass)
 		}
 		return record
 	})
@@ -49,54 +66,86 @@ func (b *Batch) Sightings() iter.Seq[Sighting] {
 
 // Fixes yields the rows of a batch of Probes.
 func (b *Batch) Fixes() iter.Seq[Fix] {
-	return records(b, b.Table() == Probes, func(r row) Fix {
+	return records(b, b.Table() == Probes, func(r cursor) Fix {
 		return Fix{
-			Time: r.time(), ProbeID: r.text(column.Sensor), Source: r.int(column.ProbeSource),
-			Lat: r.fixed(column.ProbeLat), Lon: r.fixed(column.ProbeLon),
-			SpeedKMH: r.fixed(column.ProbeSpeed), VehicleType: r.text(column.ProbeType),
+			Time:        r.time(),
+			ProbeID:     r.text(table.SensorID),
+			Source:      r.int(table.ProbeSource),
+			Lat:         r.float(table.ProbeLat),
+			Lon:         r.float(table.ProbeLon),
+			SpeedKMH:    r.float(table.ProbeSpeed),
+			VehicleType: r.text(table.ProbeType),
 		}
 	})
 }
 
 // Vehicles yields the rows of a batch of Vehicles.
 func (b *Batch) Vehicles() iter.Seq[Vehicle] {
-	return records(b, b.Table() == Vehicles, func(r row) Vehicle {
+	return records(b, b.Table() == Vehicles, func(r cursor) Vehicle {
 		return Vehicle{
-			Time: r.time(), VehicleID: r.text(column.VehicleID),
-			Lat: r.fixed(column.VehicleLat), Lon: r.fixed(column.VehicleLon),
-			SpeedKMH: r.fixed(column.VehicleSpeed), Heading: r.fixed(column.VehicleHeading),
-			EdgeID: r.text(column.VehicleEdge), LaneIndex: r.int(column.VehicleLane),
-			VehicleType: r.text(column.VehicleType), VehicleClass: r.text(column.VehicleClass),
+			Time:         r.time(),
+			VehicleID:    r.text(table.VehicleID),
+			Lat:          r.float(table.VehicleLat),
+			Lon:          r.float(table.VehicleLon),
+			SpeedKMH:     r.float(table.VehicleSpeed),
+			Heading:      r.float(table.VehicleHeading),
+			EdgeID:       r.text(table.VehicleEdge),
+			LaneIndex:    r.int(table.VehicleLane),
+			VehicleType:  r.text(table.VehicleType),
+			VehicleClass: r.text(table.VehicleClass),
 		}
 	})
 }
 
 // Passages yields the rows of a batch of Passages.
 func (b *Batch) Passages() iter.Seq[Passage] {
-	return records(b, b.Table() == Passages, func(r row) Passage {
-		return Passage{Time: r.time(), DetectorID: r.text(column.PassageDetector), VehicleID: r.text(column.PassageVehicle)}
+	return records(b, b.Table() == Passages, func(r cursor) Passage {
+		return Passage{
+			Time:       r.time(),
+			DetectorID: r.text(table.PassageDetector),
+			VehicleID:  r.text(table.PassageVehicle),
+		}
 	})
 }
 
-func records[R any](b *Batch, fits bool, read func(row) R) iter.Seq[R] {
+func records[R any](b *Batch, fits bool, read func(cursor) R) iter.Seq[R] {
 	return func(yield func(R) bool) {
 		for i := 0; fits && i < b.Len(); i++ {
-			if !yield(read(row{b.columns(), i})) {
+			if !yield(read(cursor{b.columns(), i})) {
 				return
 			}
 		}
 	}
 }
 
-type row struct {
-	batch *column.Batch
-	index int
+// cursor reads the values of one row.
+type cursor struct {
+	batch *table.Batch
+	row   int
 }
 
-func (r row) time() time.Time   { return time.UnixMilli(r.batch.Times()[r.index]).UTC() }
-func (r row) text(c int) string { return r.batch.Column(c).Text(r.index) }
-func (r row) int(c int) int32   { return int32(r.batch.Column(c).Ints[r.index]) }
+func (r cursor) time() time.Time          { return time.UnixMilli(r.batch.Times()[r.row]).UTC() }
+func (r cursor) text(column int) string   { return r.batch.Column(column).Text(r.row) }
+func (r cursor) int(column int) int32     { return int32(r.batch.Column(column).Ints[r.row]) }
+func (r cursor) float(column int) float64 { return r.batch.Column(column).Float(r.row) }
 
-func (r row) fixed(c int) float64 {
-	return column.Unscale(r.batch.Column(c).Ints[r.index], r.batch.Layout().Columns[c].Decimals)
+func (r cursor) list(column int) []int32 {
+	var items []int32
+	for _, item := range r.batch.Column(column).List(r.row) {
+		items = append(items, int32(item))
+	}
+	return items
+}
+
+func (r cursor) value(column int) any {
+	switch r.batch.Column(column).Kind {
+	case table.Text:
+		return r.text(column)
+	case table.Int:
+		return r.int(column)
+	case table.Decimal:
+		return r.float(column)
+	default:
+		return r.list(column)
+	}
 }

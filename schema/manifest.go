@@ -2,7 +2,8 @@ package schema
 
 import "time"
 
-// FormatVersion is the version of the dataset format that this tracekit writes.
+// FormatVersion is the version of the format of a dataset that has only built-in tables.
+// A dataset with tables of its own has version 2.
 const FormatVersion = 1
 
 // Manifest is a dataset's manifest.json.
@@ -41,6 +42,10 @@ type Manifest struct {
 	Bounds *Bounds `json:"bounds,omitempty"`
 	Grid   Grid    `json:"grid"`
 
+	// Own describes the tables that the dataset has beside the built-in ones. If
+	// Sensors holds nothing but the period, they are its only tables.
+	Own []Descriptor `json:"descriptors,omitempty"`
+
 	Tables map[Table]Contents `json:"tables"`
 }
 
@@ -52,8 +57,10 @@ func (m *Manifest) Period() time.Duration {
 // Messages returns the number of rows in the sensor tables.
 func (m *Manifest) Messages() int64 {
 	var total int64
-	for _, table := range SensorTables() {
-		total += m.Tables[table].Rows
+	for t, contents := range m.Tables {
+		if !t.IsTruth() {
+			total += contents.Rows
+		}
 	}
 	return total
 }
@@ -76,7 +83,8 @@ type About struct {
 
 // Provenance says where the frames came from.
 type Provenance struct {
-	// Source is "sumo" for a simulation and "fcd" for recorded trajectories.
+	// Source is "sumo" for a simulation and "fcd" for recorded trajectories. A program
+	// that writes rows of its own may name itself.
 	Source      string `json:"source"`
 	SUMOVersion string `json:"sumo_version,omitempty"`
 	// SUMOSeed is SUMO's own seed, or "random".

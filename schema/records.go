@@ -2,6 +2,20 @@ package schema
 
 import "time"
 
+// Record is a row that a [Builder] takes: a [Row], [LoopCount], [Sighting], [Fix], [Vehicle] or [Passage].
+type Record interface {
+	// row reports false if the record does not belong in the table.
+	row(t Table) (Row, bool)
+}
+
+// Row is a row of any table.
+type Row struct {
+	Time time.Time
+	// Values has one value for each of the descriptor's columns, of the type that its [Kind] names.
+	// A Builder also takes an int for an int32.
+	Values []any
+}
+
 // LoopCount is a loop set's report on the period that ends at Time.
 type LoopCount struct {
 	Time   time.Time
@@ -50,4 +64,33 @@ type Passage struct {
 	Time       time.Time
 	DetectorID string
 	VehicleID  string
+}
+
+func (r Row) row(Table) (Row, bool) { return r, true }
+
+func (c LoopCount) row(t Table) (Row, bool) {
+	return Row{c.Time, []any{c.LoopID, c.Counts}}, t == Loops
+}
+
+func (s Sighting) row(t Table) (Row, bool) {
+	values := []any{s.SensorID, s.EdgeID, s.LaneIndex, s.Direction, s.DistanceM, s.SpeedKMH, s.VehicleID}
+	if t == Tolls {
+		values = append(values, s.VehicleClass)
+	}
+	return Row{s.Time, values}, t == Cameras || t == Tolls
+}
+
+func (f Fix) row(t Table) (Row, bool) {
+	return Row{f.Time, []any{f.ProbeID, f.Source, f.Lat, f.Lon, f.SpeedKMH, f.VehicleType}}, t == Probes
+}
+
+func (v Vehicle) row(t Table) (Row, bool) {
+	values := []any{
+		v.VehicleID, v.Lat, v.Lon, v.SpeedKMH, v.Heading, v.EdgeID, v.LaneIndex, v.VehicleType, v.VehicleClass,
+	}
+	return Row{v.Time, values}, t == Vehicles
+}
+
+func (p Passage) row(t Table) (Row, bool) {
+	return Row{p.Time, []any{p.DetectorID, p.VehicleID}}, t == Passages
 }

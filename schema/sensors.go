@@ -18,7 +18,7 @@ type OffRoad struct {
 	Edges []string `json:"edges,omitempty"`
 }
 
-// IDs returns the ids of a table's fixed sensors, in order. Probes have none.
+// IDs returns the ids of a built-in table's fixed sensors, in order. Probes have none.
 func (s *Sensors) IDs(table Table) []string {
 	var ids []string
 	var cameras []Camera

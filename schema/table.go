@@ -1,18 +1,16 @@
-// Package schema defines what a tracekit dataset holds: its tables, their
-// records, the batches that carry them, and the manifest.
+// Package schema defines what a tracekit dataset holds: its tables and their
+// descriptors, their records, the batches that carry them, and the manifest.
 // docs/format.md gives the same for readers in other languages.
+//
+// To read rows, ask a [Batch] for its records. To make a batch of your own rows, use a [Builder].
 package schema
 
-import (
-	"fmt"
+import "fmt"
 
-	"github.com/tracekit/tracekit/internal/column"
-)
-
-// Table names one table of a dataset.
+// Table names one table of a dataset. [Manifest.Descriptor] says what it holds.
 type Table uint8
 
-// The four sensor tables, whose rows are messages, and the two of the truth.
+// The built-in tables: four of sensors, whose rows are messages, and two of the truth.
 const (
 	Loops Table = iota
 	Cameras
@@ -20,33 +18,39 @@ const (
 	Probes
 	Vehicles
 	Passages
+
+	firstOwnTable
 )
 
-// SensorTables returns the tables whose rows are messages.
+// OwnTable returns the table that [Manifest.Own] describes at an index.
+func OwnTable(index int) Table { return firstOwnTable + Table(index) }
+
+// SensorTables returns the built-in tables whose rows are messages.
 func SensorTables() []Table { return []Table{Loops, Cameras, Tolls, Probes} }
 
-// Tables returns the sensor tables and then those of the truth.
+// Tables returns the built-in sensor tables and then those of the truth.
 func Tables() []Table { return append(SensorTables(), Vehicles, Passages) }
 
 // IsTruth reports whether t belongs to the truth.
-func (t Table) IsTruth() bool { return t >= Vehicles }
+func (t Table) IsTruth() bool { return t == Vehicles || t == Passages }
 
-// String returns the table's folder in a dataset, such as "truth/vehicles".
+// String returns a built-in table's folder in a dataset, such as "truth/vehicles".
+// Only its descriptor knows the name of a dataset's own table.
 func (t Table) String() string {
-	if int(t) >= len(column.Layouts) {
+	if t >= firstOwnTable {
 		return fmt.Sprintf("table %d", uint8(t))
 	}
-	return column.Layouts[t].Name
+	return builtins[t].Name
 }
 
 // MarshalText returns the table's name.
 func (t Table) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-// UnmarshalText reads a table's name.
+// UnmarshalText reads the name of a built-in table.
 func (t *Table) UnmarshalText(name []byte) error {
-	for _, table := range Tables() {
-		if table.String() == string(name) {
-			*t = table
+	for _, builtin := range Tables() {
+		if builtin.String() == string(name) {
+			*t = builtin
 			return nil
 		}
 	}

@@ -22,17 +22,20 @@ func infoCommand(out *console) *cobra.Command {
 		Use:   "info DATASET",
 		Short: "Show what a dataset holds, and its digest",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if format != "" && len(args) == 0 { // the schemas are the same for all
-				return nil
+			if format != "" && len(args) == 0 {
+				return nil // Without a dataset, --schema prints those of the built-in tables.
 			}
 			return oneArgument("a dataset")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "" {
-				if !wire.Format(format).Binary() {
-					return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
-				}
-				out.print("%s", wire.Schema(wire.Format(format), false, schema.SensorTables()...))
+			if format != "" && !wire.IsBinary(wire.Format(format)) {
+				return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
+			}
+			printSchemas := func(m *schema.Manifest) {
+				out.print("%s", wire.Schema(wire.Format(format), false, m.SensorDescriptors()...))
+			}
+			if len(args) == 0 {
+				printSchemas(new(schema.Manifest))
 				return nil
 			}
 			dataset, err := in.open(cmd.Context(), args[0])
@@ -40,10 +43,14 @@ func infoCommand(out *console) *cobra.Command {
 				return err
 			}
 			defer dataset.Close()
-			if asJSON {
+			switch {
+			case format != "":
+				printSchemas(dataset.Manifest())
+			case asJSON:
 				return out.printJSON(infoOf(in.name, dataset.Manifest()))
+			default:
+				printInfo(out, in.name, dataset.Manifest())
 			}
-			printInfo(out, in.name, dataset.Manifest())
 			return nil
 		},
 	}
@@ -55,26 +62,27 @@ func infoCommand(out *console) *cobra.Command {
 
 // info is the output of --json: the manifest without its long lists.
 type info struct {
-	Path            string                     `json:"path"`
-	About           schema.About               `json:"about,omitzero"`
-	Digest          string                     `json:"digest"`
-	TruthDigest     string                     `json:"truth_digest,omitempty"`
-	FormatVersion   int                        `json:"format_version"`
-	Complete        bool                       `json:"complete"`
-	Begin           time.Time                  `json:"begin"`
-	End             time.Time                  `json:"end"`
-	Messages        int64                      `json:"messages"`
-	Tables          map[schema.Table]tableInfo `json:"tables"`
-	TracekitVersion string                     `json:"tracekit_version"`
-	Provenance      schema.Provenance          `json:"provenance"`
-	Seed            uint64                     `json:"seed"`
-	Sensors         schema.Sensors             `json:"sensors"`
-	Noise           schema.Noise               `json:"noise"`
-	Injected        schema.Injected            `json:"injected,omitzero"`
-	Incidents       *schema.Incidents          `json:"incidents,omitempty"`
-	Bounds          *schema.Bounds             `json:"bounds,omitempty"`
-	Origin          *schema.Position           `json:"origin,omitempty"`
-	Replay          *summaryJSON               `json:"replay,omitempty"` // of a live capture
+	Path            string               `json:"path"`
+	About           schema.About         `json:"about,omitzero"`
+	Digest          string               `json:"digest"`
+	TruthDigest     string               `json:"truth_digest,omitempty"`
+	FormatVersion   int                  `json:"format_version"`
+	Complete        bool                 `json:"complete"`
+	Begin           time.Time            `json:"begin"`
+	End             time.Time            `json:"end"`
+	Messages        int64                `json:"messages"`
+	Tables          map[string]tableInfo `json:"tables"`
+	TracekitVersion string               `json:"tracekit_version"`
+	Provenance      schema.Provenance    `json:"provenance"`
+	Seed            uint64               `json:"seed"`
+	Sensors         schema.Sensors       `json:"sensors"`
+	Own             []schema.Descriptor  `json:"descriptors,omitempty"`
+	Noise           schema.Noise         `json:"noise"`
+	Injected        schema.Injected      `json:"injected,omitzero"`
+	Incidents       *schema.Incidents    `json:"incidents,omitempty"`
+	Bounds          *schema.Bounds       `json:"bounds,omitempty"`
+	Origin          *schema.Position     `json:"origin,omitempty"`
+	Replay          *summaryJSON         `json:"replay,omitempty"` // of a live capture
 }
 
 type tableInfo struct {
@@ -84,30 +92,39 @@ type tableInfo struct {
 }
 
 func infoOf(path string, m *schema.Manifest) info {
-	tables := map[schema.Table]tableInfo{}
-	for table, contents := range m.Tables {
-		tables[table] = tableInfo{Rows: contents.Rows, Parts: len(contents.Parts), Bytes: sizeOf(contents)}
+	tables := map[string]tableInfo{}
+	for _, t := range describe.Tables(m) {
+		tables[t.Name] = tableInfo{Rows: t.Rows, Parts: t.Parts, Bytes: t.Bytes}
 	}
 	return info{
-		Path: path, About: m.About, Digest: m.Digest, TruthDigest: m.TruthDigest, FormatVersion: m.FormatVersion, Complete: m.Complete,
-		Begin: m.Begin, End: m.End, Messages: m.Messages(), Tables: tables,
-		TracekitVersion: m.TracekitVersion, Provenance: m.Provenance, Seed: m.Seed,
-		Sensors: m.Sensors, Noise: m.Noise, Injected: m.Injected, Incidents: m.Incidents,
-		Bounds: m.Bounds, Origin: m.Grid.Origin,
+		Path:            path,
+		About:           m.About,
+		Digest:          m.Digest,
+		TruthDigest:     m.TruthDigest,
+		FormatVersion:   m.FormatVersion,
+		Complete:        m.Complete,
+		Begin:           m.Begin,
+		End:             m.End,
+		Messages:        m.Messages(),
+		Tables:          tables,
+		TracekitVersion: m.TracekitVersion,
+		Provenance:      m.Provenance,
+		Seed:            m.Seed,
+		Sensors:         m.Sensors,
+		Own:             m.Own,
+		Noise:           m.Noise,
+		Injected:        m.Injected,
+		Incidents:       m.Incidents,
+		Bounds:          m.Bounds,
+		Origin:          m.Grid.Origin,
 	}
-}
-
-func sizeOf(contents schema.Contents) (bytes int64) {
-	for _, part := range contents.Parts {
-		bytes += part.Bytes
-	}
-	return bytes
 }
 
 func printInfo(out *console, path string, m *schema.Manifest) {
 	field := func(name, format string, args ...any) { out.print("%-9s %s", name, fmt.Sprintf(format, args...)) }
 	field("dataset", "%s", path)
-	for _, about := range [][2]string{{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}} {
+	about := [][2]string{{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}}
+	for _, about := range about {
 		if about[1] != "" {
 			field(about[0], "%s", about[1])
 		}
@@ -117,7 +134,8 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 	if !m.Complete {
 		field("", "incomplete: the capture ended early")
 	}
-	field("messages", "%s, on average %s a second", words.Number(m.Messages()), words.Number(perSecond(m.Messages(), m.End.Sub(m.Begin))))
+	rate := perSecond(m.Messages(), m.End.Sub(m.Begin))
+	field("messages", "%s, on average %s a second", words.Number(m.Messages()), words.Number(rate))
 	if b := m.Bounds; b != nil {
 		field("area", "latitude %.4f to %.4f, longitude %.4f to %.4f", b.South, b.North, b.West, b.East)
 	}
@@ -145,12 +163,8 @@ func incidentsText(n *schema.Incidents) string {
 
 func printTables(out *console, m *schema.Manifest) {
 	rows := [][]string{{"table", "rows", "size", "from", "noise"}}
-	for _, table := range schema.Tables() {
-		if contents, ok := m.Tables[table]; ok {
-			rows = append(rows, []string{
-				table.String(), words.Number(contents.Rows), words.Bytes(sizeOf(contents)), describe.Sensors(m, table), describe.Noise(m.Noise, table),
-			})
-		}
+	for _, t := range describe.Tables(m) {
+		rows = append(rows, []string{t.Name, words.Number(t.Rows), words.Bytes(t.Bytes), t.Sensors, t.Noise})
 	}
 	out.printTable("lrrll", rows)
 }

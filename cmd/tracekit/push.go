@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/remote"
 )
 
@@ -26,8 +27,8 @@ func pushCommand(out *console) *cobra.Command {
 		},
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) error {
 			var total int64
-			for _, contents := range dataset.Manifest().Tables {
-				total += sizeOf(contents)
+			for _, t := range describe.Tables(dataset.Manifest()) {
+				total += t.Bytes
 			}
 			target := cmd.Flags().Arg(1)
 			progress := func(done int64) { out.transferProgress(done, total) }

@@ -7,7 +7,6 @@ import (
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
-	"github.com/tracekit/tracekit/schema"
 )
 
 // summaryJSON is the output of replay --json. In a dry run it tells what would be.
@@ -37,12 +36,12 @@ type latenessJSON struct {
 }
 
 type topicJSON struct {
-	Name        string       `json:"name"`
-	Table       schema.Table `json:"table"`
-	Partitions  int          `json:"partitions"`
-	Sent        int64        `json:"sent"`
-	ByPartition []int64      `json:"sent_by_partition"`
-	Bytes       int64        `json:"bytes"`
+	Name        string  `json:"name"`
+	Table       string  `json:"table"`
+	Partitions  int     `json:"partitions"`
+	Sent        int64   `json:"sent"`
+	ByPartition []int64 `json:"sent_by_partition"`
+	Bytes       int64   `json:"bytes"`
 }
 
 func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
@@ -62,7 +61,7 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 		j.Lateness = &latenessJSON{l.P50.Microseconds(), l.P99.Microseconds(), l.Max.Microseconds()}
 	}
 	for _, t := range sum.Topics {
-		j.Topics = append(j.Topics, topicJSON{t.Name, t.Table, len(t.Partitions), t.Sent, t.Partitions, t.Bytes})
+		j.Topics = append(j.Topics, topicJSON{t.Name, t.TableName, len(t.Partitions), t.Sent, t.Partitions, t.Bytes})
 	}
 	return j
 }

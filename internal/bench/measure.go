@@ -47,7 +47,7 @@ type Measuring struct {
 // topics returns the topics to read, each once and without the prefix.
 func (c Measuring) topics() []string {
 	if len(c.Topics) == 0 {
-		return wire.Topics[:]
+		return wire.Topics
 	}
 	return slices.Compact(slices.Sorted(slices.Values(c.Topics)))
 }

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
@@ -31,7 +32,7 @@ type Synthetic struct {
 // Prepare returns the source, and changes the options to suit it. A rate such as 10x scales the sensors' own.
 func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 	id := func(i int) string { return fmt.Sprintf("s%0*d", len(fmt.Sprint(s.Count-1)), i) }
-	least := leastBytes(wire.Format(cmp.Or(o.Format, replay.JSON)), id(0))
+	least := leastBytes(cmp.Or(o.Format, replay.JSON), id(0))
 	switch {
 	case s.Count > maxSynthetic:
 		return nil, fmt.Errorf("--synthetic can be up to %s", words.Number(maxSynthetic))
@@ -57,13 +58,14 @@ func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 
 // leastBytes is the size of a message with no filler, but room for its field.
 func leastBytes(format wire.Format, id string) int {
-	b := column.New(int(schema.Loops), 1)
+	b := frame.NewBatch(schema.Loops, 1)
 	b.AddRow(0)
-	b.Column(column.Sensor).AddText(id)
-	b.Column(column.LoopCounts).AddList([]int64{9})
+	b.Column(table.SensorID).AddText(id)
+	b.Column(table.LoopCounts).AddList([]int64{9})
 	lateEvening := time.Date(2040, 1, 1, 23, 0, 0, 999e6, time.UTC).UnixMilli()
-	bare := len(wire.NewEncoder(wire.Settings{Format: format, Table: schema.Loops}).Append(nil, wire.Prepare(b), 0, lateEvening))
-	if format.Binary() {
+	encoder := wire.NewEncoder(wire.Settings{Format: format, Table: new(schema.Manifest).Descriptor(schema.Loops)})
+	bare := len(encoder.Append(nil, wire.Prepare(b), 0, lateEvening))
+	if wire.IsBinary(format) {
 		return bare + 2
 	}
 	return bare + len(`, "pad": ""`)
@@ -76,17 +78,17 @@ type syntheticSource struct {
 
 func (s *syntheticSource) Manifest() *schema.Manifest { return &s.manifest }
 
-func (s *syntheticSource) Batches(ctx context.Context, table schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+func (s *syntheticSource) Batches(ctx context.Context, t schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
 	const batchRows = 8192
 	return func(yield func(*schema.Batch, error) bool) {
-		for millis := after.UnixMilli() + 1; table == schema.Loops && millis <= through.UnixMilli() && ctx.Err() == nil; {
-			b := column.New(int(schema.Loops), batchRows+len(s.ids))
-			ids := b.Column(column.Sensor)
+		for millis := after.UnixMilli() + 1; t == schema.Loops && millis <= through.UnixMilli() && ctx.Err() == nil; {
+			b := frame.NewBatch(schema.Loops, batchRows+len(s.ids))
+			ids := b.Column(table.SensorID)
 			for ids.Words = s.ids; b.Len() < batchRows; millis++ {
 				for i := range s.ids {
 					b.AddRow(millis)
 					ids.Codes = append(ids.Codes, int32(i))
-					b.Column(column.LoopCounts).AddList([]int64{millis % 10})
+					b.Column(table.LoopCounts).AddList([]int64{millis % 10})
 				}
 			}
 			if b.SetNext(millis); !yield((*schema.Batch)(b), nil) {

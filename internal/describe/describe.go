@@ -2,6 +2,7 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -11,9 +12,41 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// Sensors says what feeds a table: "8 cameras".
-func Sensors(m *schema.Manifest, table schema.Table) string {
-	switch table {
+// Table is one line in a list of a dataset's tables.
+type Table struct {
+	Table                schema.Table
+	Name, Sensors, Noise string
+	Rows, Bytes          int64
+	Parts                int
+}
+
+// Tables lists the tables that a dataset stores.
+func Tables(m *schema.Manifest) []Table {
+	var tables []Table
+	for _, d := range m.Descriptors() {
+		contents, stored := m.Tables[d.Table]
+		if !stored {
+			continue
+		}
+		t := Table{
+			Table:   d.Table,
+			Name:    d.Name,
+			Sensors: Sensors(m, d.Table),
+			Noise:   noise(m.Noise, d.Table),
+			Rows:    contents.Rows,
+			Parts:   len(contents.Parts),
+		}
+		for _, part := range contents.Parts {
+			t.Bytes += part.Bytes
+		}
+		tables = append(tables, t)
+	}
+	return tables
+}
+
+// Sensors says what feeds a table, as in "8 cameras".
+func Sensors(m *schema.Manifest, t schema.Table) string {
+	switch t {
 	case schema.Loops:
 		return words.Count(len(m.Sensors.Loops), "loop set")
 	case schema.Cameras:
@@ -21,42 +54,63 @@ func Sensors(m *schema.Manifest, table schema.Table) string {
 	case schema.Tolls:
 		return words.Count(len(m.Sensors.Tolls), "toll camera")
 	case schema.Probes:
-		if ids := m.Sensors.Probes.IDs; len(ids) > 0 {
-			return words.Count(len(ids), "probe")
-		}
-		return words.Percent(m.Sensors.Probes.Share) + " of vehicles, " + words.Count(m.Sensors.Probes.Sources, "source")
+		return fleet(m.Sensors.Probes)
 	case schema.Vehicles:
 		return "every vehicle"
-	default:
+	case schema.Passages:
 		return words.Count(len(m.Detectors), "detector")
 	}
-}
-
-// Noise says how a sensor table errs.
-func Noise(n schema.Noise, table schema.Table) string {
-	camera := n.Cameras
-	switch {
-	case n.IsNone() || table.IsTruth():
-		return "none"
-	case table == schema.Loops && n.Loops.Spurious > 0:
-		return words.Percent(n.Loops.Miss) + " missed, " + words.Percent(n.Loops.Spurious) + " spurious"
-	case table == schema.Loops:
-		return words.Percent(n.Loops.Miss) + " missed"
-	case table == schema.Probes:
-		return fmt.Sprintf("within %g m, speed ±%g km/h", n.Probes.PositionM, n.Probes.SpeedKMH)
-	case table == schema.Tolls:
-		camera = n.Tolls
+	d := m.Descriptor(t)
+	if d.Moving != nil {
+		return "moving sensors"
 	}
-	return words.Percent(camera.Miss) + " missed, speed ±" + words.Percent(camera.Speed) + ", distance ±" + words.Percent(camera.Distance)
+	return words.Count(len(d.Sensors), "sensor")
 }
 
-// Span writes a dataset's simulation times. One from trajectories may begin just before zero.
+func fleet(f schema.Fleet) string {
+	if len(f.IDs) > 0 {
+		return words.Count(len(f.IDs), "probe")
+	}
+	return words.Percent(f.Share) + " of vehicles, " + words.Count(f.Sources, "source")
+}
+
+// noise says which errors tracekit has put into a table.
+func noise(n schema.Noise, t schema.Table) string {
+	switch {
+	case n.IsNone():
+		return "none"
+	case t == schema.Loops && n.Loops.Spurious > 0:
+		return words.Percent(n.Loops.Miss) + " missed, " + words.Percent(n.Loops.Spurious) + " spurious"
+	case t == schema.Loops:
+		return words.Percent(n.Loops.Miss) + " missed"
+	case t == schema.Cameras:
+		return cameraNoise(n.Cameras)
+	case t == schema.Tolls:
+		return cameraNoise(n.Tolls)
+	case t == schema.Probes:
+		return fmt.Sprintf("within %g m, speed ±%g km/h", n.Probes.PositionM, n.Probes.SpeedKMH)
+	}
+	return "none"
+}
+
+func cameraNoise(n schema.CameraNoise) string {
+	return fmt.Sprintf("%s missed, speed ±%s, distance ±%s",
+		words.Percent(n.Miss), words.Percent(n.Speed), words.Percent(n.Distance))
+}
+
+// Span writes a dataset's simulation times. A dataset made from trajectories may begin just before zero.
 func Span(m *schema.Manifest) string {
 	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
 }
 
+// IsCaptured reports whether tracekit's own sensors made the rows, and not some other program.
+func IsCaptured(p schema.Provenance) bool { return p.Source == "sumo" || p.Source == "fcd" }
+
 // Source says in a line where the traffic came from.
 func Source(p schema.Provenance) string {
+	if !IsCaptured(p) {
+		return cmp.Or(words.Printable(p.Source), "not stated")
+	}
 	var parts []string
 	if len(p.Files) > 0 {
 		parts = append(parts, p.Files[0].Name)
@@ -66,5 +120,6 @@ func Source(p schema.Provenance) string {
 	} else {
 		parts = append(parts, fmt.Sprintf("SUMO %s with seed %s", p.SUMOVersion, p.SUMOSeed))
 	}
-	return strings.Join(append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond)), ", ")
+	parts = append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond))
+	return strings.Join(parts, ", ")
 }

@@ -21,12 +21,12 @@ type Options struct {
 	Remote remote.Options
 }
 
-var digestForm = regexp.MustCompile(`^(?i)\s*(tk1:)?[0-9a-f]{64}\s*$`)
+var digestForm = regexp.MustCompile(`^(?i)\s*(tk[12]:)?[0-9a-f]{64}\s*$`)
 
 // CheckDigest returns an error unless a text has the form of a digest.
 func CheckDigest(text string) error {
 	if !digestForm.MatchString(text) {
-		return errors.New("a digest is tk1: and 64 hex digits, as tracekit info prints it")
+		return errors.New("a digest is tk1: or tk2: and 64 hex digits, as tracekit info prints it")
 	}
 	return nil
 }

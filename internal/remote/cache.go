@@ -134,8 +134,8 @@ func (e *entry) intact(name string) bool {
 }
 
 func partsOf(d *datasets.Dataset) (parts []schema.Part) {
-	for _, table := range schema.Tables() {
-		parts = append(parts, d.Manifest().Tables[table].Parts...)
+	for _, t := range d.Manifest().Descriptors() {
+		parts = append(parts, d.Manifest().Tables[t.Table].Parts...)
 	}
 	return parts
 }

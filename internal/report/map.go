@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"html/template"
@@ -10,42 +11,62 @@ import (
 	"image/png"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/schema"
 )
 
 const (
-	mapSide   = 960.0 // the longer one, in the drawing's units
-	mapPixels = 2     // for each unit, so that it prints sharply
-	topSpeed  = 120.0 // km/h at the end of the colour scale
+	mapSide   = 960.0 // This is the longer side, in the drawing's units.
+	mapPixels = 2     // A unit has this many, so that the map prints sharply.
+	topSpeed  = 120.0 // The colour scale ends here, in km/h.
 )
 
 // speedColours run from a queue to free flow, and stay apart in grey and for the colour-blind.
-var speedColours = []color.NRGBA{{R: 165, B: 38}, {R: 236, G: 99, B: 56}, {R: 240, G: 185, B: 70}, {R: 110, G: 175, B: 210}, {R: 49, G: 84, B: 160}}
+var speedColours = []color.NRGBA{
+	{R: 165, B: 38}, {R: 236, G: 99, B: 56}, {R: 240, G: 185, B: 70}, {R: 110, G: 175, B: 210}, {R: 49, G: 84, B: 160},
+}
 
 // raster sums the speeds seen in each pixel of the map.
 type raster struct {
 	centre        geo.Point
-	scale         float64 // units a metre
+	scale         float64 // This many units make a metre.
 	width, height float64
 	sums, counts  []float32
 }
 
 func newRaster(m *schema.Manifest) *raster {
 	r := &raster{scale: 1, width: mapSide, height: mapSide / 3}
-	if b := m.Bounds; b != nil {
+	if b := cmp.Or(m.Bounds, sensorBounds(m)); b != nil {
 		r.centre = geo.Point{Lat: (b.South + b.North) / 2, Lon: (b.West + b.East) / 2}
 		east, north := geo.MetresPerDegree(r.centre.Lat)
 		const margin = 500
-		across, along := math.Abs(east*(b.East-b.West))*1.06+margin, math.Abs(north*(b.North-b.South))*1.06+margin
+		across := math.Abs(east*(b.East-b.West))*1.06 + margin
+		along := math.Abs(north*(b.North-b.South))*1.06 + margin
 		r.scale = mapSide / max(across, along)
-		r.width, r.height = math.Ceil(min(max(across*r.scale, mapSide/2), mapSide)), math.Ceil(min(max(along*r.scale, mapSide/4), mapSide))
+		r.width = math.Ceil(min(max(across*r.scale, mapSide/2), mapSide))
+		r.height = math.Ceil(min(max(along*r.scale, mapSide/4), mapSide))
 	}
 	r.sums = make([]float32, int(r.width*r.height)*mapPixels*mapPixels)
 	r.counts = slices.Clone(r.sums)
 	return r
+}
+
+// sensorBounds encloses the listed sensors, for a dataset that does not say where its traffic is.
+func sensorBounds(m *schema.Manifest) *schema.Bounds {
+	var b *schema.Bounds
+	for _, d := range m.SensorDescriptors() {
+		for _, sensor := range d.Sensors {
+			at := sensor.At
+			if b == nil {
+				b = &schema.Bounds{South: at.Lat, West: at.Lon, North: at.Lat, East: at.Lon}
+			}
+			b.South, b.North = min(b.South, at.Lat), max(b.North, at.Lat)
+			b.West, b.East = min(b.West, at.Lon), max(b.East, at.Lon)
+		}
+	}
+	return b
 }
 
 func (r *raster) project(p geo.Point) (x, y float64) {
@@ -70,7 +91,8 @@ func (r *raster) image() (template.URL, error) {
 			var sum, count float32
 			for i := range 9 {
 				at := (y+i/3-1)*width + x + i%3 - 1
-				sum, count = sum+r.sums[at], count+r.counts[at]
+				sum += r.sums[at]
+				count += r.counts[at]
 			}
 			if count > 0 {
 				picture.SetNRGBA(x, y, speedColour(float64(sum/count)))
@@ -102,7 +124,7 @@ type mapView struct {
 type marker struct {
 	Label, ID, Kind      string
 	X, Y, LabelX, LabelY float64
-	View                 string // the path of a field of view
+	View                 string // This is the path of a field of view.
 }
 
 func (m *marker) overlaps(other marker) bool {
@@ -110,7 +132,6 @@ func (m *marker) overlaps(other marker) bool {
 }
 
 func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
-	const mostLabels = 24
 	v = mapView{Width: r.width, Height: r.height, Tall: r.height > 1.2*r.width}
 	metres := niceStep(r.width / r.scale / 6)
 	v.ScaleBar = tick{metres * r.scale, fmt.Sprintf("%g m", metres)}
@@ -120,27 +141,39 @@ func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
 	for _, c := range speedColours {
 		v.Colours = append(v.Colours, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B))
 	}
-	places := filter.Places(m)
-	for table, kind := range []string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"} {
-		cameras := [][]schema.Camera{nil, m.Sensors.Cameras, m.Sensors.Tolls}[table]
-		for i, id := range m.Sensors.IDs(schema.Table(table)) {
-			mark := marker{Label: fmt.Sprintf("%c%d", "LCT"[table], i+1), ID: id, Kind: kind}
-			mark.X, mark.Y = r.project(geo.Point(places[schema.Table(table)][id]))
-			if mark.LabelX = mark.X + 22; kind != "camera" { // they often share a place
-				mark.LabelX = mark.X - 22
-			}
-			for mark.LabelY = mark.Y; len(v.Markers) < mostLabels && slices.ContainsFunc(v.Markers, mark.overlaps); {
-				mark.LabelY += 4
-			}
-			if cameras != nil {
-				mark.View = wedge(mark.X, mark.Y, cameras[i].RangeM*r.scale, cameras[i].Bearing, cameras[i].FOV)
-			}
-			v.Markers = append(v.Markers, mark)
-		}
-	}
+	v.Markers = r.markers(m)
 	v.Labelled = len(v.Markers) <= mostLabels
 	v.Image, err = r.image()
 	return v, err
+}
+
+// mostLabels is the most sensors that the map labels.
+const mostLabels = 24
+
+// markers places every listed sensor. Those of a dataset's own tables are drawn as loops are.
+func (r *raster) markers(m *schema.Manifest) []marker {
+	var markers []marker
+	for _, d := range m.SensorDescriptors() {
+		kind := cmp.Or(map[schema.Table]string{schema.Cameras: "camera", schema.Tolls: "toll"}[d.Table], "loop")
+		cameras := map[schema.Table][]schema.Camera{schema.Cameras: m.Sensors.Cameras, schema.Tolls: m.Sensors.Tolls}
+		for i, sensor := range d.Sensors {
+			mark := marker{Label: fmt.Sprint(strings.ToUpper(d.Name[:1]), i+1), ID: sensor.ID, Kind: kind}
+			mark.X, mark.Y = r.project(geo.Point(sensor.At))
+			// A camera often stands where another sensor does, so its label goes on the other side.
+			mark.LabelX, mark.LabelY = mark.X-22, mark.Y
+			if d.Table == schema.Cameras {
+				mark.LabelX = mark.X + 22
+			}
+			for len(markers) < mostLabels && slices.ContainsFunc(markers, mark.overlaps) {
+				mark.LabelY += 4
+			}
+			if specs, isCamera := cameras[d.Table]; isCamera {
+				mark.View = wedge(mark.X, mark.Y, specs[i].RangeM*r.scale, specs[i].Bearing, specs[i].FOV)
+			}
+			markers = append(markers, mark)
+		}
+	}
+	return markers
 }
 
 func wedge(x, y, radius, bearing, fov float64) string {

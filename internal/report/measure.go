@@ -9,9 +9,9 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -26,7 +26,7 @@ type series struct{ sums, counts [timeBins]float64 }
 
 // histogram counts errors as a share of their bound.
 type histogram struct {
-	least        float64 // -1 for a signed error, 0 for a distance
+	least        float64 // It is -1 for a signed error, and 0 for a distance.
 	bins         [errorBins]float64
 	count, total float64
 	most         float64
@@ -37,18 +37,22 @@ func (h *histogram) add(value, bound float64) {
 		return
 	}
 	h.bins[int(min(max((value/bound-h.least)/(1-h.least)*errorBins, 0), errorBins-1))]++
-	h.count, h.total, h.most = h.count+1, h.total+math.Abs(value), max(h.most, math.Abs(value))
+	h.count++
+	h.total += math.Abs(value)
+	h.most = max(h.most, math.Abs(value))
 }
 
 // measurements is all that the page shows. Its size does not depend on the dataset's length.
 type measurements struct {
 	manifest *schema.Manifest
 	binWidth time.Duration
-	messages [4]series
-	sensors  map[schema.Table]map[string]*series // loops' counts and cameras' speeds
-	traffic  *raster
+	tables   []*schema.Descriptor
+	messages map[schema.Table]*series
+	// sensors has each loop set's counts and each camera's speeds.
+	sensors map[schema.Table]map[string]*series
+	traffic *raster
 
-	// Against the truth.
+	// These are measured against the truth, for the built-in tables.
 	exact, reported                       [4]float64
 	speed, distance, position, probeSpeed histogram
 }
@@ -57,44 +61,65 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	m := d.Manifest()
 	frames := int64(m.End.Sub(m.Begin) / m.Period())
 	ms := &measurements{
-		manifest: m, binWidth: time.Duration((max(frames, 1)+timeBins-1)/timeBins) * m.Period(), traffic: newRaster(m),
-		sensors: map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
-		speed:   histogram{least: -1}, distance: histogram{least: -1}, probeSpeed: histogram{least: -1},
+		manifest:   m,
+		binWidth:   time.Duration((max(frames, 1)+timeBins-1)/timeBins) * m.Period(),
+		tables:     m.SensorDescriptors(),
+		messages:   map[schema.Table]*series{},
+		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
+		traffic:    newRaster(m),
+		speed:      histogram{least: -1},
+		distance:   histogram{least: -1},
+		probeSpeed: histogram{least: -1},
 	}
-	for table, byID := range ms.sensors {
-		for _, id := range m.Sensors.IDs(table) {
+	for _, d := range ms.tables {
+		ms.messages[d.Table] = new(series)
+	}
+	for t, byID := range ms.sensors {
+		for _, id := range m.Sensors.IDs(t) {
 			byID[id] = new(series)
 		}
 	}
-	if m.TruthDigest == "" {
-		return ms, ms.readSensors(ctx, d, progress)
+	unread := ms.tables
+	if m.TruthDigest != "" {
+		if err := ms.readWithTruth(ctx, d, progress); err != nil {
+			return nil, err
+		}
+		unread = ms.tables[len(schema.SensorTables()):]
 	}
+	return ms, ms.readTables(ctx, d, unread, progress)
+}
+
+// readWithTruth reads the built-in tables beside what perfect sensors make of the truth.
+func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
+	m := ms.manifest
 	perfect := sensing.New(m.Sensors, noise.New(noise.None(), m.Seed))
 	for instant, err := range truth.Instants(ctx, d) {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for v := range (*schema.Batch)(instant.Vehicles).Vehicles() {
 			ms.traffic.add(geo.Point{Lat: v.Lat, Lon: v.Lon}, v.SpeedKMH)
 		}
-		for table, exact := range perfect.Sense(instant.Frame) {
-			ms.tally(instant.Stored[table])
-			ms.compare(exact, instant.Stored[table])
+		for t, exact := range perfect.Sense(instant.Frame) {
+			ms.tally(instant.Stored[t])
+			ms.compare(ms.tables[t], exact, instant.Stored[t])
 		}
 		progress(float64(instant.Time.Sub(m.Begin)) / float64(m.End.Sub(m.Begin)))
 	}
-	return ms, nil
+	return nil
 }
 
-// readSensors is for a dataset without its truth, whose map comes from the probes.
-func (ms *measurements) readSensors(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
+// readTables reads tables that have no truth. Without it, the map comes from the probes.
+func (ms *measurements) readTables(
+	ctx context.Context, d *datasets.Dataset, tables []*schema.Descriptor, progress func(float64),
+) error {
 	var rows int
-	for _, table := range schema.SensorTables() {
-		for batch, err := range d.Batches(ctx, table, time.Time{}, time.Time{}) {
+	for _, t := range tables {
+		for batch, err := range d.Batches(ctx, t.Table, time.Time{}, time.Time{}) {
 			if err != nil {
 				return err
 			}
-			ms.tally((*column.Batch)(batch))
+			ms.tally((*table.Batch)(batch))
 			for fix := range batch.Fixes() {
 				ms.traffic.add(geo.Point{Lat: fix.Lat, Lon: fix.Lon}, fix.SpeedKMH)
 			}
@@ -105,19 +130,24 @@ func (ms *measurements) readSensors(ctx context.Context, d *datasets.Dataset, pr
 	return nil
 }
 
-func (ms *measurements) tally(b *column.Batch) {
-	table := schema.Table(b.Table())
+func (ms *measurements) tally(b *table.Batch) {
+	t := schema.Table(b.Table())
+	messages, sensors := ms.messages[t], ms.sensors[t]
 	for row, millis := range b.Times() {
 		bin := min((millis-1-ms.manifest.Begin.UnixMilli())/ms.binWidth.Milliseconds(), timeBins-1)
-		ms.messages[table].sums[bin]++
-		s := ms.sensors[table][b.Column(column.Sensor).Text(row)]
+		messages.sums[bin]++
+		if sensors == nil {
+			continue
+		}
+		s := sensors[b.Column(table.SensorID).Text(row)]
 		if s == nil {
 			continue
 		}
-		if s.counts[bin]++; table == schema.Loops {
-			s.sums[bin] += total(b.Column(column.LoopCounts).List(row))
+		s.counts[bin]++
+		if t == schema.Loops {
+			s.sums[bin] += total(b.Column(table.LoopCounts).List(row))
 		} else {
-			s.sums[bin] += value(b, column.SightingSpeed, row)
+			s.sums[bin] += b.Column(table.SightingSpeed).Float(row)
 		}
 	}
 }
@@ -129,19 +159,15 @@ func total(counts []int64) (sum float64) {
 	return sum
 }
 
-func value(b *column.Batch, col, row int) float64 {
-	return column.Unscale(b.Column(col).Ints[row], b.Layout().Columns[col].Decimals)
-}
-
-// pairs yields each row of exact that stored has too, with its place there.
-func pairs(exact, stored *column.Batch) iter.Seq2[int, int] {
+// pairs yields each row of exact that stored has too, with its index there.
+func pairs(order table.Order, exact, stored *table.Batch) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {
 		k := 0
 		for i := range exact.Len() {
-			for k < stored.Len() && column.Compare(stored, k, exact, i) < 0 {
+			for k < stored.Len() && order.Compare(stored, k, exact, i) < 0 {
 				k++
 			}
-			if k < stored.Len() && column.Compare(stored, k, exact, i) == 0 && !yield(i, k) {
+			if k < stored.Len() && order.Compare(stored, k, exact, i) == 0 && !yield(i, k) {
 				return
 			}
 		}
@@ -149,32 +175,35 @@ func pairs(exact, stored *column.Batch) iter.Seq2[int, int] {
 }
 
 // compare measures the stored rows against a perfect sensor's.
-func (ms *measurements) compare(exact, stored *column.Batch) {
+func (ms *measurements) compare(d *schema.Descriptor, exact, stored *table.Batch) {
 	// Near zero, rounding would swamp a relative error.
 	const leastCompared = 10
-	table, model := schema.Table(exact.Table()), ms.manifest.Noise
-	if table != schema.Loops {
-		ms.exact[table], ms.reported[table] = ms.exact[table]+float64(exact.Len()), ms.reported[table]+float64(stored.Len())
+	t, model := d.Table, ms.manifest.Noise
+	if t != schema.Loops {
+		ms.exact[t] += float64(exact.Len())
+		ms.reported[t] += float64(stored.Len())
 	}
-	for i, k := range pairs(exact, stored) {
-		both := func(col int) (float64, float64) { return value(exact, col, i), value(stored, col, k) }
-		switch table {
+	for i, k := range pairs(d.Indexes(d.Order), exact, stored) {
+		both := func(column int) (float64, float64) {
+			return exact.Column(column).Float(i), stored.Column(column).Float(k)
+		}
+		switch t {
 		case schema.Loops:
-			ms.exact[table] += total(exact.Column(column.LoopCounts).List(i))
-			ms.reported[table] += total(stored.Column(column.LoopCounts).List(k))
+			ms.exact[t] += total(exact.Column(table.LoopCounts).List(i))
+			ms.reported[t] += total(stored.Column(table.LoopCounts).List(k))
 		case schema.Cameras:
-			if want, got := both(column.SightingSpeed); want > leastCompared {
+			if want, got := both(table.SightingSpeed); want > leastCompared {
 				ms.speed.add(100*(got/want-1), 100*model.Cameras.Speed)
 			}
-			if want, got := both(column.SightingDistance); want > leastCompared {
+			if want, got := both(table.SightingDistance); want > leastCompared {
 				ms.distance.add(100*(got/want-1), 100*model.Cameras.Distance)
 			}
 		case schema.Probes:
 			var want, got geo.Point
-			want.Lat, got.Lat = both(column.ProbeLat)
-			want.Lon, got.Lon = both(column.ProbeLon)
+			want.Lat, got.Lat = both(table.ProbeLat)
+			want.Lon, got.Lon = both(table.ProbeLon)
 			ms.position.add(want.Distance(got), model.Probes.PositionM)
-			if want, got := both(column.ProbeSpeed); want > leastCompared {
+			if want, got := both(table.ProbeSpeed); want > leastCompared {
 				ms.probeSpeed.add(got-want, model.Probes.SpeedKMH)
 			}
 		default:
@@ -183,11 +212,12 @@ func (ms *measurements) compare(exact, stored *column.Batch) {
 }
 
 // busiest returns the ids of the sensors that saw most, in the manifest's order.
-func (ms *measurements) busiest(table schema.Table, count int) []string {
-	ids, weights := ms.manifest.Sensors.IDs(table), map[string]float64{}
-	for id, s := range ms.sensors[table] {
+func (ms *measurements) busiest(t schema.Table, count int) []string {
+	ids := ms.manifest.Sensors.IDs(t)
+	weights := map[string]float64{}
+	for id, s := range ms.sensors[t] {
 		vehicles := s.counts
-		if table == schema.Loops {
+		if t == schema.Loops {
 			vehicles = s.sums
 		}
 		for _, n := range vehicles {

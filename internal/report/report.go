@@ -1,4 +1,5 @@
-// Package report draws a dataset, or benchmark results, on one page, with no script and nothing from the network.
+// Package report draws a dataset, or benchmark results, on one page,
+// with no script and nothing from the network.
 package report
 
 import (
@@ -30,7 +31,7 @@ type page struct {
 	Title, Lead, Source string
 	Map                 mapView
 	Timelines, Errors   []chart
-	TableRows           [][4]string
+	TableRows           []describe.Table
 	NoiseRows           [][4]string
 }
 
@@ -42,20 +43,20 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 	}
 	m := d.Manifest()
 	p := page{
-		Manifest: m, Title: cmp.Or(m.About.Title, "Traffic sensor dataset"), Source: describe.Source(m.Provenance),
-		Lead: fmt.Sprintf("%s from %s on %s, every %s", words.Count(m.Messages(), "message"), describe.Span(m), m.Date.Format(time.DateOnly), m.Period()),
+		Manifest: m,
+		Title:    cmp.Or(m.About.Title, "Traffic sensor dataset"),
+		Source:   describe.Source(m.Provenance),
+		Lead: fmt.Sprintf("%s from %s on %s, every %s",
+			words.Count(m.Messages(), "message"), describe.Span(m), m.Date.Format(time.DateOnly), m.Period()),
+		TableRows: describe.Tables(m),
 	}
-	if p.Map, err = ms.traffic.view(m); err != nil {
+	p.Map, err = ms.traffic.view(m)
+	if err != nil {
 		return err
 	}
-	for _, table := range schema.Tables() {
-		if contents, ok := m.Tables[table]; ok {
-			p.TableRows = append(p.TableRows, [4]string{table.String(), words.Number(contents.Rows), describe.Sensors(m, table), describe.Noise(m.Noise, table)})
-		}
-	}
 	width := 900.0
-	if p.Map.Tall { // the charts stand beside it
-		width = 500
+	if p.Map.Tall {
+		width = 500 // The charts stand beside the map.
 	}
 	p.Timelines = ms.timelines(width)
 	p.Errors, p.NoiseRows = ms.noise()
@@ -63,60 +64,80 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 }
 
 func (ms *measurements) timelines(width float64) []chart {
-	charts := []chart{ms.timeChart("Messages", "a second", width, []string{"loops", "cameras", "tolls", "probes"},
-		func(table, bin int, seconds float64) float64 { return ms.messages[table].sums[bin] / seconds })}
-	unit := func(text string, table schema.Table) string {
-		if all := len(ms.sensors[table]); all > len(palette) {
-			return fmt.Sprintf("%s, the busiest %d of %d", text, len(palette), all)
+	var names []string
+	for _, d := range ms.tables {
+		names = append(names, d.Name)
+	}
+	messages := func(i, bin int, seconds float64) float64 { return ms.messages[ms.tables[i].Table].sums[bin] / seconds }
+	charts := []chart{ms.timeChart("Messages", "a second", width, names, messages)}
+
+	addSensors := func(t schema.Table, title, unit string, value func(s *series, bin int, seconds float64) float64) {
+		ids := ms.busiest(t, len(palette))
+		if len(ids) == 0 {
+			return
 		}
-		return text
-	}
-	if ids := ms.busiest(schema.Loops, len(palette)); len(ids) > 0 {
-		charts = append(charts, ms.timeChart("Loop counts", unit("vehicles an hour", schema.Loops), width, ids,
-			func(i, bin int, seconds float64) float64 {
-				return ms.sensors[schema.Loops][ids[i]].sums[bin] * 3600 / seconds
-			}))
-	}
-	if ids := ms.busiest(schema.Cameras, len(palette)); len(ids) > 0 {
-		charts = append(charts, ms.timeChart("Camera speeds", unit("mean km/h", schema.Cameras), width, ids, func(i, bin int, _ float64) float64 {
-			s := ms.sensors[schema.Cameras][ids[i]]
-			return s.sums[bin] / s.counts[bin] // not a number, and so a gap, where it saw nothing
+		if all := len(ms.sensors[t]); all > len(ids) {
+			unit = fmt.Sprintf("%s, the busiest %d of %d", unit, len(ids), all)
+		}
+		charts = append(charts, ms.timeChart(title, unit, width, ids, func(i, bin int, seconds float64) float64 {
+			return value(ms.sensors[t][ids[i]], bin, seconds)
 		}))
 	}
+	addSensors(schema.Loops, "Loop counts", "vehicles an hour", func(s *series, bin int, seconds float64) float64 {
+		return s.sums[bin] * 3600 / seconds
+	})
+	addSensors(schema.Cameras, "Camera speeds", "mean km/h", func(s *series, bin int, _ float64) float64 {
+		return s.sums[bin] / s.counts[bin] // Where a camera saw nothing, this is not a number, and so a gap.
+	})
 	return charts
 }
 
-// noise returns the histograms, and rows of what, the model, the measurement and the number of cases.
-func (ms *measurements) noise() (charts []chart, rows [][4]string) {
+// missRows returns rows of the noise table: what is measured, the model, the measurement and the number of cases.
+func (ms *measurements) missRows() (rows [][4]string) {
 	n := ms.manifest.Noise
-	for table, miss := range []float64{schema.Loops: n.Loops.Miss, schema.Cameras: n.Cameras.Miss, schema.Tolls: n.Tolls.Miss} {
-		what := []string{"Loop passages missed", "Camera sightings missed", "Toll sightings missed"}[table]
-		if schema.Table(table) == schema.Loops && n.Loops.Spurious > 0 {
-			what += ", less spurious counts"
-		}
-		if cases := ms.exact[table]; cases > 0 {
-			rows = append(rows, [4]string{what, words.Percent(miss), words.Percent(1 - ms.reported[table]/cases), words.Number(int64(cases))})
+	add := func(t schema.Table, what string, miss float64) {
+		if cases := ms.exact[t]; cases > 0 {
+			measured := 1 - ms.reported[t]/cases
+			rows = append(rows, [4]string{what, words.Percent(miss), words.Percent(measured), words.Number(int64(cases))})
 		}
 	}
+	loops := "Loop passages missed"
+	if n.Loops.Spurious > 0 {
+		loops += ", less spurious counts"
+	}
+	add(schema.Loops, loops, n.Loops.Miss)
+	add(schema.Cameras, "Camera sightings missed", n.Cameras.Miss)
+	add(schema.Tolls, "Toll sightings missed", n.Tolls.Miss)
+	return rows
+}
+
+// noise returns the histograms of the errors, and all the rows of the noise table.
+func (ms *measurements) noise() (charts []chart, rows [][4]string) {
+	n := ms.manifest.Noise
+	rows = ms.missRows()
 	for _, e := range []struct {
-		what, unit  string
-		h           *histogram
-		bound, mean float64 // the mean error, as a share of the bound
+		what, unit string
+		histogram  *histogram
+		// mean is the model's mean error, as a share of its bound.
+		bound, mean float64
 	}{
 		{"Camera speed", "%", &ms.speed, 100 * n.Cameras.Speed, 0.5},
 		{"Camera distance", "%", &ms.distance, 100 * n.Cameras.Distance, 0.5},
 		{"GPS position", " m", &ms.position, n.Probes.PositionM, 2.0 / 3},
 		{"GPS speed", " km/h", &ms.probeSpeed, n.Probes.SpeedKMH, 0.5},
 	} {
-		if e.h.count == 0 {
+		h := e.histogram
+		if h.count == 0 {
 			continue
 		}
 		figures := func(mean, most float64) string {
 			return fmt.Sprintf("mean %.3g%s, at most %.3g%s", mean, e.unit, most, e.unit)
 		}
-		rows = append(rows, [4]string{e.what + " error", figures(e.mean*e.bound, e.bound), figures(e.h.total/e.h.count, e.h.most), words.Number(int64(e.h.count))})
-		if e.h != &ms.probeSpeed { // whose few possible values, once rounded, fit no even bins
-			charts = append(charts, errorChart(e.what, e.unit, e.h, e.bound))
+		model, measured := figures(e.mean*e.bound, e.bound), figures(h.total/h.count, h.most)
+		rows = append(rows, [4]string{e.what + " error", model, measured, words.Number(int64(h.count))})
+		// Once it is rounded, the error in a probe's speed has too few values for even bins.
+		if h != &ms.probeSpeed {
+			charts = append(charts, errorChart(e.what, e.unit, h, e.bound))
 		}
 	}
 	return charts, rows

@@ -7,27 +7,27 @@ import (
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
 // cameras is all the cameras, or all the toll cameras.
 type cameras struct {
-	table  schema.Table
-	all    []*camera // by id
-	byTile map[geo.Tile][]*camera
-	blur   func(schema.Sighting) (schema.Sighting, bool)
-	errors schema.CameraErrors
+	table    schema.Table
+	all      []*camera // They are sorted by id.
+	byTile   map[geo.Tile][]*camera
+	addNoise func(schema.Sighting) (schema.Sighting, bool)
+	errors   schema.CameraErrors
 
 	offRoadClasses, offRoadEdges map[string]bool
 }
 
 type camera struct {
 	schema.Camera
-	edges       map[string]bool // nil for all
-	east, north float64         // the unit vector of the bearing
-	leastCosine float64         // of the angle between the bearing and a vehicle in view
+	edges       map[string]bool // Nil stands for all edges.
+	east, north float64         // This is the unit vector of the bearing.
+	leastCosine float64         // This bounds the angle between the bearing and a vehicle in view.
 	inView      []vehicleInView
 	// These hold the edges of the vehicles in view so far.
 	reported, passedOver map[string]bool
@@ -41,10 +41,10 @@ type vehicleInView struct {
 	distance float64
 }
 
-func newCameras(table schema.Table, specs []schema.Camera, offRoad schema.OffRoad,
-	blur func(schema.Sighting) (schema.Sighting, bool),
+func newCameras(t schema.Table, specs []schema.Camera, offRoad schema.OffRoad,
+	addNoise func(schema.Sighting) (schema.Sighting, bool),
 ) *cameras {
-	cs := &cameras{table: table, byTile: map[geo.Tile][]*camera{}, blur: blur}
+	cs := &cameras{table: t, byTile: map[geo.Tile][]*camera{}, addNoise: addNoise}
 	cs.offRoadClasses, cs.offRoadEdges = setOf(offRoad.Classes), setOf(offRoad.Edges)
 	for _, spec := range specs {
 		c := &camera{Camera: spec, edges: setOf(spec.Edges), reported: map[string]bool{}, passedOver: map[string]bool{}}
@@ -92,9 +92,10 @@ func (c *camera) direction(heading float64) string {
 	return "NESW"[quarter : quarter+1]
 }
 
-func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
-	edges, total := f.Vehicles.Column(column.VehicleEdge), 0
-	classes := f.Vehicles.Column(column.VehicleClass)
+func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *table.Batch {
+	total := 0
+	edges := f.Vehicles.Column(table.VehicleEdge)
+	classes := f.Vehicles.Column(table.VehicleClass)
 	for row, p := range positions {
 		for _, c := range cs.byTile[p.Tile()] {
 			edge := edges.Text(row)
@@ -110,7 +111,7 @@ func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
 			}
 		}
 	}
-	b := column.New(int(cs.table), total)
+	b := frame.NewBatch(cs.table, total)
 	for _, c := range cs.all {
 		for _, v := range c.inView {
 			cs.report(b, f, c, v)
@@ -120,16 +121,19 @@ func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *column.Batch {
 	return b
 }
 
-func (cs *cameras) report(b *column.Batch, f *frame.Frame, c *camera, v vehicleInView) {
-	const decimals = column.MeasureDecimals
+func (cs *cameras) report(b *table.Batch, f *frame.Frame, c *camera, v vehicleInView) {
+	const decimals = table.MeasureDecimals
 	vehicles := f.Vehicles
 	// Noise goes on top of what a perfect camera would store.
 	exact := schema.Sighting{
-		Time: f.Time, SensorID: c.ID, VehicleID: vehicles.Column(column.VehicleID).Text(v.row),
-		DistanceM: column.Unscale(column.Scale(v.distance, decimals), decimals), SpeedKMH: speedOf(vehicles, v.row),
+		Time:      f.Time,
+		SensorID:  c.ID,
+		VehicleID: vehicles.Column(table.VehicleID).Text(v.row),
+		DistanceM: table.Unscale(table.Scale(v.distance, decimals), decimals),
+		SpeedKMH:  speedOf(vehicles, v.row),
 	}
 	cs.errors.Sightings++
-	seen, noticed := cs.blur(exact)
+	seen, noticed := cs.addNoise(exact)
 	if !noticed {
 		cs.errors.Missed++
 		return
@@ -138,15 +142,15 @@ func (cs *cameras) report(b *column.Batch, f *frame.Frame, c *camera, v vehicleI
 	cs.errors.MaxDistance = max(cs.errors.MaxDistance, relativeError(seen.DistanceM, exact.DistanceM))
 
 	b.AddRow(f.Time.UnixMilli())
-	b.Column(column.Sensor).AddText(c.ID)
-	b.Column(column.SightingEdge).AddText(vehicles.Column(column.VehicleEdge).Text(v.row))
-	b.Column(column.SightingLane).AddInt(vehicles.Column(column.VehicleLane).Ints[v.row])
-	b.Column(column.SightingDirection).AddText(c.direction(column.Unscale(vehicles.Column(column.VehicleHeading).Ints[v.row], decimals)))
-	b.Column(column.SightingDistance).AddInt(column.Scale(seen.DistanceM, decimals))
-	b.Column(column.SightingSpeed).AddInt(column.Scale(seen.SpeedKMH, decimals))
-	b.Column(column.SightingVehicle).AddText(seen.VehicleID)
+	b.Column(table.SensorID).AddText(c.ID)
+	b.Column(table.SightingEdge).AddText(vehicles.Column(table.VehicleEdge).Text(v.row))
+	b.Column(table.SightingLane).AddInt(vehicles.Column(table.VehicleLane).Ints[v.row])
+	b.Column(table.SightingDirection).AddText(c.direction(vehicles.Column(table.VehicleHeading).Float(v.row)))
+	b.Column(table.SightingDistance).AddFloat(seen.DistanceM)
+	b.Column(table.SightingSpeed).AddFloat(seen.SpeedKMH)
+	b.Column(table.SightingVehicle).AddText(seen.VehicleID)
 	if cs.table == schema.Tolls {
-		b.Column(column.SightingClass).AddText(vehicles.Column(column.VehicleClass).Text(v.row))
+		b.Column(table.SightingClass).AddText(vehicles.Column(table.VehicleClass).Text(v.row))
 	}
 }
 
@@ -163,8 +167,9 @@ func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
 	edgesOf := map[string][]string{}
 	for _, c := range cs.all {
 		edges := slices.Sorted(maps.Keys(c.reported))
+		shared := slices.ContainsFunc(edges, func(edge string) bool { return c.passedOver[edge] })
 		switch {
-		case len(c.passedOver) == 0, slices.ContainsFunc(edges, func(edge string) bool { return c.passedOver[edge] }):
+		case len(c.passedOver) == 0 || shared:
 		case len(edges) == 0:
 			edgesOf[c.ID] = []string{noEdge}
 		default:

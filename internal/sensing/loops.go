@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
 type loops struct {
-	sets       []*loopSet // by id
+	sets       []*loopSet // They are sorted by id.
 	byDetector map[string][]lane
 	model      *noise.Model
 	errors     schema.LoopErrors
@@ -41,7 +41,7 @@ func newLoops(sets []schema.LoopSet, model *noise.Model) *loops {
 	return l
 }
 
-func (l *loops) sense(f *frame.Frame) *column.Batch {
+func (l *loops) sense(f *frame.Frame) *table.Batch {
 	for passage := range (*schema.Batch)(f.Passages).Passages() {
 		for _, lane := range l.byDetector[passage.DetectorID] {
 			lane.set.busy = true
@@ -53,7 +53,7 @@ func (l *loops) sense(f *frame.Frame) *column.Batch {
 			}
 		}
 	}
-	b := column.New(int(schema.Loops), len(l.sets))
+	b := frame.NewBatch(schema.Loops, len(l.sets))
 	for _, set := range l.sets {
 		for i, detector := range set.Detectors {
 			if l.model.Spurious(set.ID, detector, f.Time) {
@@ -62,8 +62,8 @@ func (l *loops) sense(f *frame.Frame) *column.Batch {
 			}
 		}
 		b.AddRow(f.Time.UnixMilli())
-		b.Column(column.Sensor).AddText(set.ID)
-		b.Column(column.LoopCounts).AddList(set.counts)
+		b.Column(table.SensorID).AddText(set.ID)
+		b.Column(table.LoopCounts).AddList(set.counts)
 		clear(set.counts)
 	}
 	return b

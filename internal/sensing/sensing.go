@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -34,19 +34,30 @@ func New(layout schema.Sensors, model *noise.Model) *Sensors {
 }
 
 // Sense returns a batch for each sensor table, in their order.
-func (s *Sensors) Sense(f *frame.Frame) []*column.Batch {
+func (s *Sensors) Sense(f *frame.Frame) []*table.Batch {
 	s.positions = s.positions[:0]
-	lats, lons := f.Vehicles.Column(column.VehicleLat).Ints, f.Vehicles.Column(column.VehicleLon).Ints
-	for row := range lats {
-		p := geo.Point{Lat: column.Unscale(lats[row], column.TruthDecimals), Lon: column.Unscale(lons[row], column.TruthDecimals)}
+	lats, lons := f.Vehicles.Column(table.VehicleLat), f.Vehicles.Column(table.VehicleLon)
+	for row := range f.Vehicles.Len() {
+		p := geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}
 		s.positions = append(s.positions, p)
-		if s.bounds == nil {
-			s.bounds = &schema.Bounds{South: p.Lat, West: p.Lon, North: p.Lat, East: p.Lon}
-		}
-		b := s.bounds
-		b.South, b.West, b.North, b.East = min(b.South, p.Lat), min(b.West, p.Lon), max(b.North, p.Lat), max(b.East, p.Lon)
+		s.enclose(p)
 	}
-	return []*column.Batch{s.loops.sense(f), s.cameras.sense(f, s.positions), s.tolls.sense(f, s.positions), s.probes.sense(f, s.positions)}
+	return []*table.Batch{
+		s.loops.sense(f),
+		s.cameras.sense(f, s.positions),
+		s.tolls.sense(f, s.positions),
+		s.probes.sense(f, s.positions),
+	}
+}
+
+// enclose widens the bounds to hold a point.
+func (s *Sensors) enclose(p geo.Point) {
+	if s.bounds == nil {
+		s.bounds = &schema.Bounds{South: p.Lat, West: p.Lon, North: p.Lat, East: p.Lon}
+	}
+	b := s.bounds
+	b.South, b.North = min(b.South, p.Lat), max(b.North, p.Lat)
+	b.West, b.East = min(b.West, p.Lon), max(b.East, p.Lon)
 }
 
 // Layout returns the layout to store with the rows so far. Readers of format 1 need not know
@@ -67,7 +78,9 @@ func (s *Sensors) Bounds() *schema.Bounds {
 
 // Injected returns the errors made so far.
 func (s *Sensors) Injected() schema.Injected {
-	errors := schema.Injected{Loops: s.loops.errors, Cameras: s.cameras.errors, Tolls: s.tolls.errors, Probes: s.probes.errors}
+	errors := schema.Injected{
+		Loops: s.loops.errors, Cameras: s.cameras.errors, Tolls: s.tolls.errors, Probes: s.probes.errors,
+	}
 	errors.Probes.MeanPositionM = s.probes.totalOffset / float64(max(1, errors.Probes.Fixes))
 	for _, figure := range []*float64{
 		&errors.Cameras.MaxSpeed, &errors.Cameras.MaxDistance, &errors.Tolls.MaxSpeed, &errors.Tolls.MaxDistance,
@@ -80,8 +93,8 @@ func (s *Sensors) Injected() schema.Injected {
 
 // Idle returns the ids of a table's sensors that no vehicle has come by. For
 // probes it returns the vehicle types that were asked for and never seen.
-func (s *Sensors) Idle(table schema.Table) []string {
-	switch table {
+func (s *Sensors) Idle(t schema.Table) []string {
+	switch t {
 	case schema.Loops:
 		return s.loops.idle()
 	case schema.Cameras:
@@ -94,8 +107,8 @@ func (s *Sensors) Idle(table schema.Table) []string {
 }
 
 // OnlyOffRoad returns the ids of a table's cameras or tolls that have passed over every vehicle in view.
-func (s *Sensors) OnlyOffRoad(table schema.Table) []string {
-	switch table {
+func (s *Sensors) OnlyOffRoad(t schema.Table) []string {
+	switch t {
 	case schema.Cameras:
 		return s.cameras.ids((*camera).sawOnlyOffRoad)
 	case schema.Tolls:
@@ -110,6 +123,6 @@ func (s *Sensors) PassedOver() []string {
 	return append(s.cameras.ids((*camera).hasPassedOver), s.tolls.ids((*camera).hasPassedOver)...)
 }
 
-func speedOf(vehicles *column.Batch, row int) float64 {
-	return column.Unscale(vehicles.Column(column.VehicleSpeed).Ints[row], column.MeasureDecimals)
+func speedOf(vehicles *table.Batch, row int) float64 {
+	return vehicles.Column(table.VehicleSpeed).Float(row)
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"net/http"
 
-	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -29,9 +28,11 @@ func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 	}{Areas: append([]geofence.Area{}, t.Areas.All...), Sensors: []placedSensor{}}
 	if m != nil {
 		layout.Bounds = m.Bounds
-		for table, places := range filter.Places(m) {
-			for id, at := range places {
-				layout.Sensors = append(layout.Sensors, placedSensor{sensorKinds[table], id, at})
+		for table, kind := range sensorKinds {
+			if d := m.Descriptor(schema.Table(table)); d != nil {
+				for _, sensor := range d.Sensors {
+					layout.Sensors = append(layout.Sensors, placedSensor{kind, sensor.ID, sensor.At})
+				}
 			}
 		}
 	}

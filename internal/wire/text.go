@@ -3,6 +3,8 @@ package wire
 import (
 	"encoding/binary"
 	"strconv"
+
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 func needsEscape(s string) bool {
@@ -64,33 +66,42 @@ func appendInt(dst []byte, n int64) []byte {
 // pair returns two digits as they lie in memory.
 func pair(n uint64) uint64 { return uint64(digitPairs[2*n]) | uint64(digitPairs[2*n+1])<<8 }
 
-// appendFixed appends a scaled integer with all its decimals, of which messages have 2 or 6.
-// Constant divisors, and one store for the decimals, make this several times faster than formatting a float.
-func appendFixed(dst []byte, scaled int64, decimals int) []byte {
+// appendDecimal appends a scaled integer with all its decimals.
+func appendDecimal(dst []byte, scaled int64, decimals int) []byte {
 	n := uint64(scaled)
 	if scaled < 0 {
-		dst, n = append(dst, '-'), -n
+		dst = append(dst, '-')
+		n = -n
 	}
-	var fraction uint64
-	if decimals == 2 {
-		dst, fraction = appendInt(dst, int64(n/100)), pair(n%100)
-	} else {
-		dst, n = appendInt(dst, int64(n/1e6)), n%1e6
-		fraction = pair(n/1e4) | pair(n/100%100)<<16 | pair(n%100)<<32
+	// The built-in tables send 2 and 6 decimals. Constant divisors, and one store
+	// for the point and the digits, make these several times faster than a float.
+	var digits uint64
+	switch decimals {
+	case 2:
+		dst = appendInt(dst, int64(n/100))
+		digits = pair(n % 100)
+	case 6:
+		dst = appendInt(dst, int64(n/1e6))
+		n %= 1e6
+		digits = pair(n/1e4) | pair(n/100%100)<<16 | pair(n%100)<<32
+	default:
+		return strconv.AppendFloat(dst, table.Unscale(int64(n), decimals), 'f', decimals, 64)
 	}
-	return binary.LittleEndian.AppendUint64(dst, '.'|fraction<<8)[:len(dst)+1+decimals]
+	end := len(dst) + len(".") + decimals
+	return binary.LittleEndian.AppendUint64(dst, '.'|digits<<8)[:end]
 }
 
-// stamp formats a time once for all the rows that share it.
-type stamp struct {
+// timeCache formats a time once for all the rows that share it.
+type timeCache struct {
 	format func(dst []byte, millis int64) []byte
 	millis int64
 	text   []byte
 }
 
-func (s *stamp) append(dst []byte, millis int64) []byte {
-	if s.text == nil || millis != s.millis {
-		s.millis, s.text = millis, s.format(s.text[:0], millis)
+func (c *timeCache) append(dst []byte, millis int64) []byte {
+	if c.text == nil || millis != c.millis {
+		c.millis = millis
+		c.text = c.format(c.text[:0], millis)
 	}
-	return append(dst, s.text...)
+	return append(dst, c.text...)
 }

@@ -4,10 +4,17 @@ import (
 	"encoding/binary"
 	"fmt"
 	"regexp"
+
+	"github.com/tracekit/tracekit/schema"
 )
 
-// Topics has the usual topic of each sensor table.
-var Topics = [...]string{"inductive_loops", "motorway_cameras", "toll_bridge_cameras", "probe_vehicles"}
+// Topics has the usual topic of each built-in sensor table.
+var Topics = func() (topics []string) {
+	for _, d := range new(schema.Manifest).SensorDescriptors() {
+		topics = append(topics, d.Topic)
+	}
+	return topics
+}()
 
 // ValidName is Kafka's rule for topics, the strictest among brokers.
 var ValidName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`).MatchString

@@ -2,24 +2,26 @@
 package wire
 
 import (
-	"encoding/binary"
+	"fmt"
 	"slices"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/twmb/franz-go/pkg/sr"
+
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
-// Rows is a batch made ready for encoding.
+// Rows is a batch that is ready for encoding.
 type Rows struct {
-	*column.Batch
-	// plain says that no word needs escaping in JSON, which spares a look at each for every message.
+	*table.Batch
+	// plain says that no word needs escaping in JSON, which spares a look at each word for every message.
 	plain bool
 }
 
 // Prepare looks a batch over once.
-func Prepare(b *column.Batch) Rows {
-	for i, spec := range b.Layout().Columns {
-		if !spec.Private && slices.ContainsFunc(b.Column(i).Words, needsEscape) {
+func Prepare(b *table.Batch) Rows {
+	for i := range b.Width() {
+		if slices.ContainsFunc(b.Column(i).Words, needsEscape) {
 			return Rows{b, false}
 		}
 	}
@@ -32,7 +34,7 @@ type Encoder interface {
 	Append(dst []byte, rows Rows, row int, millis int64) []byte
 }
 
-// Format is a way to encode rows.
+// Format is a way to encode rows. It has no methods, since it is also the public replay.Format.
 type Format string
 
 // The formats.
@@ -43,13 +45,46 @@ const (
 	Protobuf Format = "protobuf"
 )
 
-// Binary reports whether the format is one with a schema, and not JSON text.
-func (f Format) Binary() bool { return f == Avro || f == Protobuf }
+// codec is all that the rest of tracekit needs of one format.
+type codec struct {
+	newEncoder func(s Settings) Encoder
+	// takes is nil for a format that can encode every table.
+	takes func(d *schema.Descriptor) bool
+	// schema is nil for a format whose values are JSON text.
+	schema func(padded bool, tables []*schema.Descriptor) string
+	pad    padField
+}
+
+var codecs = map[Format]codec{
+	JSON:     {newEncoder: newJSON, pad: jsonPad{opening: `,"pad":"`}},
+	M50JSON:  {newEncoder: newM50, takes: inM50Study, pad: jsonPad{opening: `, "pad": "`}},
+	Avro:     {newEncoder: newAvro, schema: avroSchema, pad: avroPad{}},
+	Protobuf: {newEncoder: newProtobuf, schema: protobufSchema, pad: protobufPad{}},
+}
+
+// Formats lists the formats, with the default first.
+func Formats() []Format { return []Format{JSON, M50JSON, Avro, Protobuf} }
+
+// IsBinary reports whether a format has a schema, and so is not JSON text.
+func IsBinary(f Format) bool { return codecs[f].schema != nil }
+
+// Check fails if a format cannot encode a table.
+func Check(f Format, d *schema.Descriptor) error {
+	if takes := codecs[f].takes; takes != nil && !takes(d) {
+		return fmt.Errorf("the format %s has no message for the table %s: choose another format", f, d.Name)
+	}
+	return nil
+}
+
+// Schema returns the schema of some tables' messages in a binary format.
+func Schema(f Format, padded bool, tables ...*schema.Descriptor) string {
+	return codecs[f].schema(padded, tables)
+}
 
 // Settings say how to encode one table.
 type Settings struct {
 	Format Format
-	Table  schema.Table
+	Table  *schema.Descriptor
 	// Framed puts Confluent's header, with SchemaID in it, before a binary value.
 	Framed   bool
 	SchemaID int
@@ -58,28 +93,36 @@ type Settings struct {
 	Seed uint64
 }
 
-// NewEncoder returns the encoder for some settings.
+// NewEncoder returns the encoder for settings that have passed Check.
 func NewEncoder(s Settings) Encoder {
-	var header []byte
-	if s.Framed {
-		header = binary.BigEndian.AppendUint32([]byte{0}, uint32(s.SchemaID))
-	}
-	var e Encoder
-	switch s.Format {
-	case M50JSON:
-		e = newM50(s.Table)
-	case Avro:
-		e = avroEncoder{header}
-	case Protobuf:
-		if s.Framed {
-			header = append(header, 0) // the schema's first message
-		}
-		e = protobufEncoder{header}
-	default:
-		e = newJSON(s.Table)
-	}
+	c := codecs[s.Format]
 	if s.Pad > 0 {
-		return padder{e, s}
+		return padder{encoder: c.newEncoder(s), field: c.pad, size: s.Pad, seed: s.Seed}
 	}
-	return e
+	return c.newEncoder(s)
+}
+
+// header returns what goes before each binary value. index is the path to a Protobuf message in its schema.
+func (s Settings) header(index ...int) []byte {
+	if !s.Framed {
+		return nil
+	}
+	header, _ := new(sr.ConfluentHeader).AppendEncode(nil, s.SchemaID, index) // It never fails.
+	return header
+}
+
+// field is a column that is sent, with its position in a batch.
+type field struct {
+	schema.Column
+	index int
+}
+
+func fieldsOf(d *schema.Descriptor) []field {
+	var fields []field
+	for i, c := range d.Columns {
+		if !c.Private {
+			fields = append(fields, field{c, i})
+		}
+	}
+	return fields
 }

@@ -12,19 +12,21 @@ import (
 	"testing"
 	"testing/quick"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var formats = []wire.Format{wire.JSON, wire.M50JSON, wire.Avro, wire.Protobuf}
+var formats = wire.Formats()
+
+func builtin(t schema.Table) *schema.Descriptor { return new(schema.Manifest).Descriptor(t) }
 
 const when = 1649116916000 // 2022-04-05 00:01:56
 
-func rowOf(table schema.Table, values ...any) wire.Rows {
-	b := column.New(int(table), 1)
+func rowOf(t schema.Table, values ...any) wire.Rows {
+	b := frame.NewBatch(t, 1)
 	b.AddRow(when)
 	for i, value := range values {
 		switch v := value.(type) {
@@ -60,8 +62,9 @@ func TestGoldenMessages(t *testing.T) {
 			if i >= 4 {
 				millis += 10*3600*1000 + 500
 			}
-			value := wire.NewEncoder(wire.Settings{Format: name, Table: schema.Table(rows.Table()), Framed: true, SchemaID: 258}).Append(nil, rows, 0, millis)
-			if name.Binary() {
+			settings := wire.Settings{Format: name, Table: builtin(schema.Table(rows.Table())), Framed: true, SchemaID: 258}
+			value := wire.NewEncoder(settings).Append(nil, rows, 0, millis)
+			if wire.IsBinary(name) {
 				value = hex.AppendEncode(nil, value)
 			} else if i < 4 && !bytes.Contains(docs, value) {
 				t.Errorf("docs/messages.md lacks %s", value)
@@ -81,7 +84,7 @@ func TestGoldenMessages(t *testing.T) {
 }
 
 func TestJSONDecodesToTheRow(t *testing.T) {
-	encoder := wire.NewEncoder(wire.Settings{Format: wire.JSON, Table: schema.Probes})
+	encoder := wire.NewEncoder(wire.Settings{Format: wire.JSON, Table: builtin(schema.Probes)})
 	err := quick.Check(func(id string, control uint8, lat, speed int32) bool {
 		id = strings.ToValidUTF8(id, "") + string(rune(control))
 		var got map[string]any
@@ -101,7 +104,7 @@ func TestEncodingAllocatesNothing(t *testing.T) {
 	for _, rows := range examples {
 		table := schema.Table(rows.Table())
 		for _, format := range formats {
-			encoder := wire.NewEncoder(wire.Settings{Format: format, Table: table, Pad: 500})
+			encoder := wire.NewEncoder(wire.Settings{Format: format, Table: builtin(table), Pad: 500})
 			if allocations := testing.AllocsPerRun(100, func() { encoder.Append(buf, rows, 0, when) }); allocations != 0 {
 				t.Errorf("%s allocates %g times for a row of %s", format, allocations, table)
 			}
@@ -112,11 +115,11 @@ func TestEncodingAllocatesNothing(t *testing.T) {
 func TestPadGivesTheSizeAndResistsCompression(t *testing.T) {
 	for _, format := range formats {
 		encode := func(pad int, millis int64) []byte {
-			return wire.NewEncoder(wire.Settings{Format: format, Table: schema.Probes, Pad: pad}).Append(nil, examples[3], 0, millis)
+			return wire.NewEncoder(wire.Settings{Format: format, Table: builtin(schema.Probes), Pad: pad}).Append(nil, examples[3], 0, millis)
 		}
 		// A length's own size can make a value one byte longer.
 		for pad := 200; pad < 17000; pad++ {
-			if value := encode(pad, when); len(value) != pad && (!format.Binary() || len(value) != pad+1) || pad%500 == 0 && !format.Binary() && !json.Valid(value) {
+			if value := encode(pad, when); len(value) != pad && (!wire.IsBinary(format) || len(value) != pad+1) || pad%500 == 0 && !wire.IsBinary(format) && !json.Valid(value) {
 				t.Fatalf("%s padded to %d has %d bytes", format, pad, len(value))
 			}
 		}

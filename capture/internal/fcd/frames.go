@@ -11,8 +11,8 @@ import (
 	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/base/simtime"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -110,7 +110,7 @@ func (s *stream) finishBefore(t time.Duration) error {
 		f := frame.New(s.span.Date.Add(s.due), s.vehicles, nil)
 		f.Incidents = &schema.Incidents{Pedestrians: s.persons.count(s.span.Begin, s.due)}
 		// Equal neighbours share a word.
-		if ids := f.Vehicles.Column(column.VehicleID); len(ids.Words) < len(ids.Codes) {
+		if ids := f.Vehicles.Column(table.VehicleID); len(ids.Words) < len(ids.Codes) {
 			row := 0
 			for int(ids.Codes[row]) == row {
 				row++

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tracekit/tracekit/internal/wire"
+	"github.com/tracekit/tracekit/internal/broker/schemaregistry"
 )
 
 // Properties are client properties, under the names that Kafka's clients use.
@@ -53,7 +53,7 @@ func (p Properties) TakeLogin() (Login, error) {
 // TakeRegistry takes out the schema registry's URL, and puts its user and password into it.
 func (p Properties) TakeRegistry() string {
 	first, _, _ := strings.Cut(p.Take("schema.registry.url"), ",")
-	address, err := wire.ParseRegistry(first)
+	address, err := schemaregistry.ParseURL(first)
 	// A wrong URL is left for the replay's own check to report.
 	if err != nil || address.User != nil || p["basic.auth.user.info"] == "" {
 		return first

@@ -4,7 +4,7 @@ import (
 	"iter"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -13,29 +13,30 @@ type Cutter struct {
 	next func() (*schema.Batch, error, bool)
 	// Stop ends the reading.
 	Stop func()
-	rest *column.Batch
+	rest *table.Batch
 }
 
 // NewCutter starts on a table's batches.
-func NewCutter(table schema.Table, batches iter.Seq2[*schema.Batch, error]) *Cutter {
-	c := &Cutter{rest: column.New(int(table), 0)}
+func NewCutter(d *schema.Descriptor, batches iter.Seq2[*schema.Batch, error]) *Cutter {
+	c := &Cutter{rest: (*table.Batch)(schema.NewBuilder(d).Batch())}
 	c.next, c.Stop = iter.Pull2(batches)
 	return c
 }
 
 // Take returns the rows in (after, through], and passes over those before.
-func (c *Cutter) Take(after, through time.Time) (*column.Batch, error) {
+func (c *Cutter) Take(after, through time.Time) (*table.Batch, error) {
 	taken := c.rest.Slice(0, 0)
 	for {
 		from, to := c.rest.Between(after.UnixMilli(), through.UnixMilli())
-		taken = column.Concat(taken, c.rest.Slice(from, to))
-		if c.rest = c.rest.Slice(to, c.rest.Len()); c.rest.Len() > 0 {
+		taken = table.Concat(taken, c.rest.Slice(from, to))
+		c.rest = c.rest.Slice(to, c.rest.Len())
+		if c.rest.Len() > 0 {
 			return taken, nil
 		}
 		batch, err, more := c.next()
 		if !more || err != nil {
 			return taken, err
 		}
-		c.rest = (*column.Batch)(batch)
+		c.rest = (*table.Batch)(batch)
 	}
 }

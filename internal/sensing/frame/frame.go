@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/column"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -18,7 +18,7 @@ type Frame struct {
 	Time time.Time
 	// Vehicles and Passages are nil in a frame that only tells how far a
 	// source has come on its way to the begin.
-	Vehicles, Passages *column.Batch
+	Vehicles, Passages *table.Batch
 	// Grid holds the control points, in the frames where they have grown.
 	Grid [][4]float64
 	// Incidents holds the counts from the begin up to this frame, where the source knows them.
@@ -55,41 +55,52 @@ func (v *Vehicle) SharedType() string {
 // Passage is a vehicle leaving a detector.
 type Passage struct{ Detector, Vehicle string }
 
+// emptyBatches has a batch with no rows for each built-in table.
+var emptyBatches = func() (batches []*table.Batch) {
+	for _, d := range new(schema.Manifest).Descriptors() {
+		batches = append(batches, (*table.Batch)(schema.NewBuilder(d).Batch()))
+	}
+	return batches
+}()
+
+// NewBatch returns an empty batch of a built-in table, with room for some rows.
+func NewBatch(t schema.Table, rows int) *table.Batch { return emptyBatches[t].Empty(rows) }
+
 // New sorts and rounds one instant. It keeps neither slice.
 func New(t time.Time, vehicles []Vehicle, passages []Passage) *Frame {
 	return &Frame{Time: t, Vehicles: vehicleBatch(t.UnixMilli(), vehicles), Passages: PassageBatch(t, passages)}
 }
 
-func vehicleBatch(millis int64, vehicles []Vehicle) *column.Batch {
+func vehicleBatch(millis int64, vehicles []Vehicle) *table.Batch {
 	const kmhPerMS, fullTurn = 3.6, 36000
 	slices.SortFunc(vehicles, func(a, b Vehicle) int { return strings.Compare(a.ID, b.ID) })
-	b := column.New(int(schema.Vehicles), len(vehicles))
+	b := NewBatch(schema.Vehicles, len(vehicles))
 	for i := range vehicles {
 		v := &vehicles[i]
 		b.AddRow(millis)
-		b.Column(column.VehicleID).AddText(v.ID)
-		b.Column(column.VehicleLat).AddInt(column.Scale(v.At.Lat, column.TruthDecimals))
-		b.Column(column.VehicleLon).AddInt(column.Scale(v.At.Lon, column.TruthDecimals))
-		b.Column(column.VehicleSpeed).AddInt(column.Scale(max(0, v.Speed*kmhPerMS), column.MeasureDecimals))
-		b.Column(column.VehicleHeading).AddInt(column.Scale(v.Heading, column.MeasureDecimals) % fullTurn)
-		b.Column(column.VehicleEdge).AddText(v.Edge)
-		b.Column(column.VehicleLane).AddInt(int64(v.Lane))
-		b.Column(column.VehicleType).AddText(v.SharedType())
-		b.Column(column.VehicleClass).AddText(v.Class)
+		b.Column(table.VehicleID).AddText(v.ID)
+		b.Column(table.VehicleLat).AddFloat(v.At.Lat)
+		b.Column(table.VehicleLon).AddFloat(v.At.Lon)
+		b.Column(table.VehicleSpeed).AddFloat(max(0, v.Speed*kmhPerMS))
+		b.Column(table.VehicleHeading).AddInt(table.Scale(v.Heading, table.MeasureDecimals) % fullTurn)
+		b.Column(table.VehicleEdge).AddText(v.Edge)
+		b.Column(table.VehicleLane).AddInt(int64(v.Lane))
+		b.Column(table.VehicleType).AddText(v.SharedType())
+		b.Column(table.VehicleClass).AddText(v.Class)
 	}
 	return b
 }
 
 // PassageBatch sorts passages and labels them with the end of their period.
-func PassageBatch(t time.Time, passages []Passage) *column.Batch {
+func PassageBatch(t time.Time, passages []Passage) *table.Batch {
 	slices.SortFunc(passages, func(a, b Passage) int {
 		return cmp.Or(strings.Compare(a.Detector, b.Detector), strings.Compare(a.Vehicle, b.Vehicle))
 	})
-	b := column.New(int(schema.Passages), len(passages))
+	b := NewBatch(schema.Passages, len(passages))
 	for _, p := range passages {
 		b.AddRow(t.UnixMilli())
-		b.Column(column.PassageDetector).AddText(p.Detector)
-		b.Column(column.PassageVehicle).AddText(p.Vehicle)
+		b.Column(table.PassageDetector).AddText(p.Detector)
+		b.Column(table.PassageVehicle).AddText(p.Vehicle)
 	}
 	return b
 }

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/column"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -19,8 +19,8 @@ func Frames(ctx context.Context, d *datasets.Dataset, span frame.Span) iter.Seq2
 	return func(yield func(*frame.Frame, error) bool) {
 		m := d.Manifest()
 		date := m.Date
-		open := func(table schema.Table) *frame.Cutter {
-			return frame.NewCutter(table, d.Batches(ctx, table, date.Add(span.Begin), date.Add(span.End)))
+		open := func(t schema.Table) *frame.Cutter {
+			return frame.NewCutter(m.Descriptor(t), d.Batches(ctx, t, date.Add(span.Begin), date.Add(span.End)))
 		}
 		vehicles, passages := open(schema.Vehicles), open(schema.Passages)
 		defer vehicles.Stop()
@@ -34,7 +34,8 @@ func Frames(ctx context.Context, d *datasets.Dataset, span frame.Span) iter.Seq2
 				return
 			}
 			f := relabel(span.Date.Add(t), present, passed)
-			if date.Add(span.Begin).Equal(m.Begin) && stored.Equal(m.End) { // only the whole span's are stored
+			// A dataset stores only the incidents of its whole span.
+			if date.Add(span.Begin).Equal(m.Begin) && stored.Equal(m.End) {
 				f.Incidents = m.Incidents
 			}
 			if !yield(f, nil) {
@@ -45,7 +46,7 @@ func Frames(ctx context.Context, d *datasets.Dataset, span frame.Span) iter.Seq2
 }
 
 // relabel gives stored rows a frame's time, which differs under another date or period.
-func relabel(t time.Time, vehicles, passages *column.Batch) *frame.Frame {
+func relabel(t time.Time, vehicles, passages *table.Batch) *frame.Frame {
 	if vehicles.Len() > 0 && vehicles.Times()[0] != t.UnixMilli() {
 		vehicles.SetTimes(slices.Repeat([]int64{t.UnixMilli()}, vehicles.Len()))
 	}
@@ -56,10 +57,10 @@ func relabel(t time.Time, vehicles, passages *column.Batch) *frame.Frame {
 	return &frame.Frame{Time: t, Vehicles: vehicles, Passages: frame.PassageBatch(t, passed)}
 }
 
-// Instant is one frame with the dataset's sensor rows of that time, by table.
+// Instant is one frame with the rows of the built-in sensor tables at that time.
 type Instant struct {
 	*frame.Frame
-	Stored []*column.Batch
+	Stored []*table.Batch
 }
 
 // Instants yields the whole of a dataset that has its truth.
@@ -67,13 +68,14 @@ func Instants(ctx context.Context, d *datasets.Dataset) iter.Seq2[Instant, error
 	return func(yield func(Instant, error) bool) {
 		m := d.Manifest()
 		var cutters []*frame.Cutter
-		for _, table := range schema.SensorTables() {
-			cutter := frame.NewCutter(table, d.Batches(ctx, table, time.Time{}, time.Time{}))
+		for _, t := range schema.SensorTables() {
+			cutter := frame.NewCutter(m.Descriptor(t), d.Batches(ctx, t, time.Time{}, time.Time{}))
 			defer cutter.Stop()
 			cutters = append(cutters, cutter)
 		}
-		for f, err := range Frames(ctx, d, frame.Span{Date: m.Date, Begin: m.Begin.Sub(m.Date), End: m.End.Sub(m.Date), Period: m.Period()}) {
-			instant := Instant{f, make([]*column.Batch, len(cutters))}
+		span := frame.Span{Date: m.Date, Begin: m.Begin.Sub(m.Date), End: m.End.Sub(m.Date), Period: m.Period()}
+		for f, err := range Frames(ctx, d, span) {
+			instant := Instant{f, make([]*table.Batch, len(cutters))}
 			for i := 0; err == nil && i < len(cutters); i++ {
 				instant.Stored[i], err = cutters[i].Take(f.Time.Add(-m.Period()), f.Time)
 			}

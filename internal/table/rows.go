@@ -1,4 +1,4 @@
-package column
+package table
 
 import (
 	"cmp"
@@ -6,14 +6,15 @@ import (
 	"strings"
 )
 
-// Slice returns rows [from, to), sharing their memory.
+// Slice returns the rows [from, to), which share their memory with b.
 func (b *Batch) Slice(from, to int) *Batch {
 	s := &Batch{table: b.table, times: b.times[from:to], columns: slices.Clone(b.columns), next: b.next}
-	for i, spec := range b.Layout().Columns {
-		switch c := &s.columns[i]; spec.Kind {
+	for i := range s.columns {
+		c := &s.columns[i]
+		switch c.Kind {
 		case Text:
 			c.Codes = c.Codes[from:to]
-		case Int, Fixed:
+		case Int, Decimal:
 			c.Ints = c.Ints[from:to]
 		case List:
 			if from > 0 {
@@ -40,7 +41,7 @@ func Concat(a, b *Batch) *Batch {
 	case b.Len() == 0:
 		return a
 	}
-	joined := New(a.table, a.Len()+b.Len())
+	joined := a.Empty(a.Len() + b.Len())
 	for _, part := range []*Batch{a, b} {
 		for row := range part.times {
 			joined.copyRow(part, row)
@@ -53,10 +54,11 @@ func Concat(a, b *Batch) *Batch {
 func (b *Batch) copyRow(from *Batch, row int) {
 	b.AddRow(from.times[row])
 	for i := range b.columns {
-		switch c, source := &b.columns[i], &from.columns[i]; b.Layout().Columns[i].Kind {
+		c, source := &b.columns[i], &from.columns[i]
+		switch c.Kind {
 		case Text:
 			c.AddText(source.Text(row))
-		case Int, Fixed:
+		case Int, Decimal:
 			c.AddInt(source.Ints[row])
 		case List:
 			c.AddList(source.List(row))
@@ -64,20 +66,24 @@ func (b *Batch) copyRow(from *Batch, row int) {
 	}
 }
 
-// Gather returns a new batch of some rows, which may repeat. It shares only the words.
+// Gather returns a new batch of some rows, which may repeat. It shares only the words with b.
 func (b *Batch) Gather(rows []int32) *Batch {
 	g := &Batch{table: b.table, times: pick(b.times, rows), columns: make([]Column, len(b.columns)), next: b.next}
-	for i, spec := range b.Layout().Columns {
-		switch c, source := &g.columns[i], &b.columns[i]; spec.Kind {
+	for i := range b.columns {
+		source := &b.columns[i]
+		c := source.empty()
+		switch c.Kind {
 		case Text:
-			c.Codes, c.Words = pick(source.Codes, rows), source.Words
-		case Int, Fixed:
+			c.Codes = pick(source.Codes, rows)
+			c.Words = source.Words
+		case Int, Decimal:
 			c.Ints = pick(source.Ints, rows)
 		case List:
 			for _, row := range rows {
 				c.AddList(source.List(int(row)))
 			}
 		}
+		g.columns[i] = c
 	}
 	return g
 }
@@ -113,15 +119,18 @@ func (b *Batch) Detach() *Batch {
 	return b
 }
 
-// Compare orders a row of a against a row of b, as their table is sorted.
-func Compare(a *Batch, i int, b *Batch, k int) int {
-	order := cmp.Compare(a.times[i], b.times[k])
-	for _, col := range a.Layout().Order {
-		if order == 0 {
-			order = strings.Compare(a.columns[col].Text(i), b.columns[col].Text(k))
+// Order lists the Text columns that order the rows of one instant.
+type Order []int
+
+// Compare orders row i of a against row k of b: by time, and then by the order's columns.
+func (o Order) Compare(a *Batch, i int, b *Batch, k int) int {
+	result := cmp.Compare(a.times[i], b.times[k])
+	for _, column := range o {
+		if result == 0 {
+			result = strings.Compare(a.columns[column].Text(i), b.columns[column].Text(k))
 		}
 	}
-	return order
+	return result
 }
 
 // Equal reports whether two batches of one table hold the same rows.
@@ -129,24 +138,23 @@ func Equal(a, b *Batch) bool {
 	if !slices.Equal(a.times, b.times) {
 		return false
 	}
-	for i, spec := range a.Layout().Columns {
-		x, y := &a.columns[i], &b.columns[i]
+	for i := range a.columns {
 		for row := range a.times {
-			switch spec.Kind {
-			case Text:
-				if x.Text(row) != y.Text(row) {
-					return false
-				}
-			case Int, Fixed:
-				if x.Ints[row] != y.Ints[row] {
-					return false
-				}
-			case List:
-				if !slices.Equal(x.List(row), y.List(row)) {
-					return false
-				}
+			if !equalValues(&a.columns[i], &b.columns[i], row) {
+				return false
 			}
 		}
 	}
 	return true
+}
+
+func equalValues(x, y *Column, row int) bool {
+	switch x.Kind {
+	case Text:
+		return x.Text(row) == y.Text(row)
+	case List:
+		return slices.Equal(x.List(row), y.List(row))
+	default:
+		return x.Ints[row] == y.Ints[row]
+	}
 }

@@ -1,0 +1,137 @@
+package datasets
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// Limits on what Open takes, all far above what a capture writes.
+const (
+	maxManifestBytes = 256 << 20
+	maxPartBytes     = 1 << 30
+	maxPartRows      = 1 << 23
+	maxFrames        = 50_000_000
+	maxSources       = 1 << 20
+)
+
+// checkNewManifest checks what a Writer must know before its first row.
+func checkNewManifest(m *schema.Manifest) error {
+	if err := checkPeriod(m); err != nil {
+		return fmt.Errorf("%w: set Sensors.PeriodMS to the spacing of the rows", err)
+	}
+	switch {
+	case m.Date.Unix() < 0:
+		return errors.New("its Date is not set, or is before 1970")
+	case m.Begin.Before(m.Date.Add(-m.Period())) || m.Begin.Sub(m.Date)%m.Period() != 0:
+		return errors.New("its Begin must be its Date, or a whole number of periods later")
+	}
+	if err := m.CheckOwn(); err != nil {
+		return err
+	}
+	return checkSensors(m)
+}
+
+func checkPeriod(m *schema.Manifest) error {
+	if period := m.Sensors.PeriodMS; period < 1 || period > simtime.Max.Milliseconds() {
+		return fmt.Errorf("the period is %d ms", period)
+	}
+	return nil
+}
+
+// checkManifest establishes all that readers rely on, given that the descriptors are sound.
+func checkManifest(m *schema.Manifest) error {
+	if err := checkPeriod(m); err != nil {
+		return err
+	}
+	beginsInTime := m.Date.Unix() >= 0 && !m.Begin.Before(m.Date.Add(-m.Period()))
+	endsInTime := m.End.After(m.Begin) && m.End.Sub(m.Date) <= simtime.Max
+	sources := m.Sensors.Probes.Sources
+	switch {
+	case m.FormatVersion != formatVersion(m):
+		return fmt.Errorf("it has format version %d, and no descriptors", m.FormatVersion)
+	case !beginsInTime || !endsInTime:
+		return errors.New("its date, begin and end are out of order")
+	case m.End.Sub(m.Begin)/m.Period() > maxFrames:
+		return fmt.Errorf("it has more frames than the limit of %d", maxFrames)
+	case m.Descriptor(schema.Probes) != nil && (sources < 1 || sources > maxSources):
+		return fmt.Errorf("it has %d probe sources", sources)
+	}
+	if err := checkSensors(m); err != nil {
+		return err
+	}
+	for _, d := range m.Descriptors() {
+		contents, listed := m.Tables[d.Table]
+		if listed != (!d.Table.IsTruth() || m.TruthDigest != "") {
+			return fmt.Errorf("its tables and digests disagree about %s", d.Name)
+		}
+		if err := checkContents(m, d.Name, contents); err != nil {
+			return err
+		}
+	}
+	if m.Digest != sensorDigest(m) || m.TruthDigest != truthDigest(m) {
+		return errors.New("its digest does not match its contents")
+	}
+	return nil
+}
+
+// checkSensors bounds the work that sensing the truth again can be made to do.
+func checkSensors(m *schema.Manifest) error {
+	for _, c := range slices.Concat(m.Sensors.Cameras, m.Sensors.Tolls) {
+		inRange := c.RangeM >= 0 && c.RangeM <= geo.MaxRange
+		if !geo.Point(c.At).Valid() || !inRange || c.Bearing < 0 || c.Bearing >= 360 {
+			return fmt.Errorf("the place, range or bearing of %q is impossible", c.ID)
+		}
+	}
+	var places []schema.Position
+	if b := m.Bounds; b != nil {
+		places = []schema.Position{{Lat: b.South, Lon: b.West}, {Lat: b.North, Lon: b.East}}
+	}
+	for _, d := range m.Detectors {
+		places = append(places, d.At)
+	}
+	if slices.ContainsFunc(places, func(at schema.Position) bool { return !geo.Point(at).Valid() }) {
+		return errors.New("its bounds or a detector are no place on Earth")
+	}
+	if !slices.IsSorted(m.Sensors.Probes.IDs) {
+		return errors.New("its probe ids are out of order")
+	}
+	return nil
+}
+
+func checkContents(m *schema.Manifest, table string, contents schema.Contents) error {
+	var partRows, windowRows int64
+	listed := map[string]bool{}
+	reached := m.Begin.Add(time.Millisecond)
+	for _, part := range contents.Parts {
+		name, inTable := strings.CutPrefix(part.Path, table+"/")
+		twice := listed[name]
+		listed[name] = true
+		switch {
+		case !inTable || !partName.MatchString(name) || twice:
+			return fmt.Errorf("the path %q is not that of a part of %s", part.Path, table)
+		case part.Bytes < 0 || part.Bytes > maxPartBytes || part.Rows < 0 || part.Rows > maxPartRows:
+			return fmt.Errorf("%s is past the limit of %d rows and %d bytes a part",
+				part.Path, maxPartRows, maxPartBytes)
+		case part.Rows == 0:
+			continue
+		case part.First.Before(reached) || part.Last.Before(part.First) || part.Last.After(m.End):
+			return fmt.Errorf("the times of %s are out of order", part.Path)
+		}
+		reached = part.Last
+		partRows += part.Rows
+	}
+	for _, window := range contents.Windows {
+		windowRows += window.Rows
+	}
+	if partRows != contents.Rows || windowRows != contents.Rows {
+		return fmt.Errorf("the row counts of %s do not add up", table)
+	}
+	return nil
+}

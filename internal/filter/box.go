@@ -1,0 +1,52 @@
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/tracekit/tracekit/schema"
+)
+
+// CheckBox refuses bounds that are no box on Earth. Nil stands for no box, and passes.
+func CheckBox(b *schema.Bounds) error {
+	if b == nil {
+		return nil
+	}
+	latitudes := -90 <= b.South && b.South <= b.North && b.North <= 90
+	longitudes := math.Abs(b.West) <= 180 && math.Abs(b.East) <= 180
+	if !latitudes || !longitudes {
+		return errors.New("--bbox is no box on Earth: write WEST,SOUTH,EAST,NORTH in degrees")
+	}
+	return nil
+}
+
+// InBox reports whether a box holds a position. A box whose west lies east of its east crosses the antimeridian.
+func InBox(b *schema.Bounds, lat, lon float64) bool {
+	if lat < b.South || lat > b.North {
+		return false
+	}
+	if b.West > b.East {
+		return lon >= b.West || lon <= b.East
+	}
+	return lon >= b.West && lon <= b.East
+}
+
+// checkOverlap fails if a box misses all the traffic, where that is known.
+func checkOverlap(box, traffic *schema.Bounds) error {
+	if traffic == nil || overlap(box, traffic) {
+		return nil
+	}
+	remedy := fmt.Sprintf("the traffic lies within %g,%g,%g,%g",
+		traffic.West, traffic.South, traffic.East, traffic.North)
+	swapped := &schema.Bounds{South: box.West, West: box.South, North: box.East, East: box.North}
+	if overlap(swapped, traffic) {
+		remedy = "latitudes and longitudes look swapped"
+	}
+	return fmt.Errorf("--bbox, which is WEST,SOUTH,EAST,NORTH, holds no traffic: %s", remedy)
+}
+
+func overlap(a, b *schema.Bounds) bool {
+	lat := max(a.South, b.South)
+	return lat <= min(a.North, b.North) && (InBox(a, lat, b.West) || InBox(b, lat, a.West))
+}

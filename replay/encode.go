@@ -1,0 +1,92 @@
+package replay
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/wire"
+)
+
+// sendBytes ends one call to Send while its messages are still in the processor's cache.
+const sendBytes = 96 << 10
+
+// encode fills s.messages from entries until they come to sendBytes, and returns how many entries it took.
+func (s *sender) encode(entries []entry) int {
+	o := &s.job.options
+	now := time.Now()
+	s.messages = slices.Grow(s.messages[:0], len(entries))
+	s.data = s.data[:0]
+	for i := range entries {
+		if len(s.data) >= sendBytes {
+			return i
+		}
+		e := &entries[i]
+		b, row := e.block, int(e.row)
+		topic := &s.summary.Topics[b.topic]
+		if e.faults&duplicate == 0 {
+			topic.Distinct[e.partition]++
+		}
+		if e.faults != 0 {
+			s.countFaults(e.faults)
+		}
+		if e.faults&dropped != 0 {
+			continue
+		}
+		s.lastEventTime = s.eventTime(e, now)
+
+		// If data has to grow, the earlier messages keep its old memory, which stays valid.
+		start := len(s.data)
+		s.data = b.appendKey(s.data, row)
+		middle := len(s.data)
+		s.data = s.encoders[b.topic].Append(s.data, b.rows, row, s.lastEventTime)
+		end := len(s.data)
+
+		// Setting the fields one by one spares building a whole message and then copying it.
+		s.messages = s.messages[:len(s.messages)+1]
+		m := &s.messages[len(s.messages)-1]
+		m.Topic = b.topic
+		m.Partition = e.partition
+		m.Place = b.places[row]
+		m.Number = e.number
+		m.Headers = nil
+		m.Key = s.data[start:middle:middle]
+		m.Value = s.data[middle:end:end]
+		m.Due = s.clock.dueTime(e, now)
+		m.Timestamp = now
+		if o.RecordTime == AtEvent {
+			m.Timestamp = time.UnixMilli(s.lastEventTime)
+		}
+
+		topic.Partitions[e.partition]++
+		topic.Bytes += int64(end - start)
+		if o.DryRun && o.Pad > 0 {
+			topic.Bytes += int64(wire.Padding(o.Format, end-middle, o.Pad))
+		}
+	}
+	return len(entries)
+}
+
+// eventTime returns the time that an entry's message shows, in Unix milliseconds.
+func (s *sender) eventTime(e *entry, now time.Time) int64 {
+	stored := e.block.rows.Times()[e.row]
+	switch {
+	case s.job.options.EventTime == Original:
+		return stored
+	case s.job.options.EventTime == Shifted:
+		return stored - s.job.begin.UnixMilli() + s.progress.checkpoint.ShiftedTo
+	case e.faults&duplicate != 0 && s.lastEventTime != 0:
+		return s.lastEventTime // A duplicate has the very same bytes.
+	}
+	return s.clock.wallTime(e, now)
+}
+
+func (s *sender) countFaults(faults fault) {
+	switch {
+	case faults&dropped != 0:
+		s.summary.Dropped++
+	case faults&duplicate != 0:
+		s.summary.Duplicated++
+	case faults&late != 0:
+		s.summary.Late++
+	}
+}

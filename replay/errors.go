@@ -1,0 +1,15 @@
+package replay
+
+import "errors"
+
+// These are causes that a caller may want to tell apart, with errors.Is.
+var (
+	// ErrOptions means that the options are wrong, whatever the dataset.
+	ErrOptions = errors.New("wrong options")
+	// ErrNothingToSend means that the options leave no sensor to send.
+	ErrNothingToSend = errors.New("there is no sensor to send")
+	// ErrTimeout means that the sink acknowledged nothing for as long as Options.Timeout.
+	ErrTimeout = errors.New("no acknowledgement in time")
+	// ErrCannotResume means that the progress stored under Options.Resume does not fit this replay.
+	ErrCannotResume = errors.New("cannot resume")
+)

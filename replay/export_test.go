@@ -1,0 +1,9 @@
+package replay
+
+import "time"
+
+// WithExactSleep is for tests under synctest, whose timers are never late and cost nothing.
+func WithExactSleep(o Options) Options {
+	o.sleeper = &sleeper{sleep: time.Sleep}
+	return o
+}

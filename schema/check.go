@@ -1,0 +1,156 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/table"
+)
+
+// Limits on a dataset's own tables.
+const (
+	maxOwnTables  = 200
+	maxColumns    = 1000
+	maxPartitions = 10_000
+	maxDelayMS    = 60_000
+	maxField      = 18_999 // Protobuf keeps the next thousand numbers for itself.
+)
+
+// identifier matches the names that a folder, a topic, Avro, Protobuf and SQL all take as they are.
+var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
+
+const identifierRule = "start with a letter, and use up to 128 letters, digits and underscores"
+
+// CheckOwn returns what is wrong with the descriptors in Own. Writing, opening and replaying check them too.
+func (m *Manifest) CheckOwn() error {
+	if len(m.Own) > maxOwnTables {
+		return fmt.Errorf("there are %d tables, and the limit is %d: use several datasets", len(m.Own), maxOwnTables)
+	}
+	taken := []string{"truth"}
+	for _, builtin := range SensorTables() {
+		taken = append(taken, builtin.String())
+	}
+	for i := range m.Own {
+		d := m.Descriptor(OwnTable(i))
+		name := strings.ToLower(d.Name) // Some file systems ignore case.
+		if slices.Contains(taken, name) {
+			return fmt.Errorf("the name %q is taken by another table: choose another", d.Name)
+		}
+		taken = append(taken, name)
+		if err := errors.Join(d.checkNames(), d.checkColumns(), d.checkKey(), d.checkSensors()); err != nil {
+			return fmt.Errorf("table %q: %w", d.Name, err)
+		}
+	}
+	return nil
+}
+
+func (d *Descriptor) checkNames() error {
+	for _, name := range []string{d.Name, d.Record} {
+		if !identifier.MatchString(name) {
+			return fmt.Errorf("%q cannot name a table or its record: %s", name, identifierRule)
+		}
+	}
+	return nil
+}
+
+func (d *Descriptor) checkColumns() error {
+	if len(d.Columns) > maxColumns {
+		return fmt.Errorf("it has %d columns, and the limit is %d", len(d.Columns), maxColumns)
+	}
+	names := map[string]bool{"time": true, "pad": true}
+	fields := map[int]bool{timeField: true, padField: true}
+	for _, c := range d.Columns {
+		// SQL ignores the case of names, and Protobuf's JSON drops their underscores.
+		name := strings.ToLower(strings.ReplaceAll(c.Name, "_", ""))
+		_, known := memoryKinds[c.Kind]
+		switch {
+		case !identifier.MatchString(c.Name):
+			return fmt.Errorf("%q cannot name a column: %s", c.Name, identifierRule)
+		case names[name]:
+			return fmt.Errorf("the name %s is too close to time, pad or another column's: choose another", c.Name)
+		case !known:
+			return fmt.Errorf("column %s has the kind %q: use text, int, decimal or ints", c.Name, c.Kind)
+		case c.Decimals < 0 || c.Decimals > table.MaxDecimals || c.Decimals > 0 && c.Kind != Decimal:
+			return fmt.Errorf("column %s has %d decimals: only a decimal has any, and at most %d",
+				c.Name, c.Decimals, table.MaxDecimals)
+		case c.Field < 1 || c.Field > maxField || fields[c.Field]:
+			return fmt.Errorf("column %s has the field number %d: choose one of its own from 2 to %d, other than %d",
+				c.Name, c.Field, maxField, padField)
+		}
+		names[name] = true
+		fields[c.Field] = true
+	}
+	return nil
+}
+
+func (d *Descriptor) checkKey() error {
+	switch {
+	case len(d.Key) == 0:
+		return errors.New("it has no key: name the text column that holds the sensor's id")
+	case d.Order[0] != d.Key[0]:
+		return fmt.Errorf("its order must start with %s, as its key does", d.Key[0])
+	}
+	for _, i := range d.Indexes(d.Key) {
+		if i >= 0 && d.Columns[i].Private {
+			return fmt.Errorf("the key would send the private column %s: leave it out", d.Columns[i].Name)
+		}
+	}
+	return errors.Join(d.requireColumns("key", Text, d.Key...), d.requireColumns("order", Text, d.Order...))
+}
+
+// requireColumns fails unless the columns that some part of the descriptor names exist and have some kind.
+func (d *Descriptor) requireColumns(part string, kind Kind, names ...string) error {
+	for _, name := range names {
+		if i := d.Index(name); i < 0 || d.Columns[i].Kind != kind {
+			return fmt.Errorf("its %s names %q: name a column of the kind %s", part, name, kind)
+		}
+	}
+	return nil
+}
+
+func (d *Descriptor) checkSensors() error {
+	if d.Delay.MinMS < 0 || d.Delay.MaxMS < d.Delay.MinMS || d.Delay.MaxMS > maxDelayMS {
+		return fmt.Errorf("its delay must be a range within 0 to %d ms", maxDelayMS)
+	}
+	if d.Moving != nil {
+		return d.checkMoving()
+	}
+	listed := map[string]bool{}
+	for _, sensor := range d.Sensors {
+		switch {
+		case listed[sensor.ID] || !utf8.ValidString(sensor.ID):
+			return fmt.Errorf("the sensor %q is listed twice, or its id is not UTF-8", sensor.ID)
+		case !geo.Point(sensor.At).Valid():
+			return fmt.Errorf("the sensor %q is at no place on Earth: give degrees", sensor.ID)
+		}
+		listed[sensor.ID] = true
+	}
+	rule := d.Partition
+	switch {
+	case rule.Count != 0 || len(rule.Groups) > maxPartitions || (rule.Column == "") != (len(rule.Groups) == 0):
+		return errors.New("listed sensors are partitioned by a column and its groups, or by neither")
+	case rule.Column != "":
+		return d.requireColumns("partition rule", Text, rule.Column)
+	}
+	return nil
+}
+
+func (d *Descriptor) checkMoving() error {
+	rule := d.Partition
+	switch {
+	case len(d.Sensors) > 0 || len(rule.Groups) > 0:
+		return errors.New("moving sensors are neither listed nor grouped: leave those out")
+	case rule.Count < 1 || rule.Count > maxPartitions:
+		return fmt.Errorf("its count of partitions must be from 1 to %d", maxPartitions)
+	}
+	err := d.requireColumns("position", Decimal, d.Moving.Lat, d.Moving.Lon)
+	if rule.Column != "" {
+		err = errors.Join(err, d.requireColumns("partition rule", Int, rule.Column))
+	}
+	return err
+}

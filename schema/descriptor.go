@@ -1,0 +1,177 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Descriptor says all that tracekit needs to know of a table to store, hash,
+// filter, partition and encode its rows. Every table starts with a column
+// named time, which is not listed.
+type Descriptor struct {
+	// Table is set by the Manifest's methods that return descriptors.
+	Table Table `json:"-"`
+	// Name is the table's folder in a dataset.
+	Name    string   `json:"name"`
+	Columns []Column `json:"columns"`
+	// Key names the text columns that make a message's key, joined by slashes. The first holds the sensor's id.
+	Key []string `json:"key"`
+	// Order names the text columns that order the rows of one instant, starting with the id. The default is Key.
+	Order []string `json:"order"`
+	// Repeats allows rows that are equal in time and in Order.
+	Repeats bool `json:"repeats,omitempty"`
+
+	// Sensors lists the sensors, if they stand still.
+	Sensors []Sensor `json:"sensors,omitempty"`
+	// Moving is nil unless the sensors are vehicles. These are not listed, and each lap of a replay has new ones.
+	Moving *Moving `json:"moving,omitempty"`
+
+	// Topic is where a replay sends the rows. The default is Name.
+	Topic string `json:"topic"`
+	// Record names the Avro record and the Protobuf message. The default is Name.
+	Record    string    `json:"record"`
+	Partition Partition `json:"partition,omitzero"`
+	Delay     Delay     `json:"delay,omitzero"`
+}
+
+// Column describes one column of a table.
+type Column struct {
+	Name string `json:"name"`
+	Kind Kind   `json:"kind"`
+	// Decimals is how many a Decimal keeps, from 0 to 7.
+	Decimals int `json:"decimals,omitempty"`
+	// Private columns are stored, but never sent.
+	Private bool `json:"private,omitempty"`
+	// Field is the column's field number in Protobuf. The default is the next free one after the column before.
+	Field int `json:"field"`
+}
+
+// Kind is the type of a column's values.
+type Kind string
+
+// The kinds of column, with the Go type that a [Row] holds for each.
+const (
+	Text    Kind = "text"    // string, in UTF-8
+	Int     Kind = "int"     // int32
+	Decimal Kind = "decimal" // float64, of a magnitude below 1e8
+	IntList Kind = "ints"    // []int32, never empty
+)
+
+// The Protobuf field numbers that no column can have.
+const (
+	timeField = 1
+	padField  = 15
+)
+
+// Sensor is a sensor that stands still.
+type Sensor struct {
+	ID string   `json:"id"`
+	At Position `json:"at"`
+	// Lanes, unless it is 0, is the length of every list in the sensor's rows.
+	Lanes int `json:"lanes,omitempty"`
+	// Values has what the sensor can report in Partition.Column, where that is known.
+	Values []string `json:"values,omitempty"`
+}
+
+// Moving names the decimal columns that hold a moving sensor's position, in degrees.
+type Moving struct {
+	Lat string `json:"lat"`
+	Lon string `json:"lon"`
+}
+
+// Partition is a table's rule for a replay that partitions by sensor.
+// Its zero value gives each listed sensor a partition, and all moving ones the same.
+type Partition struct {
+	// Count is the number of partitions for moving sensors. The int Column
+	// picks one of them, or where there is no Column, a hash of the id does.
+	Count  int    `json:"count,omitempty"`
+	Column string `json:"column,omitempty"`
+	// Groups gives each listed sensor several partitions, one for each group of
+	// values of the text Column. A value that is in no group goes to the first.
+	Groups [][]string `json:"groups,omitempty"`
+}
+
+// Delay is the range of the time that a real sensor needs to report.
+type Delay struct {
+	MinMS int64 `json:"min_ms"`
+	MaxMS int64 `json:"max_ms"`
+}
+
+// Index returns the position of a column in Columns, or -1 if there is none of that name.
+func (d *Descriptor) Index(name string) int {
+	return slices.IndexFunc(d.Columns, func(c Column) bool { return c.Name == name })
+}
+
+// Indexes is Index for several columns, such as those of Key.
+func (d *Descriptor) Indexes(names []string) []int {
+	indexes := make([]int, len(names))
+	for i, name := range names {
+		indexes[i] = d.Index(name)
+	}
+	return indexes
+}
+
+// withDefaults returns a copy of the descriptor in which nothing is left to a default.
+func (d *Descriptor) withDefaults(t Table) *Descriptor {
+	full := *d
+	full.Table = t
+	full.Topic = cmp.Or(d.Topic, d.Name)
+	full.Record = cmp.Or(d.Record, d.Name)
+	full.Key = slices.Clone(d.Key)
+	full.Order = slices.Clone(d.Order)
+	if len(d.Order) == 0 {
+		full.Order = full.Key
+	}
+	if d.Moving != nil {
+		full.Moving = new(*d.Moving)
+		full.Partition.Count = cmp.Or(d.Partition.Count, 1)
+	}
+	full.Columns = slices.Clone(d.Columns)
+	next := timeField + 1
+	for i := range full.Columns {
+		if next == padField {
+			next++
+		}
+		full.Columns[i].Field = cmp.Or(d.Columns[i].Field, next)
+		next = full.Columns[i].Field + 1
+	}
+	return &full
+}
+
+// Descriptor returns the descriptor of one of the dataset's tables, or nil if it can have no such table.
+// For a built-in table, it lists the manifest's sensors of that kind.
+func (m *Manifest) Descriptor(t Table) *Descriptor {
+	own := int(t) - int(firstOwnTable)
+	switch {
+	case own >= len(m.Own):
+		return nil
+	case own >= 0:
+		return m.Own[own].withDefaults(t)
+	case m.hasBuiltins():
+		return m.builtin(t)
+	}
+	return nil
+}
+
+// Descriptors returns those of all the tables that the dataset can have.
+// The truth is among them even where it was left out; Tables tells what is stored.
+func (m *Manifest) Descriptors() []*Descriptor {
+	var all []*Descriptor
+	for t := range OwnTable(min(len(m.Own), maxOwnTables)) {
+		if d := m.Descriptor(t); d != nil {
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+// SensorDescriptors returns those of the tables whose rows are messages.
+func (m *Manifest) SensorDescriptors() []*Descriptor {
+	return slices.DeleteFunc(m.Descriptors(), func(d *Descriptor) bool { return d.Table.IsTruth() })
+}
+
+// hasBuiltins is false for a dataset that has tables of its own and no sensor of a built-in kind.
+func (m *Manifest) hasBuiltins() bool {
+	s := &m.Sensors
+	return len(m.Own) == 0 || len(s.Loops)+len(s.Cameras)+len(s.Tolls) > 0 || s.Probes.Sources > 0
+}
