@@ -1,26 +1,14 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/broker/auth"
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
-// errEmpty catches a flag whose value was to come from a command that has failed.
-var errEmpty = errors.New("it is empty")
-
 // nonEmpty makes the function of a flag that takes any text but none.
-func nonEmpty(target *string) func(string) error {
-	return func(value string) error {
-		if value == "" {
-			return errEmpty
-		}
-		*target = value
-		return nil
-	}
-}
+func nonEmpty(target *string) func(string) error { return setting.To(target, setting.NonEmpty) }
 
 // accessFlags returns the adder of the flags that get us into a broker.
 func accessFlags(a *auth.Access) func(*pflag.FlagSet) {

@@ -10,6 +10,7 @@ import (
 	"github.com/tracekit/tracekit/internal/base/loopback"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/broker/embedded"
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
 func brokerCommand(out *console) *cobra.Command {
@@ -41,6 +42,6 @@ func brokerCommand(out *console) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:9092", "serve at `HOST:PORT`; port 0 picks a free one")
-	cmd.Flags().Var(parsed(&memory, parseBytes, "SIZE", "512MB"), "memory", "delete the oldest messages beyond this")
+	cmd.Flags().Var(parsed(&memory, setting.Bytes, "SIZE", "512MB"), "memory", "delete the oldest messages beyond this")
 	return cmd
 }

@@ -2,16 +2,18 @@ package main
 
 import (
 	"context"
-	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
+	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/demo"
+	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -28,15 +30,20 @@ func demoCommand(out *console) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			kept := dir != ""
 			if !kept {
-				if dir, err = os.MkdirTemp("", "tracekit-demo-"); err != nil {
+				dir, err = os.MkdirTemp("", "tracekit-demo-")
+				if err != nil {
 					return err
 				}
 				defer os.RemoveAll(dir)
 			}
-			if live {
-				return runLiveDemo(cmd.Context(), out, dir, listen)
+			folder, err := demo.Unpack(dir)
+			if err != nil {
+				return err
 			}
-			return runDemo(cmd.Context(), out, dir, kept)
+			if live {
+				return runLiveDemo(cmd.Context(), out, folder, listen)
+			}
+			return runDemo(cmd.Context(), out, folder, kept)
 		},
 	}
 	cmd.Flags().StringVarP(&dir, "output", "o", "", "keep the scenario, its sensors file and the dataset in `DIR`")
@@ -45,18 +52,15 @@ func demoCommand(out *console) *cobra.Command {
 	return cmd
 }
 
-func runDemo(ctx context.Context, out *console, dir string, kept bool) error {
-	folder, err := demo.Unpack(dir)
-	if err != nil {
-		return err
-	}
+func runDemo(ctx context.Context, out *console, folder demo.Folder, kept bool) error {
 	out.print("1. Capture ten minutes of a motorway with a junction, trucks and a queue at road works.\n")
 	dataset, bundled, err := folder.Capture(ctx, out.captureProgress)
 	if err != nil {
 		return err
 	}
 	if bundled {
-		out.print("  SUMO is not installed, so this is a bundled capture of that scenario.\n  To run it yourself: pip install eclipse-sumo\n")
+		out.print("  SUMO is not installed, so this is a bundled capture of that scenario.\n" +
+			"  To run it yourself: pip install eclipse-sumo\n")
 	}
 	printTables(out, dataset.Manifest())
 	out.print("\n  digest %s", dataset.Manifest().Digest)
@@ -77,16 +81,39 @@ func runDemo(ctx context.Context, out *console, dir string, kept bool) error {
 	return nil
 }
 
+// runLiveDemo needs no SUMO, since it plays the bundled capture.
+func runLiveDemo(ctx context.Context, out *console, folder demo.Folder, listen string) error {
+	listener, err := twin.Listen(ctx, listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	url := pageURL(listener)
+	ready := func() {
+		out.print("A twin of the demo's motorway, at ten times real time, until Ctrl-C:\n\n  %s\n", url)
+		if out.terminal {
+			browser.Stdout, browser.Stderr = io.Discard, io.Discard
+			go func() { _ = browser.OpenURL(url) }() // Without a browser, the address above will do.
+		}
+	}
+	return folder.Live(ctx, func(ctx context.Context, c twin.Config) error {
+		c.Listener = listener
+		c.Ready = ready
+		return runTwin(ctx, out, c, false)
+	})
+}
+
 func printRoundTrip(out *console, sent replay.Summary, received map[string]demo.Received) error {
-	rows, whole := [][]string{{"topic", "partitions", "sent", "received"}}, true
+	rows := [][]string{{"topic", "partitions", "sent", "received"}}
 	for _, topic := range sent.Topics {
-		got := received[topic.Name]
-		rows = append(rows, []string{topic.Name, words.Number(len(topic.Partitions)), words.Number(topic.Sent), words.Number(got.Messages)})
-		whole = whole && got.Messages == topic.Sent && got.Bytes == topic.Bytes
+		rows = append(rows, []string{
+			topic.Name, words.Number(len(topic.Partitions)),
+			words.Number(topic.Sent), words.Number(received[topic.Name].Messages),
+		})
 	}
 	out.printTable("lrrr", rows)
-	if !whole {
-		return errors.New("what came back differs from what was sent: please report this as a fault in tracekit")
+	if err := demo.Compare(sent, received); err != nil {
+		return err
 	}
 	out.print("\n  All %s came back. The last of each topic:\n", words.Count(sent.Sent, "message"))
 	for _, topic := range sent.Topics {
@@ -108,7 +135,8 @@ func printNextSteps(out *console, folder demo.Folder, kept, bundled bool) {
 	out.print("  tracekit demo --live")
 	if !bundled {
 		out.print("  tracekit capture %s --sensors %s --seed 2 -o %s",
-			shellWord(folder.Scenario()), shellWord(folder.Sensors()), shellWord(filepath.Join(string(folder), "seed-2")))
+			shellWord(folder.Scenario()), shellWord(folder.Sensors()),
+			shellWord(filepath.Join(string(folder), "seed-2")))
 	}
 }
 

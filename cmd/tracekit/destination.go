@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/pflag"
@@ -11,8 +10,8 @@ import (
 	"github.com/tracekit/tracekit/internal/broker"
 	_ "github.com/tracekit/tracekit/internal/broker/all" // This registers the brokers.
 	"github.com/tracekit/tracekit/internal/broker/auth"
+	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/replay"
-	"github.com/tracekit/tracekit/replay/kafka"
 )
 
 // destination holds the flags that say where messages go, and how.
@@ -29,48 +28,12 @@ func newDestination(out *console) destination {
 	return destination{out: out, settings: broker.Settings{Access: new(auth.Access), Note: out.note, Warn: out.warn}}
 }
 
-func addressFlag(target *string) pflag.Value { return parsed(target, parseAddress, "BROKER", "") }
-
-func parseAddress(text string) (string, error) {
-	if text == "" {
-		return "", errEmpty
-	}
-	return text, nil
-}
-
-func (d *destination) brokerFlags(flags *pflag.FlagSet) {
-	flags.Var(addressFlag(&d.address), "to", broker.AddressForms()+"HOST; - prints JSON lines")
-	d.tuningFlags(flags)
-	d.accessFlags(flags)
-}
+func addressFlag(target *string) pflag.Value { return parsed(target, setting.NonEmpty, "BROKER", "") }
 
 func (d *destination) accessFlags(flags *pflag.FlagSet) { accessFlags(d.settings.Access)(flags) }
 
 func (d *destination) tuningFlags(flags *pflag.FlagSet) {
-	s := &d.settings
-	flags.Func("compression",
-		"`CODEC`: none (default), gzip, snappy, lz4 or zstd, with an optional :LEVEL; Pulsar has zlib for gzip",
-		nonEmpty(&s.Compression))
-	flags.Func("acks", "`WHO` must acknowledge: all (default), 1 or 0", nonEmpty(&s.Acks))
-	flags.Func("linger", "wait this `TIME` for a fuller batch (default 0)", optional(&s.Linger, parseLinger))
-	flags.Func("batch-bytes",
-		fmt.Sprintf("largest batch before compression, in `BYTES` (default %d)", kafka.DefaultBatchBytes),
-		optional(&s.BatchBytes, parseBytes))
-	flags.Func("request-bytes", "largest request to a Kafka broker, in `BYTES` (default 100MiB)",
-		optional(&s.RequestBytes, parseBytes))
-	flags.Var(parsed(&s.Connections, parseCount, "N", ""), "connections",
-		"to each broker, for the batches path (default 1; at --rate max, one a core up to 4)")
-	flags.StringVar(&s.QoS, "qos", "", "MQTT's quality of service, `LEVEL`: 0, 1 (default) or 2")
-	flags.StringVar(&s.Path, "path", "", "produce by `NAME`: batches (default, where it applies) or records")
-}
-
-// optional makes the function of a flag whose target stays nil unless the flag is given.
-func optional[T any](target **T, parse func(string) (T, error)) func(string) error {
-	return func(text string) error {
-		value, err := parse(text)
-		*target = &value
-		return err
-	}
+	settingFlags(setting.Broker(&d.settings), tuningSettings...)(flags)
 }
 
 func (d *destination) toStdout() bool { return d.broker == nil }

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,30 +10,38 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
-// parsedFlag is a flag whose text a function turns into a value.
-type parsedFlag[T any] struct {
-	target     *T
-	parse      func(string) (T, error)
-	kind, text string
+// flagValue is a flag whose text a function takes in.
+type flagValue struct {
+	set               setting.Setter
+	placeholder, text string
 }
 
-// parsed makes a flag. Help shows kind after its name, and shown as its default.
-func parsed[T any](target *T, parse func(string) (T, error), kind, shown string) pflag.Value {
-	return &parsedFlag[T]{target, parse, kind, shown}
-}
+func (f *flagValue) String() string { return f.text }
+func (f *flagValue) Type() string   { return f.placeholder }
 
-func (f *parsedFlag[T]) String() string { return f.text }
-func (f *parsedFlag[T]) Type() string   { return f.kind }
-
-func (f *parsedFlag[T]) Set(text string) (err error) {
+func (f *flagValue) Set(text string) error {
 	f.text = text
-	*f.target, err = f.parse(text)
-	return err
+	return f.set(text)
 }
 
-func timeFlag(target *time.Duration) pflag.Value { return parsed(target, simtime.Parse, "TIME", "") }
+// parsed makes a flag for a field. The help shows placeholder after its name, and shown as its default.
+func parsed[T any](field *T, parse func(string) (T, error), placeholder, shown string) pflag.Value {
+	return &flagValue{setting.To(field, parse), placeholder, shown}
+}
+
+func timeFlag(field *time.Duration) pflag.Value { return parsed(field, simtime.Parse, "TIME", "") }
+
+// positiveTimeFlag shows the field's present value as the default, unless that is zero.
+func positiveTimeFlag(field *time.Duration) pflag.Value {
+	shown := ""
+	if *field != 0 {
+		shown = field.String()
+	}
+	return parsed(field, setting.PositiveTime, "TIME", shown)
+}
 
 // groupFlags adds flags that the help shows under a title of their own.
 func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)) *pflag.FlagSet {
@@ -52,22 +59,7 @@ func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)
 	return group
 }
 
-// except adds the flags of some adders, but for the named ones.
-func except(names []string, adders ...func(*pflag.FlagSet)) func(*pflag.FlagSet) {
-	return func(flags *pflag.FlagSet) {
-		all := pflag.NewFlagSet("", pflag.ContinueOnError)
-		all.SortFlags = false
-		for _, add := range adders {
-			add(all)
-		}
-		all.VisitAll(func(f *pflag.Flag) {
-			if !slices.Contains(names, f.Name) {
-				flags.AddFlag(f)
-			}
-		})
-	}
-}
-
+// suggestFlag rewords an error about a flag, and suggests a name for one that is unknown.
 func suggestFlag(cmd *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		return fmt.Errorf("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench/relay"
+	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -50,9 +51,9 @@ func relayCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "To", func(flags *pflag.FlagSet) {
 		flags.Var(addressFlag(&to.address), "to", "the broker to republish on")
 		flags.StringVar(&options.TopicPrefix, "topic-prefix", "", "put `TEXT` before each topic's name")
-		flags.Var(parsed(&options.Partitions, parseCount, "N", ""), "partitions", "partitions of new topics (default: 8 for cameras, 10 for probes, else 2)")
-		flags.Var(parsed(&to.settings.Replication, parseCount, "N", ""), "replication", "replicas of new topics (default: the broker's)")
-		flags.Var(parsed(&config.Timeout, positiveTime, "TIME", replay.DefaultTimeout.String()), "timeout", "give up when a message stays unacknowledged this long")
+		flags.Var(parsed(&options.Partitions, setting.Count, "N", ""), "partitions", "partitions of new topics (default: 8 for cameras, 10 for probes, else 2)")
+		flags.Var(parsed(&to.settings.Replication, setting.Count, "N", ""), "replication", "replicas of new topics (default: the broker's)")
+		flags.Var(parsed(&config.Timeout, setting.PositiveTime, "TIME", replay.DefaultTimeout.String()), "timeout", "give up when a message stays unacknowledged this long")
 	}, to.tuningFlags, to.accessFlags)
 	return cmd
 }

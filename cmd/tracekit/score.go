@@ -1,18 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/internal/twin/score"
@@ -21,7 +18,8 @@ import (
 )
 
 func scoreCommand(out *console) *cobra.Command {
-	from, in := newDestination(out), newDatasetArg(out)
+	from := newDestination(out)
+	in := newDatasetArg(out)
 	settings := score.Settings{Timeout: twin.DefaultTimeout, Tolerance: score.DefaultTolerance, Warn: out.warn}
 	var areas, topic, prefix string
 	var asJSON bool
@@ -35,17 +33,21 @@ func scoreCommand(out *console) *cobra.Command {
 			if len(args) != 2 || areas == "" {
 				return errors.New("name a dataset, the events, and the areas with --geofences FILE")
 			}
-			if err := (replay.Options{Begin: settings.Begin, End: settings.End}).Check(); err != nil {
+			span := replay.Options{Begin: settings.Begin, End: settings.End}
+			if err := span.Check(); err != nil {
 				return err
 			}
-			from.address = args[1]
 			return wire.CheckTopic(prefix + topic)
 		},
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) (err error) {
-			if settings.Areas, err = geofence.Read(areas); err != nil {
+			settings.Areas, err = geofence.Read(areas)
+			if err != nil {
 				return err
 			}
-			events, err := readEvents(cmd.Context(), &from, prefix+topic)
+			source := score.Source{
+				Name: cmd.Flags().Arg(1), Stdin: os.Stdin, Broker: from.settings, Topic: prefix + topic,
+			}
+			events, err := source.Read(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -62,9 +64,10 @@ func scoreCommand(out *console) *cobra.Command {
 	}
 	groupFlags(cmd, "Scoring", func(flags *pflag.FlagSet) {
 		geofenceFlags(flags, &areas, &settings.Timeout)
-		flags.Var(parsed(&settings.Tolerance, positiveTime, "TIME", score.DefaultTolerance.String()), "tolerance", "how far from a true event a right one may be")
-		flags.Var(timeFlag(&settings.Begin), "begin", "score what comes after this simulation time: 32400, 9h or 09:00")
-		flags.Var(parsed(&settings.End, positiveTime, "TIME", ""), "end", "and up to this one")
+		flags.Var(positiveTimeFlag(&settings.Tolerance), "tolerance", "how far from a true event a right one may be")
+		flags.Var(timeFlag(&settings.Begin), "begin",
+			"score what comes after this simulation time: 32400, 9h or 09:00")
+		flags.Var(positiveTimeFlag(&settings.End), "end", "and up to this one")
 		flags.BoolVar(&asJSON, "json", false, "print the score as JSON")
 	}, in.flags)
 	groupFlags(cmd, "Events from a broker", func(flags *pflag.FlagSet) {
@@ -74,43 +77,26 @@ func scoreCommand(out *console) *cobra.Command {
 	return cmd
 }
 
-// readEvents takes an argument for a broker if it has a colon and names no file.
-func readEvents(ctx context.Context, from *destination, topic string) (*score.Events, error) {
-	if from.address == "-" {
-		return score.ReadLines(os.Stdin)
-	}
-	file, err := os.Open(from.address)
-	if err == nil {
-		defer file.Close()
-		return score.ReadLines(file)
-	}
-	if !strings.Contains(from.address, ":") {
-		return nil, fmt.Errorf("cannot read the events (%w): name a file of JSON lines, or a broker's HOST:PORT", err)
-	}
-	if kind, err := broker.KindOf(from.address); err == nil && kind.SaveCommand != nil {
-		return nil, usage(fmt.Errorf("%s keeps no events: save them with %s while the twin runs, and score that file",
-			kind.Name, kind.SaveCommand(topic)))
-	}
-	if err := from.resolve(&replay.Options{}); err != nil {
-		return nil, err
-	}
-	return score.ReadTopic(ctx, from.broker, topic)
-}
-
 func printScore(out *console, s *score.Score, asJSON bool) error {
 	switch {
 	case s.True == 0:
-		out.warn("no probe enters any area: check that the areas lie on the dataset's roads, and any --begin and --end")
+		out.warn("no probe enters any area: check that the areas lie on the dataset's roads, " +
+			"and any --begin and --end")
 	case s.Matched == 0 && s.Reported > 0:
-		out.warn("no event matches: they need the dataset's own times and ids, so replay without --event-time, --pseudonymize or --multiply")
+		out.warn("no event matches: they need the dataset's own times and ids, " +
+			"so replay without --event-time, --pseudonymize or --multiply")
 	}
 	if asJSON {
 		return out.printJSON(s)
 	}
 	rows := [][]string{
-		{"precision", words.Share(s.Precision), fmt.Sprintf("%s of %s are right", words.Number(s.Matched), words.Count(s.Reported, "reported event"))},
-		{"recall", words.Share(s.Recall), fmt.Sprintf("%s of %s were reported", words.Number(s.Matched), words.Count(s.True, "true event"))},
-		{"timing error", fmt.Sprintf("%.2f s", s.Timing.MeanAbs), fmt.Sprintf("on average; p95 %g s, at most %g s, bias %+.2f s", s.Timing.P95Abs, s.Timing.MaxAbs, s.Timing.Mean)},
+		{"precision", words.Share(s.Precision),
+			fmt.Sprintf("%s of %s are right", words.Number(s.Matched), words.Count(s.Reported, "reported event"))},
+		{"recall", words.Share(s.Recall),
+			fmt.Sprintf("%s of %s were reported", words.Number(s.Matched), words.Count(s.True, "true event"))},
+		{"timing error", fmt.Sprintf("%.2f s", s.Timing.MeanAbs),
+			fmt.Sprintf("on average; p95 %g s, at most %g s, bias %+.2f s",
+				s.Timing.P95Abs, s.Timing.MaxAbs, s.Timing.Mean)},
 	}
 	if s.Matched == 0 {
 		rows = rows[:2]

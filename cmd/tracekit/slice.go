@@ -6,6 +6,7 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
 func sliceCommand(out *console) *cobra.Command {
@@ -35,8 +36,8 @@ func sliceCommand(out *console) *cobra.Command {
 	flags := cmd.Flags()
 	folderFlags(flags, &dir, &options.Force)
 	flags.Var(timeFlag(&options.Begin), "begin", "keep what comes after this simulation time")
-	flags.Var(parsed(&options.End, positiveTime, "TIME", ""), "end", "and up to this one")
-	choiceFlags(flags, &options.Only, &options.Box)
+	flags.Var(positiveTimeFlag(&options.End), "end", "and up to this one")
+	settingFlags(setting.Selection(&options.Only, &options.Box), "only", "bbox")(flags)
 	flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the truth out; otherwise it is cut by time alone")
 	in.flags(flags)
 	return cmd

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
@@ -46,14 +47,22 @@ type topicJSON struct {
 
 func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 	j := &summaryJSON{
-		DryRun: s.options.DryRun, Sent: sum.Sent, Earlier: sum.Earlier, Dropped: sum.Dropped, Duplicated: sum.Duplicated, Late: sum.Late,
-		Bytes: sum.Bytes, Seconds: sum.Elapsed.Seconds(), MessagesPerSecond: perSecond(sum.Sent, sum.Elapsed), KeptUp: sum.Lateness.KeptUp(),
+		DryRun:            s.options.DryRun,
+		Sent:              sum.Sent,
+		Earlier:           sum.Earlier,
+		Dropped:           sum.Dropped,
+		Duplicated:        sum.Duplicated,
+		Late:              sum.Late,
+		Bytes:             sum.Bytes,
+		Seconds:           sum.Elapsed.Seconds(),
+		MessagesPerSecond: perSecond(sum.Sent, sum.Elapsed),
+		KeptUp:            sum.Lateness.KeptUp(),
+		ThrottledSeconds:  broker.Throttled(s.to.sink).Seconds(),
 	}
-	if s.acknowledges() {
+	j.Path, _ = broker.Path(s.to.sink)
+	if s.to.acknowledges() {
 		j.Acknowledged = sum.Acknowledged
 	}
-	j.Path, _ = broker.Path(s.sink)
-	j.ThrottledSeconds = broker.Throttled(s.sink).Seconds()
 	if !j.DryRun {
 		j.InDoubt = j.Sent - j.Acknowledged
 	}
@@ -67,54 +76,75 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 }
 
 func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
-	out, o, j := s.out, &s.options, s.summaryJSON(sum)
 	defer s.warnIfBehind(sum)
+	out := s.out
+	j := s.summaryJSON(sum)
 	if asJSON {
 		return out.printJSON(j)
 	}
 	amount := fmt.Sprintf("%s (%s)", words.Count(sum.Sent, "message"), words.Bytes(sum.Bytes))
+	rate := words.Number(j.MessagesPerSecond)
 	switch {
 	case sum.Sent == 0 && sum.Earlier > 0 && sum.Finished:
-		out.print("Nothing is left to send: earlier runs of %q committed %s.", o.Resume, words.Count(sum.Earlier, "message"))
+		out.print("Nothing is left to send: earlier runs of %q committed %s.",
+			s.options.Resume, words.Count(sum.Earlier, "message"))
 		return nil
-	case !o.DryRun:
-		out.print("Sent %s in %s: %s a second.\n", amount, brief(sum.Elapsed), words.Number(j.MessagesPerSecond))
+	case !s.options.DryRun:
+		out.print("Sent %s in %s: %s a second.\n", amount, brief(sum.Elapsed), rate)
 	case sum.Elapsed == 0:
 		out.print("Would send %s, in a duration that the broker decides.\n", amount)
 	default:
-		out.print("Would send %s, in a duration of %s: %s a second.\n", amount, brief(sum.Elapsed), words.Number(j.MessagesPerSecond))
+		out.print("Would send %s, in a duration of %s: %s a second.\n", amount, brief(sum.Elapsed), rate)
 	}
 	rows := [][]string{{"topic", "partitions", "messages", "bytes"}}
-	for _, topic := range j.Topics {
-		rows = append(rows, []string{topic.Name, words.Number(topic.Partitions), words.Number(topic.Sent), words.Bytes(topic.Bytes)})
+	for _, t := range j.Topics {
+		rows = append(rows, []string{t.Name, words.Number(t.Partitions), words.Number(t.Sent), words.Bytes(t.Bytes)})
 	}
 	out.printTable("lrrr", rows)
+	if lines := s.summaryNotes(sum, j); len(lines) > 0 {
+		out.print("\n%s", strings.Join(lines, "\n"))
+	}
+	return nil
+}
 
-	gap := "\n"
-	line := func(holds bool, format string, args ...any) {
-		if holds {
-			out.print(gap+format, args...)
-			gap = ""
+// summaryNotes returns the sentences that follow the table of topics.
+func (s *sending) summaryNotes(sum replay.Summary, j *summaryJSON) []string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	if l := sum.Lateness; l != nil {
+		add("Messages left late by: p50 %s, p99 %s, max %s.", brief(l.P50), brief(l.P99), brief(l.Max))
+	}
+	if _, path := broker.Path(s.to.sink); path != "" {
+		add("Path: %s.", path)
+	}
+	if throttled := broker.Throttled(s.to.sink); throttled > 0 {
+		add("Throttled by the brokers' quotas for %s.", brief(throttled))
+	}
+	if o := s.options; o.Drop+o.Duplicate+o.Late > 0 {
+		add("Faults: %s dropped, %s duplicated, %s late.",
+			words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
+	}
+	if sum.OneLapOnly {
+		add("That is one lap, of ever more.")
+	}
+	if sum.Earlier > 0 {
+		add("Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))
+	}
+	if j.InDoubt > 0 {
+		add("%s acknowledged, %s in doubt.", words.Number(j.Acknowledged), words.Number(j.InDoubt))
+		if !s.to.acknowledges() {
+			add("Under --acks 0 or --qos 0 the broker acknowledges nothing.")
 		}
 	}
-	if l := sum.Lateness; l != nil {
-		line(true, "Messages left late by: p50 %s, p99 %s, max %s.", brief(l.P50), brief(l.P99), brief(l.Max))
-	}
-	_, path := broker.Path(s.sink)
-	line(path != "", "Path: %s.", path)
-	line(j.ThrottledSeconds > 0, "Throttled by the brokers' quotas for %s.", brief(time.Duration(j.ThrottledSeconds*float64(time.Second))))
-	line(o.Drop+o.Duplicate+o.Late > 0, "Faults: %s dropped, %s duplicated, %s late.", words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
-	line(sum.OneLapOnly, "That is one lap, of ever more.")
-	line(sum.Earlier > 0, "Resumed after the %s of earlier runs.", words.Count(sum.Earlier, "message"))
-	line(j.InDoubt > 0, "%s acknowledged, %s in doubt.", words.Number(j.Acknowledged), words.Number(j.InDoubt))
-	line(j.InDoubt > 0 && !s.acknowledges(), "Under --acks 0 or --qos 0 the broker acknowledges nothing.")
-	return nil
+	return lines
 }
 
 func (s *sending) warnIfBehind(sum replay.Summary) {
 	if sum.Lateness.KeptUp() {
 		return
 	}
-	s.out.warn(fmt.Sprintf("the sender could not keep up with --rate %s: messages left up to %s late, and it spent %s of %s waiting for the destination; lower the rate, or split the work with --shard",
-		s.options.Rate, brief(sum.Lateness.Max), brief(sum.Waited), brief(max(sum.Elapsed, sum.Waited, time.Microsecond))))
+	elapsed := max(sum.Elapsed, sum.Waited, time.Microsecond)
+	s.out.warn(fmt.Sprintf("the sender could not keep up with --rate %s: messages left up to %s late, "+
+		"and it spent %s of %s waiting for the destination; lower the rate, or split the work with --shard",
+		s.options.Rate, brief(sum.Lateness.Max), brief(sum.Waited), brief(elapsed)))
 }

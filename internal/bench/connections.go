@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/relay"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
@@ -184,7 +185,7 @@ func (c *connections) subscribe(ctx context.Context) error {
 	for i := range c.config.Subscribers {
 		name := fmt.Sprintf("%ssubscriber-%d", c.config.Options.TopicPrefix, i+1)
 		reader := c.tally.addReader(result.Reader{Name: name, Whole: []int32{c.stamper.shard}})
-		if c.config.Consumers == PerTopic {
+		if c.config.Consumers == plan.PerTopic {
 			for index, topic := range c.topics {
 				subscriptions = append(subscriptions, c.tally.subscription(reader, index, []string{topic}, c.fail))
 			}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/wire"
@@ -52,13 +53,19 @@ func (c Measuring) topics() []string {
 	return slices.Compact(slices.Sorted(slices.Values(c.Topics)))
 }
 
-// Check returns what is wrong with the topics' names.
-func (c Measuring) Check() error {
+// check refuses what the brokers cannot do.
+func (c Measuring) check() error {
+	if c.FromStart && !broker.Queues(c.From) { // A queue is read from its start in any case.
+		if err := c.From.Kind().Require(broker.FromStart); err != nil {
+			return err
+		}
+	}
 	for _, topic := range c.topics() {
-		for _, prefix := range []string{c.Prefix, c.SenderPrefix} {
-			if err := wire.CheckTopic(prefix + topic); err != nil {
-				return err
-			}
+		if err := c.From.Kind().CheckTopic(c.Prefix + topic); err != nil {
+			return broker.Misuse(err)
+		}
+		if err := c.Sender.Kind().CheckTopic(c.SenderPrefix + topic); err != nil {
+			return broker.Misuse(err)
 		}
 	}
 	return nil
@@ -99,6 +106,9 @@ func newMeasurer(c Measuring) *measurer {
 
 // Measure reads one stamped run until its senders have ended and nothing more comes.
 func Measure(ctx context.Context, c Measuring) (*result.Result, error) {
+	if err := c.check(); err != nil {
+		return nil, err
+	}
 	m := newMeasurer(c)
 	r := newResult()
 	var topics []string
@@ -285,7 +295,7 @@ func (m *measurer) over(received int64, began time.Time) bool {
 	}
 	complete := m.shards > 0 && len(m.ended) == m.shards && received >= sent
 	quiet := time.Since(slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare))
-	return quiet > cmp.Or(m.config.Drain, DefaultDrain) || complete && quiet > 5*duplicateWait
+	return quiet > cmp.Or(m.config.Drain, plan.DefaultDrain) || complete && quiet > 5*duplicateWait
 }
 
 // finish completes the result, given why the reading has stopped.

@@ -14,17 +14,13 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
 const (
-	// DefaultDrain is long enough for a Kafka cluster to choose a new leader.
-	DefaultDrain = 10 * time.Second
-	// PerTopic is the number of consumers that gives each topic one of its own.
-	PerTopic = -1
-
 	maxConnections = 10_000
 	maxSplit       = 64
 	// duplicateWait is how long a duplicate has to show up, once all else is in.
@@ -149,7 +145,7 @@ func drain(running context.Context, c Config, t *tally, sender *result.Sender) {
 			quietSince = active
 		}
 		quiet := time.Since(quietSince)
-		if quiet > cmp.Or(c.Drain, DefaultDrain) {
+		if quiet > cmp.Or(c.Drain, plan.DefaultDrain) {
 			return
 		}
 		if quiet > duplicateWait && deliveries >= wantDeliveries && t.distinct() >= wantDistinct {

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/replay"
@@ -24,7 +25,7 @@ func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
 		"publishers":  {Publishers: 7},
 		"subscribers": {Subscribers: 3},
 		"group":       {Consumers: 3, Subscribers: 2},
-		"per topic":   {Consumers: PerTopic},
+		"per topic":   {Consumers: plan.PerTopic},
 		"split":       {Split: 3},
 		"via":         {Publishers: 2},
 		"round-robin": {Publishers: 2, Options: replay.Options{Partitioner: replay.RoundRobin}},
@@ -34,7 +35,7 @@ func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
 			c.Source = dataset
 			c.To = embeddedBroker(t)
 			c.Options.Rate = rate("300x")
-			c.Warmup = AutomaticWarmup
+			c.Warmup = plan.AutomaticWarmup
 			if name == "via" {
 				c.Via = embeddedBroker(t)
 			}
@@ -163,7 +164,7 @@ func TestAnInterruptedRunLosesNothing(t *testing.T) {
 func TestAShortRunAtMaxIsMeasured(t *testing.T) {
 	o := replay.Options{Rate: rate("max"), Messages: 100}
 	source := synthetic(1, &o)
-	r := must(Run(t.Context(), Config{Source: source, Options: o, To: embeddedBroker(t), Warmup: AutomaticWarmup}))
+	r := must(Run(t.Context(), Config{Source: source, Options: o, To: embeddedBroker(t), Warmup: plan.AutomaticWarmup}))
 	if r.Measured != 90 {
 		t.Errorf("%d of 100 were measured", r.Measured)
 	}

@@ -25,7 +25,7 @@ func TestFindMax(t *testing.T) {
 	bound := must(result.ParseBound("p50:10ms"))
 	for _, capacity := range []int64{0, 1, 7, 999, 1000, 123_456, 2e9} {
 		steps := 0
-		s := must(FindMax(bound, 1000, func(rate int64) (*result.Result, error) {
+		s := must(findMax(bound, 1000, func(rate int64) (*result.Result, error) {
 			steps++
 			return runAt(rate, capacity), nil
 		}))

@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
-
-// AutomaticWarmup lasts two seconds, or a tenth of the run if that is less.
-const AutomaticWarmup time.Duration = -1
 
 // warmup says which of a run's first messages go unmeasured.
 type warmup struct {
@@ -35,7 +33,7 @@ func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options, unlim
 	switch length {
 	case 0:
 		w.over = true
-	case AutomaticWarmup:
+	case plan.AutomaticWarmup:
 		w.automatic = true
 		w.length = min(2*time.Second, cmp.Or(o.Duration, time.Hour)/10)
 	}

@@ -54,8 +54,12 @@ func unpack(name, dir string) error {
 
 // Capture runs the scenario. Where SUMO is not installed, it returns the
 // bundled capture of the same scenario, and true.
-func (f Folder) Capture(ctx context.Context, progress func(capture.Progress)) (dataset *datasets.Dataset, bundled bool, err error) {
-	dataset, err = capture.Run(ctx, capture.Options{Scenario: f.Scenario(), Sensors: f.Sensors(), Output: f.Dataset(), Progress: progress})
+func (f Folder) Capture(
+	ctx context.Context, progress func(capture.Progress),
+) (dataset *datasets.Dataset, bundled bool, err error) {
+	dataset, err = capture.Run(ctx, capture.Options{
+		Scenario: f.Scenario(), Sensors: f.Sensors(), Output: f.Dataset(), Progress: progress,
+	})
 	if !errors.Is(err, capture.ErrNoSUMO) {
 		return dataset, false, err
 	}

@@ -2,14 +2,12 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/broker/embedded"
-	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/internal/twin"
-	"github.com/tracekit/tracekit/internal/twin/geofence"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -19,33 +17,43 @@ const (
 	queueBegins = 4 * time.Minute
 )
 
-// Live replays the bundled dataset onto an embedded broker, lap after lap, and
-// returns a twin's settings for it. fail is told if the replay ends; done ends it.
-func (f Folder) Live(ctx context.Context, fail func(error)) (c twin.Config, done func(), err error) {
-	c = twin.Config{Margin: twin.DefaultMargin, Timeout: twin.DefaultTimeout}
+// Live replays the bundled dataset onto an embedded broker, lap after lap, for as long as runTwin runs.
+// runTwin gets the settings of a twin for that broker, and a context that ends if the replay fails.
+func (f Folder) Live(ctx context.Context, runTwin func(context.Context, twin.Config) error) error {
 	dataset, err := f.Bundled()
 	if err != nil {
-		return c, nil, err
+		return err
 	}
-	if c.Areas, err = geofence.Read(filepath.Join(string(f), "areas.geojson")); err != nil {
-		return c, nil, err
-	}
-	b, err := embedded.Start("127.0.0.1:0", liveMemory)
+	defer dataset.Close()
+	rate, err := replay.ParseRate("10x")
 	if err != nil {
-		return c, nil, err
+		return err
 	}
-	c.Broker, c.Manifest = kafka.Config{Brokers: b.Address()}, dataset.Manifest()
-	sink, err := c.Broker.Publisher(ctx)
+	c := twin.Config{Margin: twin.DefaultMargin, Timeout: twin.DefaultTimeout, Manifest: dataset.Manifest()}
+	if err := c.ReadGeofences(filepath.Join(string(f), "areas.geojson")); err != nil {
+		return err
+	}
+	b, sink, stopBroker, err := startBroker(ctx, liveMemory)
 	if err != nil {
-		b.Close()
-		return c, nil, err
+		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var playing sync.WaitGroup
-	playing.Go(func() {
-		rate, _ := replay.ParseRate("10x")
-		_, err := replay.Run(ctx, dataset, sink, replay.Options{Rate: rate, Laps: replay.Forever, Begin: queueBegins})
-		fail(err)
+	defer stopBroker()
+	c.Broker = b
+
+	playing, stop := context.WithCancelCause(ctx)
+	var player sync.WaitGroup
+	defer player.Wait()
+	defer stop(nil)
+	player.Go(func() {
+		options := replay.Options{Rate: rate, Laps: replay.Forever, Begin: queueBegins}
+		_, err := replay.Run(playing, dataset, sink, options)
+		stop(err)
 	})
-	return c, func() { stop(); playing.Wait(); sink.Close(); b.Close() }, nil
+	if err := runTwin(playing, c); err != nil {
+		return err
+	}
+	if cause := context.Cause(playing); !errors.Is(cause, context.Canceled) {
+		return cause
+	}
+	return nil
 }

@@ -21,19 +21,13 @@ const ResultKind = "tracekit result"
 
 var sections = []string{"cases", "matrix", "repeats", "settings", "title"}
 
-// CommandLineOnly names the flags that people may look for among a plan's settings.
-var CommandLineOnly = []string{
-	"dataset", "to", "via", "config", "user", "topic-prefix", "keep-topics", "output", "json", "find-max", "bound",
-	"digest",
-}
-
-// Read reads a plan's file, and has check look at each setting.
-func Read(path string, check func(name, value string) error) (*Plan, error) {
+// Read reads a plan's file, and checks each setting on its own.
+func Read(path string) (*Plan, error) {
 	data, err := textfile.Read(path, "plan", maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := parse(data, check)
+	plan, err := parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -43,12 +37,11 @@ func Read(path string, check func(name, value string) error) (*Plan, error) {
 // parser collects the sections of a file, which may come in any order.
 type parser struct {
 	plan   Plan
-	check  func(name, value string) error
 	shared Values
 	matrix []entry
 }
 
-func parse(data []byte, check func(name, value string) error) (*Plan, error) {
+func parse(data []byte) (*Plan, error) {
 	root, err := textfile.YAML(data)
 	if err != nil {
 		return nil, err
@@ -63,7 +56,7 @@ func parse(data []byte, check func(name, value string) error) (*Plan, error) {
 	if slices.ContainsFunc(top, func(e entry) bool { return e.node.Value == ResultKind }) {
 		return nil, errors.New("it is a result: repeat it with --rerun")
 	}
-	p := &parser{plan: Plan{Repeats: 1}, check: check, shared: Values{}}
+	p := &parser{plan: Plan{Repeats: 1}, shared: Values{}}
 	for _, e := range top {
 		err = errors.Join(err, p.readSection(e))
 	}
@@ -94,9 +87,9 @@ func (p *parser) readSection(e entry) (err error) {
 // explainUnknown says where a key belongs that is no section.
 func (p *parser) explainUnknown(e entry) error {
 	switch {
-	case slices.Contains(CommandLineOnly, e.key):
+	case slices.Contains(commandLineOnly, e.key):
 		return errorAt(e.node, "%s is no part of a plan: give it on the command line", e.key)
-	case p.check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && p.check(e.key, e.node.Value) == nil:
+	case check(e.key, "") == nil || e.node.Kind == yaml.ScalarNode && check(e.key, e.node.Value) == nil:
 		return errorAt(e.node, "%s is a flag: indent it under settings", e.key)
 	}
 	return errorAt(e.node, "a plan has no key %q: %s", e.key, words.Suggest(e.key, sections, "%s"))
@@ -117,7 +110,7 @@ func (p *parser) readValue(name string, n *yaml.Node) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := p.check(name, value); err != nil {
+	if err := check(name, value); err != nil {
 		return "", errorAt(n, "%w", err)
 	}
 	return value, nil

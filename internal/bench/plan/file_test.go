@@ -1,19 +1,11 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 	"testing"
 )
-
-func anyButBad(name, value string) error {
-	if name == "bad" || value == "" || name != "rate" && name != "acks" && name != "pad" {
-		return errors.New("no such setting")
-	}
-	return nil
-}
 
 const somePlan = `title: Two by two
 repeats: 3
@@ -26,7 +18,7 @@ matrix:
 `
 
 func TestCasesAreCrossedWithTheMatrix(t *testing.T) {
-	got, err := parse([]byte(somePlan), anyButBad)
+	got, err := parse([]byte(somePlan))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +51,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"matrx: {}", "did you mean matrix"},
 		{"rate: 1x", "under settings"},
 		{"repeats: 0", "repeats is"},
-		{"settings:\n  bad: 1", "line 2: no such"},
+		{"settings:\n  bad: 1", "line 2: there is no setting"},
 		{"settings: {rate: [1x, 2x]}", "under matrix"},
 		{"settings: {rate: 1x, rate: 2x}", "already defined"},
 		{"settings: {rate: 1,000/s}", "line 1: "},
@@ -70,9 +62,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		{"cases: [{name: a}, {name: a}]", "its own"},
 		{"matrix: {rate: []}", "from 1 to"},
 		{"cases: [{rate: 1x}]\nmatrix: {rate: [2x]}", "keep one"},
-		{"matrix: {rate: " + many + ", pad: " + many + "}", "10,000"},
+		{"matrix: {split: " + many + ", pad: " + many + "}", "10,000"},
 	} {
-		if _, err := parse([]byte(c.text), anyButBad); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := parse([]byte(c.text)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60q gave %v, want %q", c.text, err, c.want)
 		}
 	}
@@ -81,7 +73,7 @@ func TestMistakesAreNamed(t *testing.T) {
 func FuzzPlan(f *testing.F) {
 	f.Add(somePlan)
 	f.Fuzz(func(t *testing.T, text string) {
-		plan, err := parse([]byte(text), anyButBad)
+		plan, err := parse([]byte(text))
 		if err == nil && (len(plan.Cases) == 0 || len(plan.Cases) > MaxRuns || plan.Repeats < 1) {
 			t.Errorf("%+v", plan)
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
 // MaxRuns bounds a plan's cases times its repeats.
@@ -14,6 +16,28 @@ const MaxRuns = 10_000
 // Values are settings as plans and results store them: by the names of their flags, with the text as it was typed.
 // The values of a flag that was given several times are on lines of their own.
 type Values map[string]string
+
+// Record returns setters that also keep their text in v, if it is that of a stored setting.
+func (v Values) Record(setters setting.Setters) setting.Setters {
+	recording := maps.Clone(setters)
+	for name := range NewSettings().Setters() {
+		if set := setters[name]; set != nil {
+			recording[name] = func(text string) error {
+				v.add(name, text)
+				return set(text)
+			}
+		}
+	}
+	return recording
+}
+
+// add keeps the last text of a setting, but all those of "only", which add up.
+func (v Values) add(name, text string) {
+	if name == "only" && v[name] != "" {
+		text = v[name] + "\n" + text
+	}
+	v[name] = text
+}
 
 // Plan is sets of settings to compare.
 type Plan struct {

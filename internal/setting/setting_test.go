@@ -1,0 +1,47 @@
+package setting
+
+import (
+	"testing"
+)
+
+func TestBytes(t *testing.T) {
+	for text, want := range map[string]int{
+		"0": 0, "500": 500, "500 B": 500, "16,384": 16384, "16KiB": 16384, "16ki": 16384, "1.5k": 1500,
+		"1MB": 1e6, "2 GiB": 2 << 30, "9999999gb": 1e15,
+	} {
+		if got, err := Bytes(text); got != want || err != nil {
+			t.Errorf("%q gives %d, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "-1", "1,5MB", "KiB", "1e3", "1 TB"} {
+		if got, err := Bytes(text); err == nil {
+			t.Errorf("%q gives %d", text, got)
+		}
+	}
+}
+
+func TestShare(t *testing.T) {
+	for text, want := range map[string]float64{"0": 0, "7%": 0.07, "0.07": 0.07, "0.1 %": 0.001, "100%": 1} {
+		if got, err := share(text); got != want || err != nil {
+			t.Errorf("%q gives %g, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "1", "101%", "-1%", "NaN"} {
+		if got, err := share(text); err == nil {
+			t.Errorf("%q gives %g", text, got)
+		}
+	}
+}
+
+func TestEveryDefaultCanBeTypedBack(t *testing.T) {
+	o := DefaultOptions()
+	setters := Replay(&o)
+	for name, text := range Defaults {
+		if err := setters[name](text); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if err := o.Check(); err != nil {
+		t.Error(err)
+	}
+}
