@@ -24,6 +24,12 @@ const DefaultSeed = 1
 // DefaultDate is the day that a simulation falls on unless Options.Date names another.
 const DefaultDate = "2020-01-01"
 
+// ErrNoFrames is the cause of the error where the source has no frame between Options.Begin and Options.End.
+var ErrNoFrames = errors.New("no frame")
+
+// ErrNoTruth is the cause of the error where Options.From is a dataset that was made without its truth.
+var ErrNoTruth = errors.New("no truth")
+
 // ErrNoSUMO is the cause of the error where a scenario is to be run and SUMO is not installed.
 var ErrNoSUMO = sumo.ErrNotInstalled
 
@@ -38,7 +44,7 @@ type Options struct {
 	GUI      bool
 	// Attach is the HOST:PORT of a SUMO that already runs.
 	Attach string
-	// Order is our place among its clients. Zero comes after any usual one.
+	// Order is tracekit's place among that SUMO's clients. With zero, it comes after any usual controller.
 	Order int
 	// From is a dataset with its truth, or a file of SUMO's FCD output.
 	From string
@@ -53,13 +59,13 @@ type Options struct {
 	Force bool
 
 	// Sensors is the path of a sensors file. Without one, a dataset keeps its
-	// sensors, and any other source gets an automatic layout.
+	// sensors, and for any other source they are chosen automatically.
 	Sensors string
 	// Begin and End are simulation times. The scenario runs from its own start
 	// either way. Zero stands for the scenario's own begin or end.
 	Begin, End time.Duration
-	// Date is the instant that simulation time 0 stands for. From a dataset, it
-	// and Seed default to that dataset's.
+	// Date is the instant that simulation time 0 stands for. In a capture from a
+	// dataset, Date and Seed default to that dataset's.
 	Date time.Time
 	// Seed decides the noise and which vehicles are probes. It never reaches SUMO.
 	Seed *uint64
@@ -98,7 +104,8 @@ func (o Options) Check() error {
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	switch {
 	case len(sources) != 1:
-		return errors.New("name one source: a scenario's .sumocfg file, --attach HOST:PORT, or --from a dataset or FCD file")
+		return errors.New("name one source: " +
+			"a scenario's .sumocfg file, --attach HOST:PORT, or --from a dataset or FCD file")
 	case o.Scenario == "" && (o.GUI || len(o.SUMOArgs) > 0):
 		return errors.New("--gui and SUMO's arguments are for a scenario that tracekit launches: leave them out")
 	case o.Attach != "" && portErr != nil:
@@ -133,10 +140,11 @@ func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 	if options.Output == "" {
 		return nil, errors.New("there is nowhere to write: name an output folder with -o")
 	}
-	for _, tell := range []*func(string){&options.Note, &options.Warn} {
-		if *tell == nil {
-			*tell = func(string) {}
-		}
+	if options.Note == nil {
+		options.Note = func(string) {}
+	}
+	if options.Warn == nil {
+		options.Warn = func(string) {}
 	}
 	if err := dirlock.Check(options.Output); err != nil {
 		return nil, err

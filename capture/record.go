@@ -15,11 +15,11 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// framesAhead lets the source run on while a part is being closed.
+// framesAhead is how many frames may wait, so that the source runs on while a part is being closed.
 const framesAhead = 16
 
-// named is the most sensors that a message names.
-const named = 5
+// maxNamed is the most sensors that a message names.
+const maxNamed = 5
 
 // includeOffRoad is the remedy for sensors that passed over trains, ships or aircraft.
 const includeOffRoad = "to include them, list their edges under edges: in a sensors file"
@@ -43,17 +43,19 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 	}
 
 	reading, stop := context.WithCancel(ctx)
-	frames, closed := make(chan *frame.Frame, framesAhead), make(chan struct{})
+	defer stop()
+	frames := make(chan *frame.Frame, framesAhead)
+	closed := make(chan struct{})
 	var sourceErr error
 	go func() {
 		defer close(closed)
-		sourceErr = pump(reading, src, span, frames)
+		sourceErr = readFrames(reading, src, span, frames)
 		close(frames)
 		src.close(reading)
 	}()
-	defer stop()
 
-	if err = r.consume(ctx, frames); err == nil {
+	err = r.consume(ctx, frames)
+	if err == nil {
 		err = sourceErr
 	} else {
 		stop()
@@ -68,7 +70,7 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 			r.noteChangedSightings()
 		}
 	case err == nil && closeErr == nil:
-		err = errors.New("the source has no frame after the begin: choose an earlier --begin")
+		err = fmt.Errorf("the source has %w after the begin: choose an earlier --begin", ErrNoFrames)
 	}
 	return dataset, errors.Join(err, closeErr)
 }
@@ -88,11 +90,13 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 			return nil, span, err
 		}
 	}
-	r.writer, err = datasets.Create(o.Output, datasets.CreateOptions{Describe: r.describe, NoTruth: o.NoTruth, Force: o.Force})
+	create := datasets.CreateOptions{Describe: r.describe, NoTruth: o.NoTruth, Force: o.Force}
+	r.writer, err = datasets.Create(o.Output, create)
 	return r, span, err
 }
 
-func pump(ctx context.Context, src *source, span frame.Span, frames chan<- *frame.Frame) error {
+// readFrames sends a source's frames to a channel, until the source or ctx ends.
+func readFrames(ctx context.Context, src *source, span frame.Span, frames chan<- *frame.Frame) error {
 	for f, err := range src.frames(ctx, span) {
 		if err != nil {
 			return err
@@ -108,11 +112,13 @@ func pump(ctx context.Context, src *source, span frame.Span, frames chan<- *fram
 
 func (r *recorder) describe() schema.Manifest {
 	m := r.manifest
-	m.Sensors, m.Injected, m.Bounds = r.sensors.Layout(), r.sensors.Injected(), r.sensors.Bounds()
+	m.Sensors = r.sensors.Layout()
+	m.Injected = r.sensors.Injected()
+	m.Bounds = r.sensors.Bounds()
 	return m
 }
 
-// consume returns nil only once the channel is closed.
+// consume senses and writes each frame. It returns nil only once the channel is closed.
 func (r *recorder) consume(ctx context.Context, frames <-chan *frame.Frame) error {
 	for {
 		select {
@@ -132,7 +138,8 @@ func (r *recorder) consume(ctx context.Context, frames <-chan *frame.Frame) erro
 
 func (r *recorder) report(f *frame.Frame) {
 	p := &r.progress
-	p.Now, p.Done = f.Time.Sub(r.manifest.Date), cmp.Or(f.Done, -1)
+	p.Now = f.Time.Sub(r.manifest.Date)
+	p.Done = cmp.Or(f.Done, -1)
 	if r.end != 0 {
 		p.Done = max(p.Done, float64(p.Now-p.Start)/float64(r.end-p.Start))
 	}
@@ -142,7 +149,7 @@ func (r *recorder) report(f *frame.Frame) {
 }
 
 func (r *recorder) add(f *frame.Frame) error {
-	if f.Vehicles == nil {
+	if f.Vehicles == nil { // Such a frame comes before the begin, and only shows progress.
 		return nil
 	}
 	if f.Grid != nil {
@@ -178,13 +185,13 @@ func (r *recorder) noteIdleSensors() {
 		schema.Probes:  "the probes saw nothing of the vehicle type %s: check the spelling",
 	} {
 		if idle := r.sensors.Idle(schema.Table(table)); len(idle) > 0 {
-			r.options.Warn(fmt.Sprintf(format, words.Some(idle, named)))
+			r.options.Warn(fmt.Sprintf(format, words.Some(idle, maxNamed)))
 		}
 	}
 	for table, kind := range []string{schema.Cameras: "camera", schema.Tolls: "toll"} {
 		if ids := r.sensors.OnlyOffRoad(schema.Table(table)); len(ids) > 0 {
 			r.options.Warn(fmt.Sprintf("%s %s saw only trains, ships or aircraft, and passed over them: %s",
-				kind, words.Some(ids, named), includeOffRoad))
+				kind, words.Some(ids, maxNamed), includeOffRoad))
 		}
 	}
 	if r.sensors.Bounds() == nil {
@@ -201,5 +208,5 @@ func (r *recorder) noteChangedSightings() {
 	}
 	r.options.Note(fmt.Sprintf("%s was made by a version whose cameras and tolls report trains, ships and aircraft; "+
 		"here %s passed over them, which gives fewer rows and another digest: %s",
-		r.options.From, words.Some(ids, named), includeOffRoad))
+		r.options.From, words.Some(ids, maxNamed), includeOffRoad))
 }

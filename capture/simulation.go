@@ -21,7 +21,7 @@ func scenarioOf(o Options) sumo.Scenario {
 	return sumo.Scenario{Config: o.Scenario, Args: o.SUMOArgs, GUI: o.GUI}
 }
 
-// AutomaticSensors returns, as a sensors file, the layout that Run chooses for
+// AutomaticSensors returns, as a sensors file, the sensors that Run chooses for
 // a scenario when it is given none. It reads Scenario, SUMOArgs and Origin, and writes nothing.
 func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
 	survey, err := scenarioOf(options).Survey(ctx, origin(options))
@@ -31,18 +31,21 @@ func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
 	return sensorfile.Choose(survey.Network, survey.Origin, true).Text, nil
 }
 
-func automatic(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*sensorfile.File, error) {
+// chooseSensors is for a capture without a sensors file.
+func chooseSensors(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*sensorfile.File, error) {
 	chosen := sensorfile.Choose(network, laidAt, mayAddLoops)
-	o.Note("with no --sensors, the layout is automatic: " + chosen.Summary + "; tracekit sensors prints a scenario's for editing")
+	o.Note("with no --sensors, the layout is automatic: " + chosen.Summary +
+		"; tracekit sensors prints a scenario's for editing")
 	return chosen.File()
 }
 
 func launch(ctx context.Context, o Options, file *sensorfile.File) (*source, error) {
-	scenario, addedFile := scenarioOf(o), ""
+	scenario := scenarioOf(o)
+	var addedFile string
 	if file == nil || file.AddsLoops() {
 		survey, err := scenario.Survey(ctx, origin(o))
 		if err == nil && file == nil {
-			file, err = automatic(o, survey.Network, survey.Origin, true)
+			file, err = chooseSensors(o, survey.Network, survey.Origin, true)
 		}
 		if err != nil {
 			return nil, err
@@ -56,9 +59,10 @@ func launch(ctx context.Context, o Options, file *sensorfile.File) (*source, err
 			if err != nil {
 				return nil, fmt.Errorf("found no place for the added loops (%w): set TMPDIR", err)
 			}
-			defer os.RemoveAll(dir) // SUMO has read it by the time that it answers
+			defer os.RemoveAll(dir) // SUMO has read the file by the time that it answers.
 			addedFile = filepath.Join(dir, "loops.add.xml")
-			if scenario, err = survey.WithLoops(loops, addedFile); err != nil {
+			scenario, err = survey.WithLoops(loops, addedFile)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -72,7 +76,8 @@ func launch(ctx context.Context, o Options, file *sensorfile.File) (*source, err
 
 func attach(ctx context.Context, o Options, file *sensorfile.File) (*source, error) {
 	sim, err := sumo.Attach(ctx, o.Attach, cmp.Or(o.Order, sumo.DefaultOrder), origin(o), func() {
-		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected; to be killed before then would end it")
+		o.Note("waiting for SUMO, which answers once it has loaded and all its --num-clients have connected; " +
+			"to be killed before then would end it")
 	})
 	if err != nil {
 		return nil, err
@@ -81,36 +86,42 @@ func attach(ctx context.Context, o Options, file *sensorfile.File) (*source, err
 }
 
 // simulationSource takes over a simulation, and closes it if it fails.
-func simulationSource(ctx context.Context, sim *sumo.Simulation, o Options, file *sensorfile.File, addedFile string) (_ *source, err error) {
+func simulationSource(
+	ctx context.Context, sim *sumo.Simulation, o Options, file *sensorfile.File, addedFile string,
+) (_ *source, err error) {
 	defer func() {
 		if err != nil {
 			sim.Close(ctx)
 		}
 	}()
 	if sim.Start%sim.Step != 0 {
-		return nil, fmt.Errorf("the scenario begins at %s, between two multiples of its %s step, so no frame would fall on a multiple of the period: have it begin at %s",
+		return nil, fmt.Errorf("the scenario begins at %s, between two multiples of its %s step, "+
+			"so no frame would fall on a multiple of the period: have it begin at %s",
 			simtime.Format(sim.Start), sim.Step, simtime.Format(sim.Start.Truncate(sim.Step)))
 	}
 	network, err := sim.Network()
 	if err == nil && file == nil {
-		file, err = automatic(o, network, sim.Origin, false)
+		file, err = chooseSensors(o, network, sim.Origin, false)
 	}
 	if err != nil {
 		return nil, err
 	}
 	m := newManifest()
-	m.Noise, m.Detectors = file.Noise, network.Detectors
+	m.Noise = file.Noise
+	m.Detectors = network.Detectors
 	m.Sensors, err = file.Resolve(sensorfile.Site{
 		Name: "the scenario", Step: sim.Step, StepName: "the simulation's step",
 		Edges: network.Edges, Detectors: network.Detectors, Locate: locator(sim),
-		NoNewLoops: "no loop can be added to a SUMO that already runs: name its own detectors, or let tracekit launch it",
+		NoNewLoops: "no loop can be added to a SUMO that already runs: " +
+			"name its own detectors, or let tracekit launch it",
 	})
 	if err != nil {
 		return nil, err
 	}
 	inputs := slices.DeleteFunc(sim.InputFiles(), func(path string) bool { return path == addedFile })
 	m.Provenance = schema.Provenance{
-		Source: "sumo", SUMOVersion: sim.Version, SUMOSeed: sim.Seed(), SUMOArgs: o.SUMOArgs, StepMS: sim.Step.Milliseconds(), Files: hashFiles(inputs...),
+		Source: "sumo", SUMOVersion: sim.Version, SUMOSeed: sim.Seed(), SUMOArgs: o.SUMOArgs,
+		StepMS: sim.Step.Milliseconds(), Files: hashFiles(inputs...),
 	}
 	m.Grid = gridOf(sim, o)
 	return &source{
@@ -133,7 +144,8 @@ func gridOf(sim *sumo.Simulation, o Options) schema.Grid {
 	grid := schema.Grid{Points: sim.Grid.Points()}
 	if sim.Origin != nil {
 		grid.Origin = &o.Origin
-		o.Warn(fmt.Sprintf("the network has no projection, so its x=0, y=0 is laid at latitude %g, longitude %g and positions are not real places; --origin LAT,LON moves it",
+		o.Warn(fmt.Sprintf("the network has no projection, so its x=0, y=0 is laid at latitude %g, longitude %g "+
+			"and positions are not real places; --origin LAT,LON moves it",
 			o.Origin.Lat, o.Origin.Lon))
 	} else if o.Origin != (schema.Position{}) {
 		o.Warn("the network has a projection of its own, so --origin has no effect")

@@ -36,10 +36,12 @@ type source struct {
 	predatesOffRoad bool
 }
 
+// open opens the source that the options name.
 func open(ctx context.Context, o Options) (_ *source, err error) {
 	var file *sensorfile.File
 	if o.Sensors != "" {
-		if file, err = sensorfile.Read(o.Sensors); err != nil {
+		file, err = sensorfile.Read(o.Sensors)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -49,7 +51,8 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 	case o.Attach != "":
 		return attach(ctx, o, file)
 	}
-	switch info, err := os.Stat(o.From); {
+	info, err := os.Stat(o.From)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no dataset or FCD file at %s: check the path", o.From)
 	case err != nil:
@@ -122,8 +125,9 @@ func (s *source) plan(o Options) (frame.Span, error) {
 		if s.last != 0 {
 			has += " and ends at " + simtime.Format(s.last)
 		}
-		return span, fmt.Errorf("no frame falls between %s and %s with a period of %s (the source %s): change --begin or --end",
-			simtime.Format(span.Begin), simtime.Format(span.End), span.Period, has)
+		return span, fmt.Errorf("%w falls between %s and %s with a period of %s (the source %s): "+
+			"change --begin or --end",
+			ErrNoFrames, simtime.Format(span.Begin), simtime.Format(span.End), span.Period, has)
 	}
 	if o.Begin != 0 && o.Begin < s.first {
 		o.Warn(fmt.Sprintf("the source begins at %s, after --begin, and so does the capture", simtime.Format(s.first)))
@@ -135,8 +139,8 @@ func (s *source) plan(o Options) (frame.Span, error) {
 	return span, nil
 }
 
-// hashFiles names each file without its folder, which is nobody else's business.
-// A file out of our reach, as on another host, gets no hash.
+// hashFiles names each file without its folder, so that a shared dataset shows no private path.
+// A file that cannot be read, such as one on another host, gets no hash.
 func hashFiles(paths ...string) []schema.File {
 	var files []schema.File
 	for _, path := range paths {

@@ -23,10 +23,10 @@ import (
 
 // trajectories is an FCD file and, with --net, a SUMO that converts its positions.
 type trajectories struct {
-	*fcd.File
+	fcd     *fcd.File
 	sim     *sumo.Simulation
 	network *sumo.Network
-	north   map[geo.Tile]float64 // where the network's north points
+	north   map[geo.Tile]float64 // the true heading of the network's north, in each tile met so far
 }
 
 func openTrajectories(ctx context.Context, o Options, file *sensorfile.File, size int64) (_ *source, err error) {
@@ -46,68 +46,84 @@ func openTrajectories(ctx context.Context, o Options, file *sensorfile.File, siz
 			closeAll(ctx)
 		}
 	}()
-	if t.File, err = fcd.Open(o.From, input, size); err != nil {
+	t.fcd, err = fcd.Open(o.From, input, size)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.loadNetwork(ctx, o); err != nil {
 		return nil, err
 	}
 
-	m := newManifest()
-	m.Provenance = schema.Provenance{
-		Source: "fcd", StepMS: t.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net),
-		Lacks: append([]string{"class"}, t.Lacks...),
-	}
-	site := sensorfile.Site{Step: t.Step, StepName: "the file's step", Edges: t.network.Edges, Locate: func(geo.XY) (geo.Point, error) {
-		return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
-	}}
-	if t.Step < t.Spacing {
-		site.Period = t.Step
-	}
-	var laidAt *geo.Point
-	if t.sim != nil {
-		site.Locate, laidAt = locator(t.sim), t.sim.Origin
-	} else {
-		site.Somewhere = &geo.Point{Lat: t.Y, Lon: t.X}
-		o.Warn("without --net, headings stay relative to the network's north, which is often a degree or two off true north")
-	}
-	if file == nil {
-		if file, err = automatic(o, t.network, laidAt, false); err != nil {
-			return nil, err
-		}
-		o.Note("FCD holds no loop passages, so it cannot feed loops, and cameras and tolls are placed only with --net")
-	}
-	dropUnfed(file, m.Provenance.Lacks, o)
-	if m.Sensors, err = file.Resolve(site); err != nil {
+	m, err := t.manifest(o, file)
+	if err != nil {
 		return nil, err
-	}
-	if err := t.checkPeriod(m.Period(), o); err != nil {
-		return nil, err
-	}
-	m.Sensors.OffRoad.Edges = t.offRoadEdges()
-	if m.Noise = file.Noise; t.sim != nil {
-		m.Grid = gridOf(t.sim, o)
 	}
 	return &source{
 		// The first time is itself a frame, so the span begins just before it.
-		manifest: m, first: roundUp(t.First, m.Period()) - m.Period(), close: closeAll,
+		manifest: m, first: roundUp(t.fcd.First, m.Period()) - m.Period(), close: closeAll,
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
-			return t.Frames(ctx, span, t.locate)
+			return t.fcd.Frames(ctx, span, t.locate)
 		},
 	}, nil
 }
 
+// manifest resolves the sensors against the trajectories. Without a sensors file, it chooses some.
+func (t *trajectories) manifest(o Options, file *sensorfile.File) (m schema.Manifest, err error) {
+	m = newManifest()
+	m.Provenance = schema.Provenance{
+		Source: "fcd", StepMS: t.fcd.Spacing.Milliseconds(), Files: hashFiles(o.From, o.Net),
+		Lacks: append([]string{"class"}, t.fcd.Lacks...),
+	}
+	site := sensorfile.Site{Step: t.fcd.Step, StepName: "the file's step", Edges: t.network.Edges}
+	if t.fcd.Step < t.fcd.Spacing {
+		site.Period = t.fcd.Step
+	}
+	var laidAt *geo.Point
+	if t.sim != nil {
+		site.Locate = locator(t.sim)
+		laidAt = t.sim.Origin
+	} else {
+		site.Locate = func(geo.XY) (geo.Point, error) {
+			return geo.Point{}, errors.New("x and y need the network: give lat and lon, or pass --net")
+		}
+		site.Somewhere = &geo.Point{Lat: t.fcd.Y, Lon: t.fcd.X}
+		o.Warn("without --net, headings stay relative to the network's north, " +
+			"which is often a degree or two off true north")
+	}
+	if file == nil {
+		file, err = chooseSensors(o, t.network, laidAt, false)
+		if err != nil {
+			return m, err
+		}
+		o.Note("FCD holds no loop passages, so it cannot feed loops, and cameras and tolls are placed only with --net")
+	}
+	dropUnsupported(file, m.Provenance.Lacks, o)
+	m.Sensors, err = file.Resolve(site)
+	if err != nil {
+		return m, err
+	}
+	if err := t.checkPeriod(m.Period(), o); err != nil {
+		return m, err
+	}
+	m.Sensors.OffRoad.Edges = t.offRoadEdges()
+	m.Noise = file.Noise
+	if t.sim != nil {
+		m.Grid = gridOf(t.sim, o)
+	}
+	return m, nil
+}
+
 // checkPeriod says how the frames, which fall on multiples of the period, meet the file's times.
 func (t *trajectories) checkPeriod(period time.Duration, o Options) error {
-	times := sourceTimes{name: o.From, first: t.First, spacing: t.Spacing}
-	if err := times.check(period, t.Step); err != nil {
+	times := sourceTimes{name: o.From, first: t.fcd.First, spacing: t.fcd.Spacing}
+	if err := times.check(period, t.fcd.Step); err != nil {
 		return err
 	}
 	switch {
-	case t.Step < period:
-		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; period: in the sensors file changes that",
-			period))
-	case t.Step < t.Spacing:
+	case t.fcd.Step < period:
+		o.Note(fmt.Sprintf("only the file's times that are multiples of %s become frames; "+
+			"period: in the sensors file changes that", period))
+	case t.fcd.Step < t.fcd.Spacing:
 		o.Note(fmt.Sprintf("%s, so the period is %s, and the frames between them are empty", times, period))
 	}
 	return nil
@@ -131,7 +147,7 @@ func (s sourceTimes) check(period, suggested time.Duration) error {
 	return fmt.Errorf("%s, so none is a multiple of the period of %s: use %s", s, period, suggested)
 }
 
-// offRoadEdges is all that tells a train from a car, since FCD has no classes.
+// offRoadEdges lists the railways and waterways. FCD has no classes, so nothing else tells a train from a car.
 func (t *trajectories) offRoadEdges() []string {
 	var edges []string
 	for id, lanes := range t.network.Edges {
@@ -145,39 +161,44 @@ func (t *trajectories) offRoadEdges() []string {
 
 func (t *trajectories) loadNetwork(ctx context.Context, o Options) (err error) {
 	if o.Net == "" {
-		if !t.Degrees {
-			return fmt.Errorf("the positions in %s are metres, not degrees: pass the network with --net FILE, or have SUMO write it with --fcd-output.geo", o.From)
+		if !t.fcd.Degrees {
+			return fmt.Errorf("the positions in %s are metres, not degrees: "+
+				"pass the network with --net FILE, or have SUMO write it with --fcd-output.geo", o.From)
 		}
 		return nil
 	}
-	if t.sim, err = sumo.LoadNetwork(ctx, o.Net, origin(o)); err != nil {
+	t.sim, err = sumo.LoadNetwork(ctx, o.Net, origin(o))
+	if err != nil {
 		return err
 	}
-	if t.network, err = t.sim.Network(); err != nil {
+	t.network, err = t.sim.Network()
+	if err != nil {
 		return err
 	}
 	// The first vehicle shows that the network is the right one. Later ones may leave it.
-	_, _, near := t.sim.Grid.Locate(geo.XY{X: t.X, Y: t.Y}, 0)
-	if t.Degrees {
-		_, away := t.sim.Grid.NorthNear(geo.Point{Lat: t.Y, Lon: t.X})
+	_, _, near := t.sim.Grid.Locate(geo.XY{X: t.fcd.X, Y: t.fcd.Y}, 0)
+	if t.fcd.Degrees {
+		_, away := t.sim.Grid.NorthNear(geo.Point{Lat: t.fcd.Y, Lon: t.fcd.X})
 		near = away < 2*geo.GridSpacing
 	}
 	if !near {
-		return fmt.Errorf("the first vehicle in %s, at x=%g, y=%g, is far from every road of %s: pass the network that SUMO ran with, and write FCD without --fcd-output.utm",
-			o.From, t.X, t.Y, o.Net)
+		return fmt.Errorf("the first vehicle in %s, at x=%g, y=%g, is far from every road of %s: "+
+			"pass the network that SUMO ran with, and write FCD without --fcd-output.utm",
+			o.From, t.fcd.X, t.fcd.Y, o.Net)
 	}
 	return nil
 }
 
 func (t *trajectories) locate(x, y, angle float64) (geo.Point, float64, error) {
-	if !t.Degrees {
+	if !t.fcd.Degrees {
 		err := t.sim.Cover(geo.XY{X: x, Y: y})
 		at, heading, _ := t.sim.Grid.Locate(geo.XY{X: x, Y: y}, angle)
 		return at, heading, err
 	}
 	at := geo.Point{Lat: y, Lon: x}
 	if !at.Valid() {
-		return at, 0, fmt.Errorf("x=%g, y=%g is no longitude and latitude within %d° of the equator", x, y, geo.MaxLatitude)
+		return at, 0, fmt.Errorf("x=%g, y=%g is no longitude and latitude within %d° of the equator",
+			x, y, geo.MaxLatitude)
 	}
 	turn, known := t.north[at.Tile()]
 	if !known && t.sim != nil {
@@ -187,15 +208,20 @@ func (t *trajectories) locate(x, y, angle float64) (geo.Point, float64, error) {
 	return at, math.Mod(angle+turn+720, 360), nil
 }
 
-// dropUnfed removes the sensors that trajectories cannot feed, and says so.
-func dropUnfed(file *sensorfile.File, lacks []string, o Options) {
-	if n := file.Drop(schema.Loops); n > 0 {
-		o.Warn("FCD holds no loop passages, so it cannot feed loops: " + words.Count(n, "loop set") + " left out")
+// dropUnsupported removes the sensors that trajectories cannot feed, and says so.
+func dropUnsupported(file *sensorfile.File, lacks []string, o Options) {
+	loops := file.Drop(schema.Loops)
+	if loops > 0 {
+		o.Warn("FCD holds no loop passages, so it cannot feed loops: " + words.Count(loops, "loop set") + " left out")
 	}
-	missing := slices.DeleteFunc([]string{"angle", "lane"}, func(name string) bool { return !slices.Contains(lacks, name) })
+	missing := slices.DeleteFunc([]string{"angle", "lane"}, func(name string) bool {
+		return !slices.Contains(lacks, name)
+	})
 	if len(missing) > 0 {
-		if n := file.Drop(schema.Cameras) + file.Drop(schema.Tolls); n > 0 {
-			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed cameras and tolls: %d left out", strings.Join(missing, " and no "), n))
+		n := file.Drop(schema.Cameras) + file.Drop(schema.Tolls)
+		if n > 0 {
+			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed cameras and tolls: %d left out",
+				strings.Join(missing, " and no "), n))
 		}
 	}
 	if slices.Contains(lacks, "lane") {

@@ -18,7 +18,7 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// openTruth takes frames from a dataset. Its sensors, noise, seed and date stand unless others are given.
+// openTruth takes frames from a dataset. It keeps its sensors, noise, seed and date unless others are given.
 func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	parent, err := datasets.Open(o.From)
 	if err != nil {
@@ -32,7 +32,8 @@ func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	old := parent.Manifest()
 	switch {
 	case old.TruthDigest == "":
-		return nil, fmt.Errorf("%s has no truth, as it was made with --no-truth: use a copy that has it, or capture the scenario again", o.From)
+		return nil, fmt.Errorf("%s has %w, as it was made with --no-truth: "+
+			"use a copy that has it, or capture the scenario again", o.From, ErrNoTruth)
 	case o.Net != "" || o.Origin != (schema.Position{}):
 		return nil, fmt.Errorf("%s already holds latitudes and longitudes: leave out --net and --origin", o.From)
 	case !old.Complete:
@@ -45,9 +46,10 @@ func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	m.Provenance.Parent = old.Digest
 	if file != nil {
 		if m.Provenance.Source == "fcd" {
-			dropUnfed(file, m.Provenance.Lacks, o)
+			dropUnsupported(file, m.Provenance.Lacks, o)
 		}
-		if m.Sensors, err = file.Resolve(siteOf(old)); err != nil {
+		m.Sensors, err = file.Resolve(siteOf(old))
+		if err != nil {
 			return nil, err
 		}
 		if err := checkTruthPeriod(old, m.Period(), o); err != nil {
@@ -65,7 +67,8 @@ func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 		o.Note(o.From + " has no noise, and this capture has the default; --noise none keeps it off")
 	}
 	return &source{
-		manifest: m, first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date), close: func(context.Context) { _ = parent.Close() },
+		manifest: m, first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date),
+		close:           func(context.Context) { _ = parent.Close() },
 		predatesOffRoad: len(old.Sensors.OffRoad.Classes) == 0,
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
 			return truth.Frames(ctx, parent, span)
@@ -107,7 +110,8 @@ func warnOfLostSensors(file *sensorfile.File, old *schema.Manifest, o Options) {
 
 func siteOf(m *schema.Manifest) sensorfile.Site {
 	var period time.Duration
-	if m.Provenance.StepMS > m.Sensors.PeriodMS { // some frames are empty, and a longer period might meet no others
+	// Where some frames are empty, a longer period might meet only those.
+	if m.Provenance.StepMS > m.Sensors.PeriodMS {
 		period = m.Period()
 	}
 	grid, gridErr := geo.GridOf(m.Grid.Points)

@@ -56,7 +56,8 @@ func serve(t *testing.T) (s *server, digest string, size int64) {
 	t.Setenv("TRACEKIT_CACHE", t.TempDir())
 	d, s := fixture.Dataset(t, 2400), new(server)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if w = (&countingWriter{ResponseWriter: w, server: s}); s.noRanges.Load() {
+		w = &countingWriter{ResponseWriter: w, server: s}
+		if s.noRanges.Load() {
 			r.Header.Del("Range")
 		}
 		switch pack := *s.pack.Load(); {
@@ -138,11 +139,13 @@ func TestManifestOnly(t *testing.T) {
 func TestDamageAndRefusalsAreNamedWithoutSecrets(t *testing.T) {
 	s, _, _ := serve(t)
 	(*s.pack.Load())[500] ^= 1
-	if got := digestAt(t, s.URL+"/road.zip?signature=hunter2", Options{}); !strings.Contains(got, "/road.zip: loops/part-00000.parquet is damaged") {
+	got := digestAt(t, s.URL+"/road.zip?signature=hunter2", Options{})
+	if !strings.Contains(got, "/road.zip: loops/part-00000.parquet is damaged") {
 		t.Errorf("got %s", got)
 	}
 	s.refusing.Store(true)
-	if got := digestAt(t, strings.Replace(s.URL, "://", "://me:hunter2@", 1)+"/road.zip?signature=hunter2", Options{}); !strings.Contains(got, "403") || strings.Contains(got, "hunter2") {
+	got = digestAt(t, strings.Replace(s.URL, "://", "://me:hunter2@", 1)+"/road.zip?signature=hunter2", Options{})
+	if !strings.Contains(got, "403") || strings.Contains(got, "hunter2") {
 		t.Errorf("got %s", got)
 	}
 }

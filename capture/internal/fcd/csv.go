@@ -16,17 +16,19 @@ import (
 const linesBeforeHeader = 20
 
 type csvReader struct {
-	text *textfile.Reader
-	csv  *csv.Reader
-	converter
+	text       *textfile.Reader
+	csv        *csv.Reader
+	converter  converter
 	header     []string
 	columns    [fieldCount]int
 	headerLine int
 	line       int
 }
 
+// newCSVReader looks for the header, which also shows the separator.
 func newCSVReader(text *textfile.Reader) (*csvReader, error) {
-	problem := errors.New("it is not SUMO's FCD output in XML, Parquet, or CSV with a header line (which --output.column-header none leaves out)")
+	problem := errors.New("it is not SUMO's FCD output in XML, Parquet, or CSV with a header line " +
+		"(which --output.column-header none leaves out)")
 	if start, _ := text.Peek(4096); bytes.ContainsRune(start, '\r') && !bytes.ContainsRune(start, '\n') {
 		return nil, errors.New("its lines end in a carriage return alone: save it as ordinary CSV")
 	}
@@ -43,12 +45,14 @@ func newCSVReader(text *textfile.Reader) (*csvReader, error) {
 					header = header[:len(header)-1]
 				}
 				return &csvReader{
-					text: text, csv: newCSV(text.Reader, separator), converter: converter{decimalComma: separator != ',', laneColumn: columns[fieldLane] >= 0},
-					header: header, columns: columns, headerLine: number,
+					text: text, csv: newCSV(text.Reader, separator),
+					converter: converter{decimalComma: separator != ',', laneColumn: columns[fieldLane] >= 0},
+					header:    header, columns: columns, headerLine: number,
 				}, nil
 			}
 			if len(header) > 2 && (columns[fieldID] >= 0 || columns[fieldTime] >= 0) {
-				problem = fmt.Errorf("in its header, on line %d, %w: tracekit needs time, id, x, y and speed", number, err)
+				problem = fmt.Errorf("in its header, on line %d, %w: tracekit needs time, id, x, y and speed",
+					number, err)
 			}
 		}
 	}
@@ -84,10 +88,13 @@ func (c *csvReader) next() (record, error) {
 				f[field] = strings.TrimSpace(cells[column])
 			}
 		}
-		// A line with just a time may be short. Any other that is has been cut.
-		if width := len(c.header); len(cells) < width && slices.ContainsFunc(cells[1:], filled) || len(cells) > width && slices.ContainsFunc(cells[width:], filled) {
+		// A line that has only a time may be short. Any other short line has been cut.
+		width := len(c.header)
+		tooShort := len(cells) < width && slices.ContainsFunc(cells[1:], filled)
+		tooLong := len(cells) > width && slices.ContainsFunc(cells[width:], filled)
+		if tooShort || tooLong {
 			return record{}, fmt.Errorf("it has %d fields, and the header %d", len(cells), len(c.header))
 		}
-		return c.convert(&f, c.where())
+		return c.converter.convert(&f, c.where())
 	}
 }

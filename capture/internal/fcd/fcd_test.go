@@ -24,10 +24,12 @@ const (
 <fcd-export>
 <timestep time="0.00"><vehicle id="é 1" x="-6.3" y="53.3" angle="90.5" type="car" speed="10" lane="a_b_1"/></timestep>
 <timestep time="1.00"><person id="p" x="-6.3" y="53.3" angle="0" speed="1" edge="a_b"/></timestep>
-<timestep time="2.00"><vehicle id="é 1" x="-6.2997" y="53.3" angle="90.5" type="car" speed="10" lane="a_b_1"/></timestep>
+<timestep time="2.00"><vehicle id="é 1" x="-6.2997" y="53.3" angle="90.5" type="car" speed="10" ` +
+		`lane="a_b_1"/></timestep>
 </fcd-export>
 `
-	cleanCSV = `timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_angle;vehicle_type;vehicle_speed;vehicle_lane;vehicle_edge
+	cleanCSV = `timestep_time;vehicle_id;vehicle_x;vehicle_y;vehicle_angle;vehicle_type;` +
+		`vehicle_speed;vehicle_lane;vehicle_edge
 0.00;é 1;-6.3;53.3;90.5;car;10;a_b_1;
 1.00;p;-6.3;53.3;0;walker;1;;a_b
 2.00;é 1;-6.2997;53.3;90.5;car;10;a_b_1;
@@ -46,7 +48,12 @@ func cleanParquet() string {
 		Lane  string  `parquet:"vehicle_lane,optional"`
 	}
 	var buf bytes.Buffer
-	if err := parquet.Write(&buf, []row{{0, "é 1", -6.3, 53.3, 90.5, "car", 10, "a_b_1"}, {Time: 1}, {2, "é 1", -6.2997, 53.3, 90.5, "car", 10, "a_b_1"}}); err != nil {
+	rows := []row{
+		{0, "é 1", -6.3, 53.3, 90.5, "car", 10, "a_b_1"},
+		{Time: 1},
+		{2, "é 1", -6.2997, 53.3, 90.5, "car", 10, "a_b_1"},
+	}
+	if err := parquet.Write(&buf, rows); err != nil {
 		panic(err)
 	}
 	return buf.String()
@@ -61,11 +68,13 @@ func gzipped(text string) string {
 }
 
 func read(ctx context.Context, text string) (f *File, vehicles []schema.Vehicle, err error) {
-	if f, err = Open("fcd", strings.NewReader(text), int64(len(text))); err != nil {
+	f, err = Open("fcd", strings.NewReader(text), int64(len(text)))
+	if err != nil {
 		return nil, nil, err
 	}
 	span := frame.Span{Date: time.Unix(0, 0), Begin: f.First - f.Step, End: f.First + 1000*f.Step, Period: f.Step}
-	for fr, err := range f.Frames(ctx, span, func(x, y, angle float64) (geo.Point, float64, error) { return geo.Point{Lat: y, Lon: x}, angle, nil }) {
+	locate := func(x, y, angle float64) (geo.Point, float64, error) { return geo.Point{Lat: y, Lon: x}, angle, nil }
+	for fr, err := range f.Frames(ctx, span, locate) {
 		if err != nil {
 			return f, vehicles, err
 		}
@@ -84,25 +93,28 @@ func TestEveryFormGivesTheSameVehicles(t *testing.T) {
 	second := first
 	second.Time, second.Lon = time.Unix(2, 0).UTC(), -6.2997
 	for name, text := range map[string]string{
-		"XML":               cleanXML,
-		"gzipped XML":       gzipped(cleanXML),
-		"XML with a mark":   "\ufeff" + cleanXML,
-		"XML in Latin-1":    strings.NewReplacer("UTF-8", "ISO-8859-1", "é", "\xe9").Replace(cleanXML),
-		"XML with H:M:S":    strings.ReplaceAll(cleanXML, `time="`, `time="00:00:0`),
-		"CSV":               cleanCSV,
-		"gzipped CSV":       gzipped(cleanCSV),
-		"plain header":      strings.NewReplacer("timestep_", "", "vehicle_", "").Replace(cleanCSV),
-		"commas and CRLF":   "\ufeff" + strings.NewReplacer(";", ",", "\n", "\r\n").Replace(cleanCSV),
-		"tabs":              strings.ReplaceAll(cleanCSV, ";", "\t"),
-		"decimal commas":    strings.ReplaceAll(cleanCSV, ".", ","),
-		"from a sheet":      "sep=;\nMy run;;\n\n" + strings.ReplaceAll(cleanCSV, "vehicle_x", " Vehicle X ") + ";;;\n",
-		"CSV in Latin-1":    strings.ReplaceAll(cleanCSV, "é", "\xe9"),
-		"persons set apart": "timestep_time;person_id;person_x;vehicle_id;vehicle_x;vehicle_y;vehicle_angle;vehicle_type;vehicle_speed;vehicle_lane;person_edge\n0;;;é 1;-6.3;53.3;90.5;car;10;a_b_1;\n1;p;7;;;;;;;;a_b\n2;;;é 1;-6.2997;53.3;90.5;car;10;a_b_1;",
-		"no edge column":    strings.NewReplacer(";vehicle_edge", "", "_1;", "_1", ";a_b\n", "\n").Replace(cleanCSV),
-		"Parquet":           cleanParquet(),
+		"XML":             cleanXML,
+		"gzipped XML":     gzipped(cleanXML),
+		"XML with a mark": "\ufeff" + cleanXML,
+		"XML in Latin-1":  strings.NewReplacer("UTF-8", "ISO-8859-1", "é", "\xe9").Replace(cleanXML),
+		"XML with H:M:S":  strings.ReplaceAll(cleanXML, `time="`, `time="00:00:0`),
+		"CSV":             cleanCSV,
+		"gzipped CSV":     gzipped(cleanCSV),
+		"plain header":    strings.NewReplacer("timestep_", "", "vehicle_", "").Replace(cleanCSV),
+		"commas and CRLF": "\ufeff" + strings.NewReplacer(";", ",", "\n", "\r\n").Replace(cleanCSV),
+		"tabs":            strings.ReplaceAll(cleanCSV, ";", "\t"),
+		"decimal commas":  strings.ReplaceAll(cleanCSV, ".", ","),
+		"from a sheet":    "sep=;\nMy run;;\n\n" + strings.ReplaceAll(cleanCSV, "vehicle_x", " Vehicle X ") + ";;;\n",
+		"CSV in Latin-1":  strings.ReplaceAll(cleanCSV, "é", "\xe9"),
+		"persons set apart": "timestep_time;person_id;person_x;vehicle_id;vehicle_x;vehicle_y;" +
+			"vehicle_angle;vehicle_type;vehicle_speed;vehicle_lane;person_edge\n" +
+			"0;;;é 1;-6.3;53.3;90.5;car;10;a_b_1;\n1;p;7;;;;;;;;a_b\n2;;;é 1;-6.2997;53.3;90.5;car;10;a_b_1;",
+		"no edge column": strings.NewReplacer(";vehicle_edge", "", "_1;", "_1", ";a_b\n", "\n").Replace(cleanCSV),
+		"Parquet":        cleanParquet(),
 	} {
 		f, got, err := read(t.Context(), text)
-		if err != nil || !slices.Equal(got, []schema.Vehicle{first, second}) || !f.Degrees || f.Step != time.Second || len(f.Lacks) > 0 {
+		if err != nil || !slices.Equal(got, []schema.Vehicle{first, second}) ||
+			!f.Degrees || f.Step != time.Second || len(f.Lacks) > 0 {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
@@ -115,7 +127,8 @@ func TestSmallMetresDoNotPassAsDegrees(t *testing.T) {
 		"time;id;x;y;speed\n0;a;5.10;1.60;0":                                   false,
 		"time;id;x;y;speed\n0;a;5.100000;1.600000;10\n1;a;5.100090;1.6;10":     true,
 	} {
-		if f, _, err := read(t.Context(), text); err != nil || f.Degrees != want || !slices.Equal(f.Lacks, []string{"angle", "lane", "type"}) {
+		f, _, err := read(t.Context(), text)
+		if err != nil || f.Degrees != want || !slices.Equal(f.Lacks, []string{"angle", "lane", "type"}) {
 			t.Errorf("%q: got %+v, %v", text, f, err)
 		}
 	}
@@ -148,7 +161,8 @@ func TestProblemsAreNamed(t *testing.T) {
 		{"<fcd-export/>", "holds no vehicle", 0},
 		{"", "not SUMO's FCD output", 0},
 	} {
-		if _, kept, err := read(t.Context(), c.text); !strings.Contains(fmt.Sprint(err), c.want) || len(kept) != c.kept {
+		_, kept, err := read(t.Context(), c.text)
+		if !strings.Contains(fmt.Sprint(err), c.want) || len(kept) != c.kept {
 			t.Errorf("got %v after %d vehicles, want %q after %d", err, len(kept), c.want, c.kept)
 		}
 	}
@@ -161,7 +175,8 @@ func FuzzFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		_, vehicles, _ := read(t.Context(), text)
 		for i := 1; i < len(vehicles); i++ {
-			if a, b := vehicles[i-1], vehicles[i]; b.Time.Before(a.Time) || b.Time.Equal(a.Time) && b.VehicleID <= a.VehicleID {
+			a, b := vehicles[i-1], vehicles[i]
+			if b.Time.Before(a.Time) || b.Time.Equal(a.Time) && b.VehicleID <= a.VehicleID {
 				t.Errorf("%+v comes after %+v", b, a)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"sync/atomic"
 	"time"
 
@@ -17,12 +16,13 @@ import (
 // lookAhead bounds the records that are held while the units and the step are worked out.
 const lookAhead = 200_000
 
-var errMesoscopic = errors.New("no vehicle in it has a lane, so it is from a mesoscopic simulation, whose positions are not true ones, or holds only persons")
+var errMesoscopic = errors.New("no vehicle in it has a lane, so it is from a mesoscopic simulation, " +
+	"whose positions are not true ones, or holds only persons")
 
 // reader is one format's parser.
 type reader interface {
 	next() (record, error) // io.EOF after the last
-	where() int
+	where() int            // the line, or in Parquet the row, that was read last
 }
 
 // File is an FCD file whose beginning has been read.
@@ -38,19 +38,21 @@ type File struct {
 	// X and Y are the first vehicle's.
 	X, Y float64
 
-	name, unit string
-	reader     reader
-	source     *counter
-	ahead      []record
-	aheadErr   error
-	persons    personCounter
+	name   string
+	unit   string // "line" or "row"
+	reader reader
+	source *counter
+	// ahead are the records that inspect has read, and aheadErr is what stopped it.
+	ahead    []record
+	aheadErr error
+	persons  personCounter
 }
 
 // counter knows how far into a file its reader has come.
 type counter struct {
-	Source
-	read atomic.Int64
-	size int64
+	source Source
+	read   atomic.Int64
+	size   int64
 }
 
 // Source is a file. Only Parquet needs ReadAt.
@@ -60,20 +62,20 @@ type Source interface {
 }
 
 func (c *counter) Read(p []byte) (int, error) {
-	n, err := c.Source.Read(p)
+	n, err := c.source.Read(p)
 	c.read.Add(int64(n))
 	return n, err
 }
 
 func (c *counter) ReadAt(p []byte, offset int64) (int, error) {
 	c.read.Add(int64(len(p)))
-	return c.Source.ReadAt(p, offset)
+	return c.source.ReadAt(p, offset)
 }
 
 // Open tells the format from the content, and reads far enough to know the
 // units. The size is 0 where it is not known, as for a pipe.
 func Open(name string, source Source, size int64) (*File, error) {
-	f := &File{name: name, unit: "line", source: &counter{Source: source, size: size}}
+	f := &File{name: name, unit: "line", source: &counter{source: source, size: size}}
 	text, err := textfile.New(f.source)
 	if err == nil {
 		start, _ := text.Peek(512)
@@ -89,7 +91,8 @@ func Open(name string, source Source, size int64) (*File, error) {
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) && f.unit == "line" {
 		return nil, f.problem(1, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
 	}
 	return f, f.inspect()
@@ -107,6 +110,7 @@ func (f *File) problem(place int, err error) error {
 	return fmt.Errorf("%s, %s %d: %w: %s", f.name, f.unit, place, err, remedy)
 }
 
+// read returns the next record. It counts a person, and keeps only that record's time.
 func (f *File) read() (record, error) {
 	for {
 		r, err := f.reader.next()
@@ -130,12 +134,14 @@ func (f *File) next() (record, error) {
 		f.ahead = f.ahead[1:]
 		return r, nil
 	}
-	if f.ahead = nil; f.aheadErr != nil {
+	f.ahead = nil
+	if f.aheadErr != nil {
 		return record{}, f.aheadErr
 	}
 	return f.read()
 }
 
+// inspect reads ahead until it knows the units and the spacing of the times.
 func (f *File) inspect() error {
 	const enoughTimes = 100
 	var units unitGuess
@@ -149,14 +155,20 @@ func (f *File) inspect() error {
 			break
 		}
 		if times == 0 {
-			f.First, previous, times = r.time, r.time, 1
+			f.First = r.time
+			previous = r.time
+			times++
 		} else if r.time > previous {
-			f.Spacing, previous, times = gcd(f.Spacing, r.time-previous), r.time, times+1
+			f.Spacing = gcd(f.Spacing, r.time-previous)
+			previous = r.time
+			times++
 		}
-		if r.id == "" && first == nil { // a long wait for the first vehicle takes no room
+		// Of the empty times before the first vehicle, only the last is kept.
+		if r.id == "" && first == nil {
 			f.ahead = f.ahead[:0]
 		}
-		if f.ahead = append(f.ahead, r); r.id != "" {
+		f.ahead = append(f.ahead, r)
+		if r.id != "" {
 			first = cmp.Or(first, &r)
 			units.add(r)
 		}
@@ -172,11 +184,16 @@ func (f *File) inspect() error {
 	}
 	f.Spacing = cmp.Or(f.Spacing, gcd(time.Second, f.First))
 	f.Step = gcd(f.Spacing, f.First)
-	f.X, f.Y, f.Degrees = first.x, first.y, units.degrees()
-	for i, has := range []bool{first.hasAngle, first.lane != "", first.vehicleType != ""} {
-		if !has {
-			f.Lacks = append(f.Lacks, fieldNames[[]int{fieldAngle, fieldLane, fieldType}[i]])
-		}
+	f.X, f.Y = first.x, first.y
+	f.Degrees = units.degrees()
+	if !first.hasAngle {
+		f.Lacks = append(f.Lacks, "angle")
+	}
+	if first.lane == "" {
+		f.Lacks = append(f.Lacks, "lane")
+	}
+	if first.vehicleType == "" {
+		f.Lacks = append(f.Lacks, "type")
 	}
 	return nil
 }
@@ -189,34 +206,4 @@ func gcd(a, b time.Duration) time.Duration {
 		a, b = b, a%b
 	}
 	return a
-}
-
-// unitGuess tells degrees from metres. Nothing in a file says which it has,
-// and a small network's metres look like degrees, until a vehicle moves: a
-// metre is about a hundred-thousandth of a degree.
-type unitGuess struct {
-	tooLarge, fine bool
-	driven, moved  float64 // by the speeds, and by the coordinates
-	last           map[string]record
-}
-
-func (u *unitGuess) add(r record) {
-	u.tooLarge = u.tooLarge || math.Abs(r.x) > 180 || math.Abs(r.y) > 90
-	u.fine = u.fine || math.Round(r.x*100)/100 != r.x || math.Round(r.y*100)/100 != r.y
-	if before, seen := u.last[r.id]; seen {
-		u.driven += math.Abs(r.speed+before.speed) / 2 * (r.time - before.time).Seconds()
-		u.moved += math.Hypot(r.x-before.x, r.y-before.y)
-	} else if u.last == nil {
-		u.last = map[string]record{}
-	}
-	u.last[r.id] = r
-}
-
-func (u *unitGuess) sure() bool { return u.tooLarge || u.driven > 20 }
-
-func (u *unitGuess) degrees() bool {
-	if u.tooLarge || u.driven > 1 {
-		return !u.tooLarge && u.moved < u.driven/100
-	}
-	return u.fine && u.moved < 0.01 // SUMO gives metres two decimals
 }

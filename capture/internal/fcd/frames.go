@@ -32,7 +32,7 @@ type Locate func(x, y, angle float64) (geo.Point, float64, error)
 // yielded only once the file has shown that it is whole.
 func (f *File) Frames(ctx context.Context, span frame.Span, locate Locate) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
-		s := &stream{File: f, span: span, locate: locate, now: f.First, due: span.Begin + span.Period}
+		s := &stream{file: f, span: span, locate: locate, now: f.First, due: span.Begin + span.Period}
 		s.yield = func(fr *frame.Frame) bool {
 			if f.source.size > 0 {
 				fr.Done = float64(f.source.read.Load()) / float64(f.source.size)
@@ -47,8 +47,9 @@ func (f *File) Frames(ctx context.Context, span frame.Span, locate Locate) iter.
 
 var errStopped = errors.New("no more frames are wanted")
 
+// stream gathers a file's records into frames.
 type stream struct {
-	*File
+	file     *File
 	span     frame.Span
 	locate   Locate
 	yield    func(*frame.Frame) bool
@@ -60,16 +61,19 @@ type stream struct {
 
 func (s *stream) run() error {
 	for {
-		r, err := s.next()
+		r, err := s.file.next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return s.finishBefore(s.now + 1)
 		case err != nil:
 			return err
 		case r.time < s.now:
-			return s.problem(r.place, fmt.Errorf("the time goes back from %s to %s, and entries must be sorted by time", simtime.Format(s.now), simtime.Format(r.time)))
+			return s.file.problem(r.place, fmt.Errorf(
+				"the time goes back from %s to %s, and entries must be sorted by time",
+				simtime.Format(s.now), simtime.Format(r.time)))
 		case r.time-s.now > maxGap && s.place > 0:
-			return s.problem(r.place, fmt.Errorf("the time jumps from %s to %s, past the limit of 48 hours", simtime.Format(s.now), simtime.Format(r.time)))
+			return s.file.problem(r.place, fmt.Errorf("the time jumps from %s to %s, past the limit of 48 hours",
+				simtime.Format(s.now), simtime.Format(r.time)))
 		case r.time > s.now:
 			if err := s.finishBefore(r.time); err != nil {
 				return err
@@ -78,7 +82,7 @@ func (s *stream) run() error {
 		}
 		if r.id != "" && r.time == s.due {
 			if err := s.add(r); err != nil {
-				return s.problem(r.place, err)
+				return s.file.problem(r.place, err)
 			}
 		}
 	}
@@ -92,7 +96,8 @@ func (s *stream) add(r record) error {
 	edge, lane := sumo.SplitLane(r.lane)
 	name := func(text string) string { return s.names.Of([]byte(text)) }
 	s.vehicles = append(s.vehicles, frame.Vehicle{
-		ID: name(r.id), Edge: name(edge), Lane: lane, Type: name(r.vehicleType), Class: UnknownClass, At: at, Heading: heading, Speed: r.speed,
+		ID: name(r.id), Edge: name(edge), Lane: lane, Type: name(r.vehicleType),
+		Class: UnknownClass, At: at, Heading: heading, Speed: r.speed,
 	})
 	s.place = r.place
 	return err
@@ -108,16 +113,18 @@ func (s *stream) finishBefore(t time.Duration) error {
 			return errStopped
 		}
 		f := frame.New(s.span.Date.Add(s.due), s.vehicles, nil)
-		f.Incidents = &schema.Incidents{Pedestrians: s.persons.count(s.span.Begin, s.due)}
+		f.Incidents = &schema.Incidents{Pedestrians: s.file.persons.count(s.span.Begin, s.due)}
 		// Equal neighbours share a word.
 		if ids := f.Vehicles.Column(table.VehicleID); len(ids.Words) < len(ids.Codes) {
 			row := 0
 			for int(ids.Codes[row]) == row {
 				row++
 			}
-			return s.problem(s.place, fmt.Errorf("vehicle %q is there twice at %s", ids.Text(row), simtime.Format(s.due)))
+			return s.file.problem(s.place, fmt.Errorf("vehicle %q is there twice at %s",
+				ids.Text(row), simtime.Format(s.due)))
 		}
-		if s.vehicles = s.vehicles[:0]; !s.yield(f) {
+		s.vehicles = s.vehicles[:0]
+		if !s.yield(f) {
 			return errStopped
 		}
 	}

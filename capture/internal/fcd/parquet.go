@@ -14,19 +14,20 @@ import (
 const rowsPerRead = 256
 
 type parquetReader struct {
-	converter
-	groups  []parquet.RowGroup
-	open    parquet.Rows
-	buffer  []parquet.Row
-	unread  []parquet.Row
-	columns [fieldCount]int
-	names   frame.Names
-	row     int
+	converter converter
+	groups    []parquet.RowGroup
+	open      parquet.Rows
+	buffer    []parquet.Row
+	unread    []parquet.Row
+	columns   [fieldCount]int
+	names     frame.Names
+	row       int
 }
 
 // recoverAs turns a panic into an error. Malformed files have made parquet-go panic.
 func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
+	cause := recover()
+	if cause != nil {
 		*err = fmt.Errorf("malformed Parquet: %v", cause)
 	}
 }
@@ -45,10 +46,11 @@ func newParquetReader(source io.ReaderAt, size int64) (_ *parquetReader, err err
 		names = append(names, path[0])
 	}
 	p := &parquetReader{groups: file.RowGroups(), buffer: make([]parquet.Row, rowsPerRead)}
-	if p.columns, err = columnsOf(names); err != nil {
+	p.columns, err = columnsOf(names)
+	if err != nil {
 		return nil, fmt.Errorf("%w: tracekit needs time, id, x, y and speed, as in SUMO's FCD output", err)
 	}
-	p.laneColumn = p.columns[fieldLane] >= 0
+	p.converter.laneColumn = p.columns[fieldLane] >= 0
 	return p, nil
 }
 
@@ -62,14 +64,15 @@ func (p *parquetReader) next() (_ record, err error) {
 		}
 	}
 	row := p.unread[0]
-	p.unread, p.row = p.unread[1:], p.row+1
+	p.unread = p.unread[1:]
+	p.row++
 	var f fields
 	for field, column := range p.columns {
 		if column >= 0 {
 			f[field] = p.textOf(row[column])
 		}
 	}
-	return p.convert(&f, p.row)
+	return p.converter.convert(&f, p.row)
 }
 
 func (p *parquetReader) fill() error {
@@ -77,14 +80,17 @@ func (p *parquetReader) fill() error {
 		if len(p.groups) == 0 {
 			return io.EOF
 		}
-		p.open, p.groups = p.groups[0].Rows(), p.groups[1:]
+		p.open = p.groups[0].Rows()
+		p.groups = p.groups[1:]
 	}
 	n, err := p.open.ReadRows(p.buffer)
-	if p.unread = p.buffer[:n]; n > 0 {
-		return nil // an error will come again
+	p.unread = p.buffer[:n]
+	if n > 0 {
+		return nil // Any error will come again with the next read.
 	}
 	if err == nil || errors.Is(err, io.EOF) {
-		err, p.open = p.open.Close(), nil
+		err = p.open.Close()
+		p.open = nil
 	}
 	return err
 }

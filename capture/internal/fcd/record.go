@@ -51,9 +51,10 @@ type record struct {
 // converter turns fields into records.
 type converter struct {
 	decimalComma bool
-	laneColumn   bool // the file is a table, and has one
-	timeText     string
-	time         time.Duration
+	laneColumn   bool // the file is CSV or Parquet, and has a column for the lane
+	// The last time is remembered, since most records repeat it.
+	timeText string
+	time     time.Duration
 }
 
 func (c *converter) convert(f *fields, place int) (record, error) {
@@ -65,9 +66,10 @@ func (c *converter) convert(f *fields, place int) (record, error) {
 		}
 		c.timeText, c.time = f[fieldTime], t
 	}
+	offLane := f[fieldID] != "" && f[fieldLane] == "" && (c.laneColumn || f[fieldEdge] != "")
 	r := record{
-		place: place, time: c.time, id: f[fieldID], vehicleType: f[fieldType], lane: f[fieldLane], hasAngle: f[fieldAngle] != "",
-		onFoot: f[fieldID] != "" && f[fieldLane] == "" && (c.laneColumn || f[fieldEdge] != "") || f[fieldType] == "DEFAULT_PEDTYPE",
+		place: place, time: c.time, id: f[fieldID], vehicleType: f[fieldType], lane: f[fieldLane],
+		hasAngle: f[fieldAngle] != "", onFoot: offLane || f[fieldType] == "DEFAULT_PEDTYPE",
 	}
 	if r.id == "" {
 		if f[fieldX] != "" {
@@ -94,7 +96,8 @@ func (c *converter) convert(f *fields, place int) (record, error) {
 		}
 		value, err := strconv.ParseFloat(c.withPoint(f[field]), 64)
 		if err != nil || !(math.Abs(value) < number.limit) {
-			return r, fmt.Errorf("the %s of vehicle %q is %.40q, which is no plausible number", fieldNames[field], r.id, f[field])
+			return r, fmt.Errorf("the %s of vehicle %q is %.40q, which is no plausible number",
+				fieldNames[field], r.id, f[field])
 		}
 		*number.target = value
 	}
@@ -111,16 +114,19 @@ func (c *converter) withPoint(number string) string {
 // columnsOf finds the fields among a table's column names, which SUMO writes
 // as "id" or "vehicle_id". A field that is missing gets -1.
 func columnsOf(names []string) (columns [fieldCount]int, err error) {
-	// In SUMO's own tables persons share the vehicles' columns, and give them their name if one comes first.
-	owners := map[string]int{"vehicle": 3, "timestep": 3, "": 2, "person": 1, "container": 1}
+	// Of two columns for one field, the one whose prefix ranks higher wins. Persons' columns count at all because
+	// SUMO's own tables put persons and vehicles in the same columns, and name them for whichever comes first.
+	ranks := map[string]int{"vehicle": 3, "timestep": 3, "": 2, "person": 1, "container": 1}
 	var best [fieldCount]int
 	for field := range columns {
 		columns[field] = -1
 	}
 	for i, name := range names {
-		parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == ' ' || r == '\u00a0' })
+		parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+			return r == '_' || r == ' ' || r == '\u00a0'
+		})
 		parts = append([]string{"", ""}, parts...)
-		rank := owners[parts[len(parts)-2]]
+		rank := ranks[parts[len(parts)-2]]
 		for field, wanted := range fieldNames {
 			switch {
 			case parts[len(parts)-1] != wanted || rank == 0 || rank < best[field]:
@@ -132,14 +138,12 @@ func columnsOf(names []string) (columns [fieldCount]int, err error) {
 		}
 	}
 	for field := range columns {
-		if best[field] == 1 && best[fieldID] > 1 { // xml2csv keeps persons apart
+		if best[field] == 1 && best[fieldID] > 1 { // SUMO's xml2csv gives persons columns of their own.
 			columns[field] = -1
 		}
 		if columns[field] < 0 && field <= fieldSpeed {
-			return columns, fmt.Errorf("%w for %s", errNoColumn, fieldNames[field])
+			return columns, fmt.Errorf("there is no column for %s", fieldNames[field])
 		}
 	}
 	return columns, nil
 }
-
-var errNoColumn = errors.New("there is no column")

@@ -12,12 +12,12 @@ import (
 )
 
 type xmlReader struct {
-	text    *textfile.Reader
-	decoder *xml.Decoder
-	converter
-	depth    int
-	rooted   bool
-	timestep string
+	text      *textfile.Reader
+	decoder   *xml.Decoder
+	converter converter
+	depth     int
+	rooted    bool // <fcd-export> has been read
+	timestep  string
 }
 
 func newXMLReader(text *textfile.Reader) *xmlReader {
@@ -49,7 +49,8 @@ func (x *xmlReader) next() (record, error) {
 		case xml.EndElement:
 			x.depth--
 		case xml.StartElement:
-			if r, found, err := x.start(element); found || err != nil {
+			r, found, err := x.start(element)
+			if found || err != nil {
 				return r, err
 			}
 		}
@@ -65,7 +66,8 @@ func (x *xmlReader) start(element xml.StartElement) (r record, found bool, err e
 	case name == "timestep":
 		x.timestep = strings.TrimSpace(textfile.Attribute(element, "time"))
 	case name == "person":
-		return record{time: x.time, id: textfile.Attribute(element, "id"), onFoot: true, sameTime: true}, true, nil
+		id := textfile.Attribute(element, "id")
+		return record{time: x.converter.time, id: id, onFoot: true, sameTime: true}, true, nil
 	case name == "vehicle":
 		for _, attribute := range element.Attr {
 			if field := slices.Index(fieldNames[:], attribute.Name.Local); field >= 0 {
@@ -77,7 +79,8 @@ func (x *xmlReader) start(element xml.StartElement) (r record, found bool, err e
 		return r, false, nil
 	}
 	f[fieldTime] = x.timestep
-	if r, err = x.convert(&f, x.where()); err == nil && f[fieldLane] == "" && f[fieldEdge] != "" {
+	r, err = x.converter.convert(&f, x.where())
+	if err == nil && f[fieldLane] == "" && f[fieldEdge] != "" {
 		err = errMesoscopic
 	}
 	r.onFoot = false

@@ -21,12 +21,14 @@ func (f *File) AddedLoops(network *sumo.Network) ([]sumo.Loop, error) {
 	added := map[string]bool{}
 	for _, l := range f.loops {
 		name := fmt.Sprintf("loop %q", l.id.value)
-		if l.edge.value == "" || !r.hasEdge(name, l.edge) {
+		if l.edge.value == "" {
 			continue
 		}
+		r.checkEdge(name, l.edge)
 		for index, lane := range network.Edges[l.edge.value] {
 			if math.Abs(l.pos.value) > lane.Length {
-				r.add(l.pos.line, "%s is at pos %g, but edge %q is %.2f m long: choose a pos on it", name, l.pos.value, l.edge.value, lane.Length)
+				r.problems.add(l.pos.line, "%s is at pos %g, but edge %q is %.2f m long: choose a pos on it",
+					name, l.pos.value, l.edge.value, lane.Length)
 				break
 			}
 			if id := l.detectorID(index); !added[id] {
@@ -35,7 +37,7 @@ func (f *File) AddedLoops(network *sumo.Network) ([]sumo.Loop, error) {
 			}
 		}
 	}
-	return loops, r.err()
+	return loops, r.problems.err()
 }
 
 // detectorID names the detector that tracekit adds for one lane of a loop placed by edge and pos.
@@ -47,11 +49,14 @@ func (l loop) detectorID(lane int) string {
 func (f *File) Drop(table schema.Table) (count int) {
 	switch table {
 	case schema.Loops:
-		count, f.loops = len(f.loops), nil
+		count = len(f.loops)
+		f.loops = nil
 	case schema.Cameras:
-		count, f.cameras = len(f.cameras), nil
+		count = len(f.cameras)
+		f.cameras = nil
 	case schema.Tolls:
-		count, f.tolls = len(f.tolls), nil
+		count = len(f.tolls)
+		f.tolls = nil
 	default:
 	}
 	return count

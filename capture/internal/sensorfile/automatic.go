@@ -23,9 +23,9 @@ const (
 	sameSetMetres = 5
 )
 
-// Automatic is a layout chosen from a network.
+// Automatic holds the sensors that were chosen for a network.
 type Automatic struct {
-	// Text is a sensors file. Capture reads this very text, so printing it hides nothing.
+	// Text is a sensors file. A capture parses this same text, so what is printed is exactly what is used.
 	Text []byte
 	// Summary says in a line what was chosen.
 	Summary string
@@ -34,9 +34,9 @@ type Automatic struct {
 // File parses the text.
 func (a Automatic) File() (*File, error) { return parse("the automatic layout", a.Text) }
 
-// Choose groups a network's own loops, or where there are none and mayAddLoops
-// is set adds some, and places cameras and a toll point on the main roads.
-// Where a network was laid at an origin, places are given in its own metres.
+// Choose places cameras and a toll point on the main roads, and groups the network's own
+// loops into sets. If it has none and mayAddLoops is set, Choose adds some.
+// For a network that was laid at an origin, it gives positions in the network's own metres.
 func Choose(network *sumo.Network, origin *geo.Point, mayAddLoops bool) Automatic {
 	var b bytes.Buffer
 	line := func(format string, args ...any) { fmt.Fprintf(&b, format+"\n", args...) }
@@ -55,7 +55,8 @@ func Choose(network *sumo.Network, origin *geo.Point, mayAddLoops bool) Automati
 		chosen = append(chosen, words.Count(len(sites), "added loop set"))
 		line("loops:")
 		for _, r := range sites {
-			line("  - id: %s\n    edge: %s\n    pos: %g", quote("loop "+r.edge), quote(r.edge), math.Floor(r.lane.Length/2))
+			line("  - id: %s\n    edge: %s\n    pos: %g",
+				quote("loop "+r.edge), quote(r.edge), math.Floor(r.lane.Length/2))
 		}
 	}
 	if len(roads) > 0 {
@@ -65,14 +66,17 @@ func Choose(network *sumo.Network, origin *geo.Point, mayAddLoops bool) Automati
 		for _, r := range cameras {
 			// From 100 m before the middle, the default range covers the road's best part.
 			at, heading := r.lane.At(max(0, r.lane.Length/2-100))
-			line("  - id: %s\n    at: %s\n    bearing: %d\n    fov: 180\n    range: 200", quote("camera "+r.edge), place(at, origin), int(math.Round(heading))%360)
+			line("  - id: %s\n    at: %s\n    bearing: %d\n    fov: 180\n    range: 200",
+				quote("camera "+r.edge), place(at, origin), int(math.Round(heading))%360)
 		}
 		at, heading := roads[0].lane.At(roads[0].lane.Length / 2)
-		line("\ntolls:\n  - id: %s\n    at: %s\n    bearing: %d\n    fov: 360\n    range: 50", quote("toll "+roads[0].edge), place(at, origin), int(math.Round(heading))%360)
+		line("\ntolls:\n  - id: %s\n    at: %s\n    bearing: %d\n    fov: 360\n    range: 50",
+			quote("toll "+roads[0].edge), place(at, origin), int(math.Round(heading))%360)
 	}
 	probes := newFile("").probes
 	line("\nprobes:\n  share: %g\n  sources: %d", probes.Share, probes.Sources)
-	return Automatic{b.Bytes(), strings.Join(append(chosen, "probes in "+words.Percent(probes.Share)+" of vehicles"), ", ")}
+	chosen = append(chosen, "probes in "+words.Percent(probes.Share)+" of vehicles")
+	return Automatic{Text: b.Bytes(), Summary: strings.Join(chosen, ", ")}
 }
 
 func place(at geo.Point, origin *geo.Point) string {
@@ -106,7 +110,7 @@ func mainRoads(edges map[string][]sumo.Lane, count int) []road {
 	const longEnough, notForCars = 200, 1e-3
 	var roads []road
 	for edge, lanes := range edges {
-		if strings.HasPrefix(edge, ":") || sumo.IsOffRoad(lanes) { // a colon marks one within a junction
+		if strings.HasPrefix(edge, ":") || sumo.IsOffRoad(lanes) { // A colon marks an edge within a junction.
 			continue
 		}
 		r := road{edge: edge, lane: lanes[len(lanes)-1]}
@@ -120,7 +124,9 @@ func mainRoads(edges map[string][]sumo.Lane, count int) []road {
 		r.middle, _ = r.lane.At(r.lane.Length / 2)
 		roads = append(roads, r)
 	}
-	slices.SortFunc(roads, func(a, b road) int { return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.edge, b.edge)) })
+	slices.SortFunc(roads, func(a, b road) int {
+		return cmp.Or(cmp.Compare(b.weight, a.weight), strings.Compare(a.edge, b.edge))
+	})
 	roads = slices.DeleteFunc(roads, func(r road) bool { return r.weight < roads[0].weight/5 })
 
 	// Start far apart, and close up until there are enough.
@@ -129,9 +135,10 @@ func mainRoads(edges map[string][]sumo.Lane, count int) []road {
 		picked = nil
 		for _, r := range roads {
 			if !slices.ContainsFunc(picked, func(p road) bool { return p.middle.Distance(r.middle) < apart }) {
-				if picked = append(picked, r); len(picked) == count {
-					break
-				}
+				picked = append(picked, r)
+			}
+			if len(picked) == count {
+				break
 			}
 		}
 	}
@@ -150,11 +157,15 @@ func groupDetectors(detectors []schema.Detector) []schema.LoopSet {
 	var groups [][]schema.Detector
 	open := 0 // the first group that later detectors can still join
 	for _, d := range detectors {
-		for open < len(groups) && (groups[open][0].EdgeID != d.EdgeID || d.PosM-groups[open][0].PosM > sameSetMetres) {
+		beside := func(other schema.Detector) bool {
+			return other.EdgeID == d.EdgeID && d.PosM-other.PosM <= sameSetMetres
+		}
+		sameLane := func(other schema.Detector) bool { return other.LaneIndex == d.LaneIndex }
+		for open < len(groups) && !beside(groups[open][0]) {
 			open++
 		}
 		i := open
-		for i < len(groups) && slices.ContainsFunc(groups[i], func(other schema.Detector) bool { return other.LaneIndex == d.LaneIndex }) {
+		for i < len(groups) && slices.ContainsFunc(groups[i], sameLane) {
 			i++
 		}
 		if i == len(groups) {
@@ -187,7 +198,8 @@ func groupDetectors(detectors []schema.Detector) []schema.LoopSet {
 // stem returns what the ids of several detectors share but for their lane, or "".
 func stem(group []schema.Detector) string {
 	name := laneSuffix.ReplaceAllString(group[0].ID, "")
-	if len(group) == 1 || slices.ContainsFunc(group, func(d schema.Detector) bool { return laneSuffix.ReplaceAllString(d.ID, "") != name }) {
+	differs := func(d schema.Detector) bool { return laneSuffix.ReplaceAllString(d.ID, "") != name }
+	if len(group) == 1 || slices.ContainsFunc(group, differs) {
 		return ""
 	}
 	return name

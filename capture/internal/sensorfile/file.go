@@ -3,9 +3,6 @@
 package sensorfile
 
 import (
-	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/bounded"
@@ -77,34 +74,4 @@ func Read(path string) (*File, error) {
 		return nil, err
 	}
 	return parse(path, data)
-}
-
-// problems collects what is wrong with a file, so that one run names it all.
-type problems struct {
-	file  string
-	found []located[string]
-}
-
-const maxProblems = 10
-
-// full tells callers to spare the search for a suggestion.
-func (p *problems) full() bool { return len(p.found) >= maxProblems }
-
-func (p *problems) add(line int, format string, args ...any) {
-	if !p.full() {
-		p.found = append(p.found, located[string]{fmt.Sprintf(format, args...), line})
-	}
-}
-
-func (p *problems) err() error {
-	slices.SortStableFunc(p.found, func(a, b located[string]) int { return a.line - b.line })
-	var errs []error
-	for _, problem := range slices.Compact(p.found) {
-		if problem.line == 0 {
-			errs = append(errs, fmt.Errorf("%s: %s", p.file, problem.value))
-		} else {
-			errs = append(errs, fmt.Errorf("%s, line %d: %s", p.file, problem.line, problem.value))
-		}
-	}
-	return errors.Join(errs...)
 }

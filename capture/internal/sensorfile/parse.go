@@ -3,6 +3,7 @@ package sensorfile
 import (
 	"fmt"
 	"math"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,10 +19,12 @@ func parse(name string, data []byte) (*File, error) {
 	root, err := textfile.YAML(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
-	} else if root == nil {
+	}
+	if root == nil {
 		return nil, fmt.Errorf("%s: it is empty: describe some sensors in it, or leave --sensors out", name)
 	}
-	f, p := newFile(name), &parser{problems: problems{file: name}}
+	f := newFile(name)
+	p := &parser{problems: problems{file: name}}
 	f.keys = p.mapping(root, "the file", fields{
 		"period":  func(n *yaml.Node) { p.period(n, f) },
 		"loops":   func(n *yaml.Node) { f.loops = sensorList(p, n, "loop", p.loop) },
@@ -30,36 +33,38 @@ func parse(name string, data []byte) (*File, error) {
 		"probes":  func(n *yaml.Node) { p.probes(n, &f.probes) },
 		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise) },
 	})
-	return f, p.err()
+	return f, p.problems.err()
 }
 
 func (p *parser) period(n *yaml.Node, f *File) {
 	text := p.text(n, "period")
 	period, err := simtime.Parse(text.value)
 	if text.value != "" && (err != nil || period <= 0 || period > maxPeriod) {
-		p.add(text.line, "period is %q: write a time from 1ms to 24h, such as 1s or 500ms", text.value)
+		p.problems.add(text.line, "period is %q: write a time from 1ms to 24h, such as 1s or 500ms", text.value)
 	}
-	f.period.value, f.period.line = period, text.line
+	f.period = located[time.Duration]{period, text.line}
 }
 
 // sensorList reads the sensors of one kind, whose ids must differ.
 func sensorList[S any](p *parser, n *yaml.Node, kind string, read func(*yaml.Node, string) (S, located[string])) []S {
 	items := p.list(n)
 	if len(items) > maxSensors {
-		p.add(n.Line, "there are %s, and the limit is %s", words.Count(len(items), kind), words.Number(maxSensors))
+		p.problems.add(n.Line, "there are %s, and the limit is %s",
+			words.Count(len(items), kind), words.Number(maxSensors))
 		return nil
 	}
 	var sensors []S
 	lines := map[string]int{}
 	for _, item := range items {
-		before := len(p.found)
+		before := p.problems.count()
 		sensor, id := read(item, "a "+kind)
 		switch first, taken := lines[id.value]; {
-		case len(p.found) > before:
+		case p.problems.count() > before:
 		case id.value == "":
-			p.add(item.Line, "this %s has no id: give it one", kind)
+			p.problems.add(item.Line, "this %s has no id: give it one", kind)
 		case taken:
-			p.add(id.line, "the %s on line %d already has the id %q: give each its own", kind, first, id.value)
+			p.problems.add(id.line, "the %s on line %d already has the id %q: give each its own",
+				kind, first, id.value)
 		}
 		lines[id.value] = id.line
 		sensors = append(sensors, sensor)
@@ -69,7 +74,7 @@ func sensorList[S any](p *parser, n *yaml.Node, kind string, read func(*yaml.Nod
 
 func (p *parser) loop(n *yaml.Node, what string) (loop, located[string]) {
 	var l loop
-	before := len(p.found)
+	before := p.problems.count()
 	has := p.mapping(n, what, fields{
 		"id":        func(n *yaml.Node) { l.id = p.text(n, "id") },
 		"detectors": func(n *yaml.Node) { l.detectors = p.texts(n, "detectors") },
@@ -77,15 +82,15 @@ func (p *parser) loop(n *yaml.Node, what string) (loop, located[string]) {
 		"pos":       func(n *yaml.Node) { l.pos = located[float64]{p.number(n, "pos", "m", -1e6, 1e6), n.Line} },
 	})
 	own, placed := has["detectors"] > 0, has["edge"] > 0
-	if len(p.found) == before && (own == placed || placed != (has["pos"] > 0)) {
-		p.add(n.Line, "loop %q needs either detectors, or edge and pos", l.id.value)
+	if p.problems.count() == before && (own == placed || placed != (has["pos"] > 0)) {
+		p.problems.add(n.Line, "loop %q needs either detectors, or edge and pos", l.id.value)
 	}
 	return l, l.id
 }
 
 func (p *parser) camera(n *yaml.Node, what string) (camera, located[string]) {
 	c := newCamera()
-	before := len(p.found)
+	before := p.problems.count()
 	has := p.mapping(n, what, fields{
 		"id":      func(n *yaml.Node) { c.id = p.text(n, "id") },
 		"at":      func(n *yaml.Node) { p.place(n, &c) },
@@ -94,8 +99,8 @@ func (p *parser) camera(n *yaml.Node, what string) (camera, located[string]) {
 		"range":   p.into(&c.reach, "range", "m", 1, maxRange),
 		"edges":   func(n *yaml.Node) { c.edges = p.texts(n, "edges") },
 	})
-	if len(p.found) == before && has["at"] == 0 {
-		p.add(n.Line, "%q has no place: add at: {lat: ..., lon: ...} or at: {x: ..., y: ...}", c.id.value)
+	if p.problems.count() == before && has["at"] == 0 {
+		p.problems.add(n.Line, "%q has no place: add at: {lat: ..., lon: ...} or at: {x: ..., y: ...}", c.id.value)
 	}
 	c.bearing = math.Mod(c.bearing+360, 360)
 	return c, c.id
@@ -103,23 +108,25 @@ func (p *parser) camera(n *yaml.Node, what string) (camera, located[string]) {
 
 func (p *parser) place(n *yaml.Node, c *camera) {
 	var xy geo.XY
-	at, before := &c.at.value, len(p.found)
+	at := &c.at.value
+	before := p.problems.count()
 	c.at.line = n.Line
 	has := p.mapping(n, "at", fields{
 		"lat": p.into(&at.Lat, "lat", "°", -1e7, 1e7), "lon": p.into(&at.Lon, "lon", "°", -1e7, 1e7),
 		"x": p.into(&xy.X, "x", "m", -5e7, 5e7), "y": p.into(&xy.Y, "y", "m", -5e7, 5e7),
 	})
 	switch {
-	case len(p.found) > before:
+	case p.problems.count() > before:
 	case len(has) == 2 && has["x"] > 0 && has["y"] > 0:
 		c.xy = &xy
 	case len(has) != 2 || has["lat"] == 0 || has["lon"] == 0:
-		p.add(n.Line, "at needs either lat and lon, or x and y")
+		p.problems.add(n.Line, "at needs either lat and lon, or x and y")
 	case at.Valid():
 	case geo.Point{Lat: at.Lon, Lon: at.Lat}.Valid():
-		p.add(n.Line, "lat is %g, which is no latitude: lat and lon look swapped", at.Lat)
+		p.problems.add(n.Line, "lat is %g, which is no latitude: lat and lon look swapped", at.Lat)
 	default:
-		p.add(n.Line, "lat %g, lon %g is no place within %d° of the equator: for the network's metres write x and y", at.Lat, at.Lon, geo.MaxLatitude)
+		p.problems.add(n.Line, "lat %g, lon %g is no place within %d° of the equator: "+
+			"for the network's metres write x and y", at.Lat, at.Lon, geo.MaxLatitude)
 	}
 }
 
@@ -128,8 +135,9 @@ func (p *parser) probes(n *yaml.Node, fleet *schema.Fleet) {
 		"share": p.share(&fleet.Share, "share"),
 		"sources": func(n *yaml.Node) {
 			sources := p.number(n, "sources", "", 1, maxSources)
-			if fleet.Sources = int(sources); sources != math.Trunc(sources) {
-				p.add(n.Line, "sources is %g: it must be a whole number", sources)
+			fleet.Sources = int(sources)
+			if sources != math.Trunc(sources) {
+				p.problems.add(n.Line, "sources is %g: it must be a whole number", sources)
 			}
 		},
 		"types": func(n *yaml.Node) { fleet.Types = values(p.texts(n, "types")) },
@@ -143,12 +151,19 @@ func (p *parser) noise(n *yaml.Node, figures *schema.Noise) {
 	}
 	camera := func(what string, c *schema.CameraNoise) func(*yaml.Node) {
 		return func(n *yaml.Node) {
-			p.mapping(n, what, fields{"miss": p.share(&c.Miss, "miss"), "speed": p.share(&c.Speed, "speed"), "distance": p.share(&c.Distance, "distance")})
+			p.mapping(n, what, fields{
+				"miss":     p.share(&c.Miss, "miss"),
+				"speed":    p.share(&c.Speed, "speed"),
+				"distance": p.share(&c.Distance, "distance"),
+			})
 		}
 	}
 	p.mapping(n, "noise", fields{
 		"loops": func(n *yaml.Node) {
-			p.mapping(n, "the loops' noise", fields{"miss": p.share(&figures.Loops.Miss, "miss"), "spurious": p.share(&figures.Loops.Spurious, "spurious")})
+			p.mapping(n, "the loops' noise", fields{
+				"miss":     p.share(&figures.Loops.Miss, "miss"),
+				"spurious": p.share(&figures.Loops.Spurious, "spurious"),
+			})
 		},
 		"cameras": camera("the cameras' noise", &figures.Cameras),
 		"tolls":   camera("the tolls' noise", &figures.Tolls),

@@ -23,8 +23,8 @@ type Site struct {
 	StepName string
 	// Period is the default period, if it is not the usual one.
 	Period time.Duration
-	// Edges is nil where there is no road network. Bounds, which encloses the traffic,
-	// or else Somewhere, where one vehicle was, then stands in for it.
+	// Edges is nil where there is no road network. Cameras are then checked against Bounds,
+	// which encloses the traffic, or failing that against Somewhere, which is where one vehicle was.
 	Edges     map[string][]sumo.Lane
 	Bounds    *schema.Bounds
 	Somewhere *geo.Point
@@ -48,11 +48,11 @@ func (f *File) Resolve(site Site) (schema.Sensors, error) {
 	for _, l := range f.loops {
 		sensors.Loops = append(sensors.Loops, r.loop(l))
 	}
-	return sensors, r.err()
+	return sensors, r.problems.err()
 }
 
 type resolver struct {
-	problems
+	problems  problems
 	site      Site
 	detectors map[string]bool
 	roads     *roadIndex
@@ -65,14 +65,15 @@ func (r *resolver) period(period located[time.Duration]) time.Duration {
 		return cmp.Or(r.site.Period, atLeast(time.Second))
 	}
 	if period.value%step != 0 {
-		r.add(period.line, "the period of %s is not a multiple of %s, %s: use %s", period.value, r.site.StepName, step, atLeast(period.value))
+		r.problems.add(period.line, "the period of %s is not a multiple of %s, %s: use %s",
+			period.value, r.site.StepName, step, atLeast(period.value))
 	}
 	return period.value
 }
 
 // suggest ends a message about an unknown id.
 func (r *resolver) suggest(id string, known func() []string) string {
-	if r.full() {
+	if r.problems.full() {
 		return ""
 	}
 	return ": " + words.Suggest(id, known(), "%q")
@@ -85,28 +86,30 @@ func (r *resolver) loop(l loop) schema.LoopSet {
 			set.Detectors = append(set.Detectors, l.detectorID(lane))
 		}
 		if len(set.Detectors) == 0 {
-			r.add(l.edge.line, "loop %q is new, and %s", l.id.value, r.site.NoNewLoops)
+			r.problems.add(l.edge.line, "loop %q is new, and %s", l.id.value, r.site.NoNewLoops)
 		}
 	}
 	listed := map[string]bool{}
 	for _, d := range l.detectors {
 		switch {
 		case !r.detectors[d.value]:
-			r.add(d.line, "loop %q names detector %q, which %s does not have%s", l.id.value, d.value, r.site.Name,
+			r.problems.add(d.line, "loop %q names detector %q, which %s does not have%s",
+				l.id.value, d.value, r.site.Name,
 				r.suggest(d.value, func() []string { return slices.Sorted(maps.Keys(r.detectors)) }))
 		case listed[d.value]:
-			r.add(d.line, "loop %q names detector %q twice: list each lane once", l.id.value, d.value)
+			r.problems.add(d.line, "loop %q names detector %q twice: list each lane once", l.id.value, d.value)
 		}
 		listed[d.value] = true
 	}
 	return set
 }
 
-func (r *resolver) hasEdge(owner string, edge located[string]) bool {
+// checkEdge reports whether the network has an edge, and notes a problem if not.
+func (r *resolver) checkEdge(owner string, edge located[string]) bool {
 	if _, ok := r.site.Edges[edge.value]; ok || r.site.Edges == nil {
 		return true
 	}
-	r.add(edge.line, "%s names edge %q, which the network does not have%s", owner, edge.value,
+	r.problems.add(edge.line, "%s names edge %q, which the network does not have%s", owner, edge.value,
 		r.suggest(edge.value, func() []string { return slices.Sorted(maps.Keys(r.site.Edges)) }))
 	return false
 }
@@ -114,22 +117,27 @@ func (r *resolver) hasEdge(owner string, edge located[string]) bool {
 func (r *resolver) cameras(kind string, cameras []camera) []schema.Camera {
 	resolved := []schema.Camera{}
 	for _, c := range cameras {
-		name, sound := fmt.Sprintf("%s %q", kind, c.id.value), true
+		name := fmt.Sprintf("%s %q", kind, c.id.value)
+		sound := true
 		if c.xy != nil {
 			var err error
-			if c.at.value, err = r.site.Locate(*c.xy); err != nil {
-				r.add(c.at.line, "%s cannot be placed: %v", name, err)
+			c.at.value, err = r.site.Locate(*c.xy)
+			if err != nil {
+				r.problems.add(c.at.line, "%s cannot be placed: %v", name, err)
 				sound = false
 			}
 		}
 		for _, edge := range c.edges {
-			sound = r.hasEdge(name, edge) && sound
+			if !r.checkEdge(name, edge) {
+				sound = false
+			}
 		}
-		if sound && !r.full() {
+		if sound && !r.problems.full() {
 			r.checkReach(name, c)
 		}
 		resolved = append(resolved, schema.Camera{
-			ID: c.id.value, At: sumo.Position(c.at.value), Bearing: c.bearing, FOV: c.fov, RangeM: c.reach, Edges: values(c.edges),
+			ID: c.id.value, At: sumo.Position(c.at.value),
+			Bearing: c.bearing, FOV: c.fov, RangeM: c.reach, Edges: values(c.edges),
 		})
 	}
 	return resolved
@@ -139,7 +147,7 @@ func (r *resolver) cameras(kind string, cameras []camera) []schema.Camera {
 func (r *resolver) checkReach(name string, c camera) {
 	// Vehicles park beside a lane, and its shape is only its middle.
 	const verge = 10
-	const widestScenario = 1000_000
+	const widestScenario = 1_000_000 // metres
 	var target string
 	var distance func(geo.Point) float64
 	switch {
@@ -164,7 +172,8 @@ func (r *resolver) checkReach(name string, c camera) {
 			return p.Distance(geo.Point{Lat: min(max(p.Lat, b.South), b.North), Lon: min(max(p.Lon, b.West), b.East)})
 		}
 	case r.site.Somewhere != nil && c.at.value.Distance(*r.site.Somewhere) > widestScenario:
-		target, distance = "the recorded traffic", r.site.Somewhere.Distance
+		target = "the recorded traffic"
+		distance = r.site.Somewhere.Distance
 	default:
 		return
 	}
@@ -173,10 +182,12 @@ func (r *resolver) checkReach(name string, c camera) {
 		return
 	}
 	remedy := "move it, or widen its range"
-	if swapped := distance(geo.Point{Lat: c.at.value.Lon, Lon: c.at.value.Lat}); c.xy == nil && swapped < away && swapped < max(c.reach+verge, away/100) {
+	swapped := distance(geo.Point{Lat: c.at.value.Lon, Lon: c.at.value.Lat})
+	if c.xy == nil && swapped < away && swapped < max(c.reach+verge, away/100) {
 		remedy = "its lat and lon look swapped"
 	}
-	r.add(c.at.line, "%s is %s from %s, beyond its range of %g m: %s", name, metres(away), target, c.reach, remedy)
+	r.problems.add(c.at.line, "%s is %s from %s, beyond its range of %g m: %s",
+		name, metres(away), target, c.reach, remedy)
 }
 
 func metres(d float64) string {

@@ -41,7 +41,7 @@ func distanceToEdges(p geo.Point, edges map[string][]sumo.Lane, ids []string) fl
 	return least
 }
 
-// roadIndex spares each of many cameras a look at every road.
+// roadIndex finds the roads near a point, so that a camera is not compared with every road.
 type roadIndex struct{ byTile map[geo.Tile][]segment }
 
 func newRoadIndex(edges map[string][]sumo.Lane) *roadIndex {

@@ -20,7 +20,8 @@ var origin = geo.Point{Lat: 53.3, Lon: -6.3}
 // site has a road from the origin 400 m north, and one 1 km east of that.
 func site() Site {
 	lane := func(id string, east float64) []sumo.Lane {
-		return []sumo.Lane{{ID: id + "_0", Length: 400, MaxSpeed: 30, ForCars: true, Shape: []geo.Point{origin.Move(east, 0), origin.Move(east, 400)}}}
+		shape := []geo.Point{origin.Move(east, 0), origin.Move(east, 400)}
+		return []sumo.Lane{{ID: id + "_0", Length: 400, MaxSpeed: 30, ForCars: true, Shape: shape}}
 	}
 	return Site{
 		Name: "the scenario", Step: 400 * time.Millisecond, StepName: "the step", NoNewLoops: "none can be added",
@@ -55,9 +56,11 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 	want := schema.Sensors{
 		PeriodMS: 1200,
 		Loops:    []schema.LoopSet{{ID: "0x10", Detectors: []string{"1e3", "no"}}},
-		Cameras:  []schema.Camera{{ID: "010", At: schema.Position(origin), Bearing: 270, FOV: 180, RangeM: 200, Edges: []string{"007", "1.10"}}},
-		Tolls:    []schema.Camera{},
-		Probes:   schema.Fleet{Share: 0.2, Sources: 10},
+		Cameras: []schema.Camera{{
+			ID: "010", At: schema.Position(origin), Bearing: 270, FOV: 180, RangeM: 200, Edges: []string{"007", "1.10"},
+		}},
+		Tolls:  []schema.Camera{},
+		Probes: schema.Fleet{Share: 0.2, Sources: 10},
 	}
 	wantNoise := noise.Default()
 	wantNoise.Cameras.Miss = 0.29
@@ -72,11 +75,14 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 		"UTF-16":           string(utf16LE),
 		"document markers": "---\n" + clean + "---\n",
 		"empty sections":   clean + "tolls:\nprobes:\n",
-		"units":            strings.NewReplacer("0.29", "29%", "270", "-90°", "-6.3", `"−6.3"`).Replace(clean) + "period: 1200ms\n",
-		"x and y":          strings.Replace(clean, "lat: 53.3, lon: -6.3", "x: 0, y: 0", 1),
-		"merge key":        strings.Replace(clean, "bearing: 270", "<<: {bearing: 270, id: other}", 1),
-		"JSON with tabs": "{\n\t\"loops\": [{\"id\":\"0x10\",\"detectors\":[1e3,\"no\"]}],\n\t\"noise\": {\"cameras\":{\"miss\":0.29}},\n" +
-			"\t\"cameras\": [{\"id\":\"010\",\"at\":{\"lat\":53.3,\"lon\":-6.3},\"bearing\":270,\"edges\":[\"007\",1.10]}]\n}",
+		"units": strings.NewReplacer("0.29", "29%", "270", "-90°", "-6.3", `"−6.3"`).Replace(clean) +
+			"period: 1200ms\n",
+		"x and y":   strings.Replace(clean, "lat: 53.3, lon: -6.3", "x: 0, y: 0", 1),
+		"merge key": strings.Replace(clean, "bearing: 270", "<<: {bearing: 270, id: other}", 1),
+		"JSON with tabs": "{\n\t\"loops\": [{\"id\":\"0x10\",\"detectors\":[1e3,\"no\"]}],\n" +
+			"\t\"noise\": {\"cameras\":{\"miss\":0.29}},\n" +
+			"\t\"cameras\": [{\"id\":\"010\",\"at\":{\"lat\":53.3,\"lon\":-6.3}," +
+			"\"bearing\":270,\"edges\":[\"007\",1.10]}]\n}",
 	} {
 		if got, figures, err := resolve(text); err != nil || !reflect.DeepEqual(got, want) || figures != wantNoise {
 			t.Errorf("%s: got %+v, %+v, %v", name, got, figures, err)
@@ -97,13 +103,16 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"id: 010", "id: null", "line 5: id is empty"},
 		{"bearing: 270", "id: again", "line 7: id was already given on line 5"},
 		{"0.29", "29", "line 10: miss is 29: write a share from 0 to 1"},
-		{"1e3, no", "1e4, no", `line 3: loop "0x10" names detector "1e4", which the scenario does not have: did you mean "1e3"?`},
+		{"1e3, no", "1e4, no",
+			`line 3: loop "0x10" names detector "1e4", which the scenario does not have: did you mean "1e3"?`},
 		{"1e3, no", "no, no", `line 3: loop "0x10" names detector "no" twice`},
 		{"detectors: [1e3, no]", "edge: 007", `line 2: loop "0x10" needs either detectors, or edge and pos`},
-		{"007, 1.10", "07, 1.10", `line 8: camera "010" names edge "07", which the network does not have: did you mean "007"?`},
+		{"007, 1.10", "07, 1.10",
+			`line 8: camera "010" names edge "07", which the network does not have: did you mean "007"?`},
 		{"007, 1.10", "1.10", `line 6: camera "010" is 1,000 m from the nearest of its edges`},
 		{"lat: 53.3, lon: -6.3", "lat: -6.3, lon: 53.3", "lat and lon look swapped"},
-		{"lat: 53.3, lon: -6.3", "lat: 139.7, lon: 35.7", "line 6: lat is 139.7, which is no latitude: lat and lon look swapped"},
+		{"lat: 53.3, lon: -6.3", "lat: 139.7, lon: 35.7",
+			"line 6: lat is 139.7, which is no latitude: lat and lon look swapped"},
 		{"lat: 53.3, lon: -6.3", "lat: 5908594, lon: 671732", "for the network's metres write x and y"},
 		{"lat: 53.3, lon: -6.3", "lat: 53.3, x: 1", "line 6: at needs either lat and lon, or x and y"},
 		{"noise:", "tolls: [{id: t, at: {x: 500, y: 0}}]\nnoise:", `line 9: toll "t" is 500 m from any road`},
@@ -112,9 +121,11 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"noise:", "---\nnoise:", "second document"},
 		{"    bearing", "\tbearing", "indent with spaces"},
 		{clean, "# nothing\n", "it is empty"},
-		{"noise:", "  - {id: x, at: {x: 0, y: 0}, edges: &e [" + strings.Repeat("007,", 5000) + "]}\n" + manyCameras(1000) + "noise:", "which is the limit"},
+		{"noise:", "  - {id: x, at: {x: 0, y: 0}, edges: &e [" + strings.Repeat("007,", 5000) + "]}\n" +
+			manyCameras(1000) + "noise:", "which is the limit"},
 	} {
-		if _, _, err := resolve(strings.Replace(clean, c.old, c.replacement, 1)); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, _, err := resolve(strings.Replace(clean, c.old, c.replacement, 1))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("with %.40q: got %v, want %q", c.replacement, err, c.want)
 		}
 	}
@@ -133,14 +144,16 @@ func TestLargeFileIsRefused(t *testing.T) {
 func manyCameras(n int) string {
 	var b strings.Builder
 	for i := range n {
-		b.WriteString("  - {id: c" + strings.Repeat("x", i%500) + strings.Repeat("y", i/500) + ", at: {x: 0, y: 0}, edges: *e}\n")
+		id := "c" + strings.Repeat("x", i%500) + strings.Repeat("y", i/500)
+		b.WriteString("  - {id: " + id + ", at: {x: 0, y: 0}, edges: *e}\n")
 	}
 	return b.String()
 }
 
 func FuzzSensorsFile(f *testing.F) {
 	f.Add(clean)
-	f.Add(`{"tolls": [&a {"id": "t", "at": {"x": 1, "y": 2}}, {<<: *a, id: u}], "period": "00:00:02", "probes": {"types": [bus]}}`)
+	f.Add(`{"tolls": [&a {"id": "t", "at": {"x": 1, "y": 2}}, {<<: *a, id: u}], ` +
+		`"period": "00:00:02", "probes": {"types": [bus]}}`)
 	f.Add("loops: &l [{id: a, edge: 007, pos: -3, <<: *l}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		sensors, _, err := resolve(text)

@@ -16,8 +16,8 @@ import (
 // parser walks YAML nodes itself, in place of decoding into structs. That
 // keeps the line of every value, and ids such as 007 or 1.10 as written.
 type parser struct {
-	problems
-	values int
+	problems problems
+	values   int // read so far
 }
 
 // fields maps each valid key to what reads its value.
@@ -25,8 +25,9 @@ type fields map[string]func(*yaml.Node)
 
 // follow resolves an alias, and gives up once aliases have multiplied the file past the limit.
 func (p *parser) follow(n *yaml.Node) *yaml.Node {
-	if p.values++; p.values > maxValues {
-		p.add(0, "with its aliases it holds more than %s values, which is the limit", words.Number(maxValues))
+	p.values++
+	if p.values > maxValues {
+		p.problems.add(0, "with its aliases it holds more than %s values, which is the limit", words.Number(maxValues))
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null"}
 	}
 	if n.Kind == yaml.AliasNode {
@@ -47,31 +48,34 @@ func (p *parser) mapping(n *yaml.Node, what string, valid fields) map[string]int
 func (p *parser) readKeys(n *yaml.Node, what string, valid fields, seen map[string]int, mergeDepth int) {
 	const maxMergeDepth = 16
 	keys := func() []string { return slices.Sorted(maps.Keys(valid)) }
-	switch n = p.follow(n); {
-	case isEmpty(n) || p.full():
+	n = p.follow(n)
+	switch {
+	case isEmpty(n) || p.problems.full():
 		return
 	case n.Kind != yaml.MappingNode || mergeDepth > maxMergeDepth:
-		p.add(n.Line, "%s must be a set of key: value pairs, with keys from %s", what, strings.Join(keys(), ", "))
+		p.problems.add(n.Line, "%s must be a set of key: value pairs, with keys from %s",
+			what, strings.Join(keys(), ", "))
 		return
 	}
 	var merged []*yaml.Node
 	for i := 0; i+1 < len(n.Content); i += 2 {
-		key, value := p.follow(n.Content[i]), n.Content[i+1]
+		key := p.follow(n.Content[i])
+		value := n.Content[i+1]
 		read, known := valid[key.Value]
 		switch first, repeated := seen[key.Value]; {
 		case key.Tag == "!!merge" && value.Kind == yaml.SequenceNode:
 			merged = append(merged, value.Content...)
 		case key.Tag == "!!merge":
 			merged = append(merged, value)
-		case p.full():
+		case p.problems.full():
 			return
 		case !known:
-			p.add(key.Line, "unknown key %q in %s%s", key.Value, what, hint(key.Value, keys()))
+			p.problems.add(key.Line, "unknown key %q in %s%s", key.Value, what, hint(key.Value, keys()))
 		case !repeated:
 			seen[key.Value] = key.Line
 			read(value)
 		case mergeDepth == 0:
-			p.add(key.Line, "%s was already given on line %d: keep one", key.Value, first)
+			p.problems.add(key.Line, "%s was already given on line %d: keep one", key.Value, first)
 		}
 	}
 	for _, other := range merged {
@@ -79,6 +83,7 @@ func (p *parser) readKeys(n *yaml.Node, what string, valid fields, seen map[stri
 	}
 }
 
+// hint ends the message about an unknown key.
 func hint(key string, valid []string) string {
 	switch name, _, glued := strings.Cut(key, ":"); {
 	case glued && slices.Contains(valid, name):
@@ -91,7 +96,8 @@ func hint(key string, valid []string) string {
 
 // list returns the items of n. A single item needs no brackets.
 func (p *parser) list(n *yaml.Node) []*yaml.Node {
-	switch n = p.follow(n); {
+	n = p.follow(n)
+	switch {
 	case n.Kind == yaml.SequenceNode:
 		return n.Content
 	case isEmpty(n):
@@ -102,13 +108,14 @@ func (p *parser) list(n *yaml.Node) []*yaml.Node {
 
 func (p *parser) text(n *yaml.Node, what string) located[string] {
 	line := n.Line
-	switch n = p.follow(n); {
+	n = p.follow(n)
+	switch {
 	case n.Kind != yaml.ScalarNode:
-		p.add(line, "%s must be plain text: put it in quotes", what)
+		p.problems.add(line, "%s must be plain text: put it in quotes", what)
 	case n.Value == "" || isEmpty(n):
-		p.add(line, "%s is empty: give it a value, in quotes if it starts with # or is the word null", what)
+		p.problems.add(line, "%s is empty: give it a value, in quotes if it starts with # or is the word null", what)
 	case len(n.Value) > maxIDBytes:
-		p.add(line, "%s is longer than the limit of %d bytes", what, maxIDBytes)
+		p.problems.add(line, "%s is longer than the limit of %d bytes", what, maxIDBytes)
 	default:
 		return located[string]{n.Value, line}
 	}
@@ -118,12 +125,13 @@ func (p *parser) text(n *yaml.Node, what string) located[string] {
 func (p *parser) texts(n *yaml.Node, what string) []located[string] {
 	var texts []located[string]
 	for _, item := range p.list(n) {
-		if texts = append(texts, p.text(item, "an entry of "+what)); p.full() {
+		texts = append(texts, p.text(item, "an entry of "+what))
+		if p.problems.full() {
 			break
 		}
 	}
 	if len(texts) == 0 {
-		p.add(n.Line, "%s is empty: list some, or leave the key out", what)
+		p.problems.add(n.Line, "%s is empty: list some, or leave the key out", what)
 	}
 	return texts
 }
@@ -139,21 +147,22 @@ func (p *parser) number(n *yaml.Node, what, unit string, least, most float64) fl
 	digits := strings.TrimSpace(strings.TrimSuffix(strings.ReplaceAll(text.value, "−", "-"), unit))
 	percent := unit == "%" && strings.HasSuffix(text.value, unit)
 	value, _ := strconv.ParseFloat(digits, 64)
-	if percent { // moving the point, unlike dividing, makes 7% the very same double as 0.07
+	if percent { // Moving the point, unlike dividing, makes 7% the very same double as 0.07.
 		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'f', -1, 64)+"e-2", 64)
 	}
 	switch {
 	case text.value == "":
 	case decimalComma.MatchString(digits):
-		p.add(text.line, "%s is %s: write decimals with a point, and no separator for thousands", what, text.value)
+		p.problems.add(text.line, "%s is %s: write decimals with a point, and no separator for thousands",
+			what, text.value)
 	case !decimal.MatchString(digits):
-		p.add(text.line, "%s must be a number, not %q", what, text.value)
+		p.problems.add(text.line, "%s must be a number, not %q", what, text.value)
 	case value >= least && value <= most && !math.IsInf(value, 0):
 		return value
 	case unit == "%":
-		p.add(text.line, "%s is %s: write a share from 0 to 1, such as 0.2 or 20%%", what, text.value)
+		p.problems.add(text.line, "%s is %s: write a share from 0 to 1, such as 0.2 or 20%%", what, text.value)
 	default:
-		p.add(text.line, "%s is %s: it must be from %g to %g", what, text.value, least, most)
+		p.problems.add(text.line, "%s is %s: it must be from %g to %g", what, text.value, least, most)
 	}
 	return least
 }

@@ -16,8 +16,8 @@ const (
 	// DefaultOrder puts us after any usual controller. An order is always set:
 	// among several clients, one without it ends the simulation.
 	DefaultOrder = 1_000_000
-	// attachPatience covers a SUMO that was started a moment ago.
-	attachPatience = 5 * time.Second
+	// attachTimeout is long enough for a SUMO that was started a moment ago to listen.
+	attachTimeout = 5 * time.Second
 )
 
 // Attach joins a SUMO that somebody else started with --remote-port. It calls
@@ -25,23 +25,25 @@ const (
 // to drop the connection would end their run.
 func Attach(ctx context.Context, address string, order int, origin geo.Point, waiting func()) (*Simulation, error) {
 	s := &Simulation{watched: true}
-	dialling, cancel := context.WithTimeout(ctx, attachPatience)
+	dialling, cancel := context.WithTimeout(ctx, attachTimeout)
 	defer cancel()
-	if err := s.dial(dialling, address, nil); ctx.Err() != nil {
+	err := s.dial(dialling, address, nil)
+	if ctx.Err() != nil {
 		s.abort()
 		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, fmt.Errorf("no SUMO takes a connection at %s: start it with --remote-port, and count tracekit in its --num-clients, since nobody can join once all have connected", address)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("no SUMO takes a connection at %s: start it with --remote-port, "+
+			"and count tracekit in its --num-clients, since nobody can join once all have connected", address)
 	}
 
-	greeted := make(chan error, 1)
-	go func() { greeted <- s.greet(order, origin) }()
-	var err error
+	answered := make(chan error, 1)
+	go func() { answered <- s.handshake(order, origin) }()
 	select {
-	case err = <-greeted:
-	case <-time.After(attachPatience):
+	case err = <-answered:
+	case <-time.After(attachTimeout):
 		waiting()
-		err = <-greeted
+		err = <-answered
 	}
 	switch {
 	case err == nil && ctx.Err() == nil:
@@ -49,10 +51,11 @@ func Attach(ctx context.Context, address string, order int, origin geo.Point, wa
 	case errors.Is(err, traci.ErrMalformed):
 		err = fmt.Errorf("what listens at %s is not SUMO (%w): check the port", address, err)
 	case disconnected(err):
-		err = fmt.Errorf("what listens at %s closed the connection: if it is SUMO, see its own output for the reason", address)
+		err = fmt.Errorf("what listens at %s closed the connection: "+
+			"if it is SUMO, see its own output for the reason", address)
 	default:
 		err = cmp.Or(err, ctx.Err())
-		s.Close(ctx) // a clean leave lets the other clients go on
+		s.Close(ctx) // Leaving properly lets the other clients go on.
 	}
 	s.abort()
 	return nil, err
@@ -62,7 +65,8 @@ func Attach(ctx context.Context, address string, order int, origin geo.Point, wa
 // first connection is the real one, since a probe that connects and closes would end SUMO.
 func (s *Simulation) dial(ctx context.Context, address string, exited <-chan struct{}) (err error) {
 	for {
-		if s.socket, err = new(net.Dialer).DialContext(ctx, "tcp", address); err == nil {
+		s.socket, err = new(net.Dialer).DialContext(ctx, "tcp", address)
+		if err == nil {
 			return nil
 		}
 		select {
@@ -88,8 +92,9 @@ func (s *Simulation) setOrder(order int) error {
 	if err == nil || disconnected(err) {
 		return err
 	}
-	// Even leaving needs an order, and SUMO crashes unless a step has put the new one into effect.
-	if ask(order+DefaultOrder) == nil {
+	// The order is taken. A client needs one even to leave, so we ask for one that is surely free.
+	// SUMO would crash at our leaving unless a step has put that order into effect.
+	if err := ask(order + DefaultOrder); err == nil {
 		s.conn.QueueStep(0)
 		s.conn.Flush()
 		s.conn.Receive()

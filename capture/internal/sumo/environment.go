@@ -19,8 +19,9 @@ func expand(value string) string {
 	})
 }
 
-// expandFiles returns the files of an option. SUMO may have put the configuration's folder before
-// a variable, which can hold several paths, and absolute ones. So that is taken off and put back where it belongs.
+// expandFiles returns the files of an option. SUMO may report a variable with the configuration's
+// folder before it, although the variable can hold several paths, or absolute ones. So the folder
+// is taken off, and put back before each relative path once the variable is expanded.
 func expandFiles(list, config string) []string {
 	folder, _ := filepath.Split(config)
 	var files []string

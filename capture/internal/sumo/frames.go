@@ -15,17 +15,19 @@ import (
 const (
 	// stepsAhead bounds the steps that are requested and not yet read.
 	stepsAhead = 32
-	// warmUpStride keeps progress and Ctrl-C alive on the way to the begin.
+	// warmUpStride is how far SUMO runs at once before the begin. Between strides, progress shows and Ctrl-C works.
 	warmUpStride = 10 * time.Second
 )
 
 // Frames runs the simulation and yields its frames, with the passages over
 // some detectors. Steps are requested well ahead, so SUMO computes without a
 // pause while the caller works.
-func (s *Simulation) Frames(ctx context.Context, span frame.Span, detectors []schema.Detector) iter.Seq2[*frame.Frame, error] {
+func (s *Simulation) Frames(
+	ctx context.Context, span frame.Span, detectors []schema.Detector,
+) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
 		defer s.limitWait(ctx)()
-		r := &run{Simulation: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic(s)}
+		r := &run{sim: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic(s)}
 		err := r.record(ctx, func(f *frame.Frame) bool { return yield(f, nil) })
 		if err != nil {
 			yield(nil, s.explain(err))
@@ -33,26 +35,28 @@ func (s *Simulation) Frames(ctx context.Context, span frame.Span, detectors []sc
 	}
 }
 
+// run is the state of one call of Frames.
 type run struct {
-	*Simulation
+	sim       *Simulation
 	span      frame.Span
 	now       time.Duration // of the last reply read
 	requested time.Duration // of the last step queued
 	stride    time.Duration // how far one step command goes
 	exhausted bool          // no vehicle is left, and none is to come
-	gridSize  int
+	gridSize  int           // when a frame last carried the grid
 	loops     *loopCounter
 	traffic   *traffic
 	incidents *incidentCounter
 }
 
 func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err error) {
-	r.incidents, err = newIncidentCounter(r.Simulation)
+	r.incidents, err = newIncidentCounter(r.sim)
 	if err != nil {
 		return err
 	}
 	for r.now < r.span.Begin {
-		if err := r.skipTo(min(r.span.Begin, r.now+warmUpStride.Truncate(r.Step)+r.Step)); err != nil {
+		next := r.now + warmUpStride.Truncate(r.sim.Step) + r.sim.Step
+		if err := r.skipTo(min(r.span.Begin, next)); err != nil {
 			return err
 		}
 		if r.exhausted && r.span.End == 0 {
@@ -63,20 +67,21 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err er
 			return ctx.Err()
 		}
 	}
-	if err := r.incidents.begin(r.Simulation); err != nil {
+	if err := r.incidents.begin(r.sim); err != nil {
 		return err
 	}
 	// What the loops show now belongs to the time before the begin.
-	if !r.loops.question.Empty() {
-		if err := r.loops.read(r.conn.Ask(&r.loops.question), r.now); err != nil {
+	if !r.loops.query.Empty() {
+		if err := r.loops.read(r.sim.conn.Ask(&r.loops.query), r.now); err != nil {
 			return err
 		}
 		r.loops.take()
 	}
 
 	// Loops forget a step's vehicles in the next, so with loops every step is read.
-	r.requested, r.stride = r.now, r.Step
-	if r.loops.question.Empty() && r.now%r.span.Period == 0 {
+	r.requested = r.now
+	r.stride = r.sim.Step
+	if r.loops.query.Empty() && r.now%r.span.Period == 0 {
 		r.stride = r.span.Period
 	}
 	for target := r.span.Begin + r.span.Period; r.goesOn(target) && ctx.Err() == nil; target += r.span.Period {
@@ -95,20 +100,21 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err er
 func (r *run) skipTo(t time.Duration) error {
 	var m traci.Message
 	m.Get(traci.Simulation, traci.MinExpected, "")
-	m.Append(&r.incidents.question)
-	r.conn.QueueStep(t.Seconds())
-	r.conn.Queue(&m)
-	r.conn.Flush()
+	m.Append(&r.incidents.query)
+	r.sim.conn.QueueStep(t.Seconds())
+	r.sim.conn.Queue(&m)
+	r.sim.conn.Flush()
 	if err := r.readStep(); err != nil {
 		return err
 	}
-	reply := r.conn.Receive()
-	r.now, r.exhausted = t, reply.Int(traci.Simulation) == 0
+	reply := r.sim.conn.Receive()
+	r.now = t
+	r.exhausted = reply.Int(traci.Simulation) == 0
 	return r.incidents.read(reply)
 }
 
 func (r *run) readStep() error {
-	reply := r.conn.Receive()
+	reply := r.sim.conn.Receive()
 	reply.Step()
 	return reply.Err()
 }
@@ -117,7 +123,7 @@ func (r *run) goesOn(target time.Duration) bool {
 	return target <= r.span.End || r.span.End == 0 && !r.exhausted
 }
 
-// request tops up the steps on order, each with its questions, once half are read.
+// request queues more steps, each with its queries, once half of those queued have been read.
 func (r *run) request(target time.Duration) {
 	if r.requested-r.now > stepsAhead/2*r.stride {
 		return
@@ -126,7 +132,7 @@ func (r *run) request(target time.Duration) {
 	if r.span.End != 0 {
 		limit = min(limit, r.span.End.Truncate(r.span.Period))
 	}
-	if r.watched { // nobody should see it run past where we stop
+	if r.sim.watched { // Nobody should see it run past where we stop.
 		limit = min(limit, target)
 	}
 	if r.requested >= limit {
@@ -134,19 +140,19 @@ func (r *run) request(target time.Duration) {
 	}
 	for r.requested < limit {
 		r.requested += r.stride
-		r.conn.QueueStep(r.requested.Seconds())
+		r.sim.conn.QueueStep(r.requested.Seconds())
 		var m traci.Message
-		m.Append(&r.loops.question)
-		m.Append(&r.incidents.question)
+		m.Append(&r.loops.query)
+		m.Append(&r.incidents.query)
 		if r.requested%r.span.Period == 0 {
 			m.Get(traci.Simulation, traci.Time, "")
 			m.Get(traci.Simulation, traci.MinExpected, "")
 			// Only another client can give a vehicle a class that its type does not have.
-			m.Snapshot(r.requested.Seconds(), r.process == nil)
+			m.Snapshot(r.requested.Seconds(), r.sim.process == nil)
 		}
-		r.conn.Queue(&m)
+		r.sim.conn.Queue(&m)
 	}
-	r.conn.Flush()
+	r.sim.conn.Flush()
 }
 
 func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
@@ -157,7 +163,7 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 			return nil, err
 		}
 		r.now += r.stride
-		reply = r.conn.Receive()
+		reply = r.sim.conn.Receive()
 		if err := r.loops.read(reply, r.now); err != nil {
 			return nil, err
 		}
@@ -165,8 +171,10 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 			return nil, err
 		}
 	}
-	if clock := simtime.FromSeconds(reply.Double(traci.Simulation)); clock != r.now && reply.Err() == nil {
-		return nil, fmt.Errorf("SUMO's clock shows %s in place of %s, as when another client reloads the simulation: capture each run on its own",
+	clock := simtime.FromSeconds(reply.Double(traci.Simulation))
+	if clock != r.now && reply.Err() == nil {
+		return nil, fmt.Errorf("SUMO's clock shows %s in place of %s, "+
+			"as when another client reloads the simulation: capture each run on its own",
 			simtime.Format(clock), simtime.Format(r.now))
 	}
 	r.exhausted = reply.Int(traci.Simulation) == 0
@@ -176,8 +184,9 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 	}
 	f := frame.New(r.span.Date.Add(r.now), vehicles, r.loops.take())
 	f.Incidents = r.incidents.sinceBegin()
-	if r.Grid.Len() > r.gridSize {
-		f.Grid, r.gridSize = r.Grid.Points(), r.Grid.Len()
+	if r.sim.Grid.Len() > r.gridSize {
+		f.Grid = r.sim.Grid.Points()
+		r.gridSize = r.sim.Grid.Len()
 	}
 	return f, nil
 }

@@ -14,10 +14,10 @@ const (
 	totalCollisions = "stats.safety.collisions"
 )
 
-// incidentCounter counts what no frame shows. Its question must follow every step
-// command, since SUMO then forgets the events that it had gathered for the one before.
+// incidentCounter counts teleports, collisions and persons, which no frame shows. Its query must
+// follow every step command, because at the next one SUMO forgets the events that it has gathered.
 type incidentCounter struct {
-	question traci.Message
+	query traci.Message
 	// hasTotals is false where teleports and collisions must be added up from events.
 	hasTotals bool
 	now       incidentCounts
@@ -37,17 +37,17 @@ func newIncidentCounter(sim *Simulation) (*incidentCounter, error) {
 	}
 
 	c := &incidentCounter{hasTotals: reply.Err() == nil && teleports != ""}
-	c.question.Get(traci.Simulation, traci.DepartedPersons, "")
+	c.query.Get(traci.Simulation, traci.DepartedPersons, "")
 	if !c.hasTotals {
-		c.question.Get(traci.Simulation, traci.StartedTeleports, "")
-		c.question.Get(traci.Simulation, traci.CollidingVehicles, "")
+		c.query.Get(traci.Simulation, traci.StartedTeleports, "")
+		c.query.Get(traci.Simulation, traci.CollidingVehicles, "")
 		return c, nil
 	}
-	c.question.Append(&totals)
+	c.query.Append(&totals)
 	return c, c.setTotals(teleports, collisions)
 }
 
-// read takes the reply to the question.
+// read takes the reply to the query.
 func (c *incidentCounter) read(reply *traci.Reply) error {
 	c.now.persons += int64(reply.Int(traci.Simulation))
 	if !c.hasTotals {
@@ -73,7 +73,7 @@ func (c *incidentCounter) setTotals(teleports, collisions string) (err error) {
 	return nil
 }
 
-// begin leaves out what has happened so far, but for the persons who are still on their way.
+// begin leaves out what has happened so far, except the persons who are still on their way.
 func (c *incidentCounter) begin(sim *Simulation) error {
 	c.atBegin = c.now
 	// To ask for persons has SUMO set up its pedestrian model, so a run that can have none is not asked.

@@ -29,17 +29,20 @@ func (s Scenario) hasOption(names ...string) bool {
 	})
 }
 
-// command returns the program and its arguments, but for the TraCI ones.
+// command returns the program and its arguments, without the TraCI ones.
 func (s Scenario) command() (program string, args []string, err error) {
 	if s.hasOption("--remote-port", "--num-clients") {
-		return "", nil, errors.New("tracekit sets SUMO's --remote-port and --num-clients itself: to share a simulation, start SUMO yourself and use --attach")
+		return "", nil, errors.New("tracekit sets SUMO's --remote-port and --num-clients itself: " +
+			"to share a simulation, start SUMO yourself and use --attach")
 	}
 	if s.Config != "" {
-		switch info, err := os.Stat(s.Config); {
+		info, err := os.Stat(s.Config)
+		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return "", nil, fmt.Errorf("there is no scenario at %s: check the path", s.Config)
 		case err == nil && info.IsDir():
-			return "", nil, fmt.Errorf("%s is a folder: name the scenario's .sumocfg file, or for a dataset use --from", s.Config)
+			return "", nil, fmt.Errorf("%s is a folder: "+
+				"name the scenario's .sumocfg file, or for a dataset use --from", s.Config)
 		}
 		args = append(args, "--configuration-file", s.Config)
 	}
@@ -61,19 +64,21 @@ func (s Scenario) command() (program string, args []string, err error) {
 	return program, append(args, s.Args...), err
 }
 
-func (s Scenario) rejection(complaint string) error {
+// loadError explains why SUMO exited before it had loaded the scenario.
+func (s Scenario) loadError(reason string) error {
 	name := s.Config
 	if name == "" {
 		name = "the network"
 	}
-	if s.GUI && strings.Contains(complaint, "display") {
-		return fmt.Errorf("sumo-gui has no screen to open its window on: set DISPLAY, or leave --gui out:\n%s", complaint)
+	if s.GUI && strings.Contains(reason, "display") {
+		return fmt.Errorf("sumo-gui has no screen to open its window on: set DISPLAY, or leave --gui out:\n%s",
+			reason)
 	}
 	remedy := "Mend what it names and try again"
 	if s.Config != "" && !strings.HasSuffix(s.Config, "cfg") {
 		remedy = "Name a .sumocfg file, or for trajectories use --from"
 	}
-	return fmt.Errorf("SUMO could not load %s. %s:\n%s", name, remedy, complaint)
+	return fmt.Errorf("SUMO could not load %s. %s:\n%s", name, remedy, reason)
 }
 
 // Launch starts SUMO and waits until the scenario is loaded. A network without
@@ -88,14 +93,16 @@ func Launch(ctx context.Context, scenario Scenario, origin geo.Point) (*Simulati
 		if err != nil {
 			return nil, err
 		}
-		p, err := start(program, slices.Concat([]string{"--remote-port", strconv.Itoa(address.Port), "--num-clients", "1"}, args))
+		traciArgs := []string{"--remote-port", strconv.Itoa(address.Port), "--num-clients", "1"}
+		p, err := start(program, slices.Concat(traciArgs, args))
 		if err != nil {
 			return nil, err
 		}
 		s := &Simulation{process: p, watched: scenario.GUI}
-		if err = s.dial(ctx, address.String(), p.exited); err == nil {
+		err = s.dial(ctx, address.String(), p.exited)
+		if err == nil {
 			stop := context.AfterFunc(ctx, func() { _ = s.socket.Close() })
-			err = s.greet(0, origin)
+			err = s.handshake(0, origin)
 			stop()
 		}
 		switch {
@@ -110,9 +117,9 @@ func Launch(ctx context.Context, scenario Scenario, origin geo.Point) (*Simulati
 		}
 		p.stop(exitGrace)
 		s.abort()
-		// Another program can take the port between our look and SUMO's bind.
-		if attempt == 3 || !strings.Contains(p.complaint(), "Unable to create listening socket") {
-			return nil, scenario.rejection(p.complaint())
+		// Another program can take the port after we have found it free and before SUMO binds it.
+		if attempt == 3 || !strings.Contains(p.reason(), "Unable to create listening socket") {
+			return nil, scenario.loadError(p.reason())
 		}
 	}
 }

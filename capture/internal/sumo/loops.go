@@ -11,7 +11,7 @@ import (
 // loopCounter finds the passages that SUMO counts as nVehContrib.
 type loopCounter struct {
 	detectors []schema.Detector
-	question  traci.Message
+	query     traci.Message
 	// A finished visit can show again in the next step, so each step's are remembered.
 	finished, finishedBefore map[visit]bool
 	names                    frame.Names
@@ -28,12 +28,12 @@ type visit struct {
 func newLoopCounter(detectors []schema.Detector) *loopCounter {
 	c := &loopCounter{detectors: detectors, finished: map[visit]bool{}, finishedBefore: map[visit]bool{}}
 	for _, d := range detectors {
-		c.question.Get(traci.InductionLoop, traci.LoopVisits, d.ID)
+		c.query.Get(traci.InductionLoop, traci.LoopVisits, d.ID)
 	}
 	return c
 }
 
-// read takes the reply to the question, asked at a time.
+// read takes the reply to the query, asked at a time.
 func (c *loopCounter) read(reply *traci.Reply, now time.Duration) error {
 	c.finished, c.finishedBefore = c.finishedBefore, c.finished
 	clear(c.finished)

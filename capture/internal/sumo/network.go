@@ -15,8 +15,8 @@ import (
 
 // Network is the roads of a scenario.
 type Network struct {
-	Edges     map[string][]Lane // by index
-	Detectors []schema.Detector // by id
+	Edges     map[string][]Lane // by id, each with its lanes in order
+	Detectors []schema.Detector // in order of id
 	builtIn   map[string]bool   // the detectors that actuated signals have made for themselves
 }
 
@@ -27,7 +27,9 @@ func (n *Network) OwnDetectors() []schema.Detector {
 
 // OffRoadClasses returns SUMO's classes of trains, ships and aircraft. Trams share the street, and are not among them.
 func OffRoadClasses() []string {
-	return []string{"aircraft", "cable_car", "drone", "rail", "rail_electric", "rail_fast", "rail_urban", "ship", "subway"}
+	return []string{
+		"aircraft", "cable_car", "drone", "rail", "rail_electric", "rail_fast", "rail_urban", "ship", "subway",
+	}
 }
 
 // IsOffRoad reports whether an edge is a railway, a waterway or the like.
@@ -37,7 +39,8 @@ func IsOffRoad(edge []Lane) bool {
 
 // onlyOffRoad reports whether a lane that allows some classes is off the road. A railway may admit trams too.
 func onlyOffRoad(allowed []string) bool {
-	offRoad, found := OffRoadClasses(), false
+	offRoad := OffRoadClasses()
+	found := false
 	for _, class := range allowed {
 		switch {
 		case slices.Contains(offRoad, class):
@@ -100,7 +103,9 @@ func (s *Simulation) Network() (*Network, error) {
 	m.Get(traci.InductionLoop, traci.IDList, "")
 	m.Get(traci.TrafficLight, traci.IDList, "")
 	reply := s.conn.Ask(&m)
-	lanes, loops, signals := reply.Texts(traci.Lane), reply.Texts(traci.InductionLoop), reply.Texts(traci.TrafficLight)
+	lanes := reply.Texts(traci.Lane)
+	loops := reply.Texts(traci.InductionLoop)
+	signals := reply.Texts(traci.TrafficLight)
 	if reply.Err() != nil {
 		return nil, s.explain(reply.Err())
 	}
@@ -185,7 +190,10 @@ func subdivide(shape [][2]float64) []geo.XY {
 			from := points[len(points)-1]
 			pieces := math.Ceil(geo.Length(to.X-from.X, to.Y-from.Y) / geo.GridSpacing)
 			for k := 1.0; k < pieces; k++ {
-				points = append(points, geo.XY{X: from.X + (to.X-from.X)*k/pieces, Y: from.Y + (to.Y-from.Y)*k/pieces})
+				points = append(points, geo.XY{
+					X: from.X + (to.X-from.X)*k/pieces,
+					Y: from.Y + (to.Y-from.Y)*k/pieces,
+				})
 			}
 		}
 		points = append(points, to)
@@ -205,7 +213,8 @@ func (s *Simulation) readDetectors(n *Network, ids []string) error {
 	}
 	reply := s.conn.Ask(&m)
 	for _, id := range ids {
-		lane, pos := reply.Text(traci.InductionLoop), reply.Double(traci.InductionLoop)
+		lane := reply.Text(traci.InductionLoop)
+		pos := reply.Double(traci.InductionLoop)
 		if reply.Err() != nil {
 			return s.explain(reply.Err())
 		}
@@ -219,7 +228,8 @@ func (s *Simulation) readDetectors(n *Network, ids []string) error {
 func (n *Network) addDetector(id, laneID string, pos float64) error {
 	edge, index := SplitLane(laneID)
 	if index < 0 || index >= len(n.Edges[edge]) {
-		return fmt.Errorf("detector %q lies on lane %q, which the network does not have: correct the scenario", id, laneID)
+		return fmt.Errorf("detector %q lies on lane %q, which the network does not have: correct the scenario",
+			id, laneID)
 	}
 	lane := n.Edges[edge][index]
 	if pos < 0 { // counted from the end
@@ -227,6 +237,8 @@ func (n *Network) addDetector(id, laneID string, pos float64) error {
 	}
 	pos = min(max(pos, 0), lane.Length)
 	at, _ := lane.At(pos)
-	n.Detectors = append(n.Detectors, schema.Detector{ID: id, EdgeID: edge, LaneIndex: index, PosM: math.Round(pos*100) / 100, At: Position(at)})
+	n.Detectors = append(n.Detectors, schema.Detector{
+		ID: id, EdgeID: edge, LaneIndex: index, PosM: math.Round(pos*100) / 100, At: Position(at),
+	})
 	return nil
 }

@@ -25,7 +25,8 @@ func Find(program string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%w: there is no %s on PATH or in $SUMO_HOME/bin; install it (pip install eclipse-sumo) or set SUMO_HOME", ErrNotInstalled, program)
+	return "", fmt.Errorf("%w: there is no %s on PATH or in $SUMO_HOME/bin; "+
+		"install it (pip install eclipse-sumo) or set SUMO_HOME", ErrNotInstalled, program)
 }
 
 // process is a SUMO that we started.
@@ -36,7 +37,8 @@ type process struct {
 }
 
 func start(program string, args []string) (*process, error) {
-	p := &process{cmd: exec.Command(program, args...), exited: make(chan struct{})} //nolint:noctx // it must outlive a cancelled capture, to finish its outputs
+	//nolint:noctx // SUMO must outlive a cancelled capture, to finish its outputs.
+	p := &process{cmd: exec.Command(program, args...), exited: make(chan struct{})}
 	p.cmd.Stderr = &p.stderr
 	p.cmd.WaitDelay = time.Second
 	isolate(p.cmd)
@@ -65,9 +67,9 @@ func (p *process) stop(grace time.Duration) {
 	}
 }
 
-// complaint returns SUMO's own words on why it ended. Call it after stop.
-func (p *process) complaint() string {
-	return p.stderr.complaint(p.cmd.ProcessState.String())
+// reason returns SUMO's own words on why it ended. Call it after stop.
+func (p *process) reason() string {
+	return p.stderr.reason(p.cmd.ProcessState.String())
 }
 
 // errorLog keeps SUMO's first errors, or failing those its last lines. A long
@@ -91,7 +93,8 @@ func (l *errorLog) Write(p []byte) (int, error) {
 		line := strings.TrimRight(string(l.partial), " \r\n")
 		l.partial = l.partial[:0]
 		if strings.HasPrefix(line, "Error") && !l.sawError {
-			l.lines, l.sawError = nil, true
+			l.lines = nil
+			l.sawError = true
 		}
 		switch {
 		case line == "", strings.HasPrefix(line, "Warning"), strings.HasPrefix(line, "Quitting"):
@@ -104,7 +107,7 @@ func (l *errorLog) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *errorLog) complaint(status string) string {
+func (l *errorLog) reason(status string) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if len(l.lines) == 0 {

@@ -39,13 +39,17 @@ type Simulation struct {
 	conn    *traci.Conn
 	process *process // nil if somebody else started SUMO
 	watched bool     // in a window, or by other clients
-	broken  bool
+	broken  bool     // the connection was lost
 }
 
-var optionNames = []string{"mesosim", "seed", "random", "configuration-file", "net-file", "route-files", "additional-files", "load-state"}
+// The options of SUMO's that we read.
+var (
+	fileOptions = []string{"configuration-file", "net-file", "route-files", "additional-files", "load-state"}
+	optionNames = append([]string{"mesosim", "seed", "random"}, fileOptions...)
+)
 
-// greet learns the simulation's settings. An order of 0 is left unsaid.
-func (s *Simulation) greet(order int, origin geo.Point) error {
+// handshake checks the version, sets our order unless that is 0, and reads the simulation's settings.
+func (s *Simulation) handshake(order int, origin geo.Point) error {
 	s.conn = traci.NewConn(s.socket)
 	var hello traci.Message
 	hello.Version()
@@ -54,7 +58,8 @@ func (s *Simulation) greet(order int, origin geo.Point) error {
 	if reply.Err() != nil {
 		return reply.Err()
 	}
-	if s.Version = strings.TrimPrefix(name, "SUMO "); api < oldestAPI {
+	s.Version = strings.TrimPrefix(name, "SUMO ")
+	if api < oldestAPI {
 		return fmt.Errorf("SUMO %s is too old: install 1.15 or later", s.Version)
 	}
 	if order != 0 {
@@ -87,7 +92,8 @@ func (s *Simulation) readSettings(origin geo.Point) error {
 	}
 	// Without a projection SUMO "converts" metres to metres.
 	west, _ := reply.Converted()
-	if east, _ := reply.Converted(); math.Abs(east-west-probeMetres) < 1e-3 {
+	east, _ := reply.Converted()
+	if math.Abs(east-west-probeMetres) < 1e-3 {
 		s.Origin = &origin
 	}
 	switch {
@@ -96,7 +102,9 @@ func (s *Simulation) readSettings(origin geo.Point) error {
 	case s.Step <= 0:
 		return fmt.Errorf("%w: the step length is %s", traci.ErrMalformed, s.Step)
 	case s.isOn("mesosim"):
-		return errors.New("this is a mesoscopic simulation (mesosim), in which vehicles have no true position and loops see no passages: run it microscopically, with -- --mesosim false")
+		return errors.New("this is a mesoscopic simulation (mesosim), " +
+			"in which vehicles have no true position and loops see no passages: " +
+			"run it microscopically, with -- --mesosim false")
 	}
 	return nil
 }
@@ -126,7 +134,7 @@ func (s *Simulation) Seed() string {
 // InputFiles returns the scenario's files, as SUMO names them.
 func (s *Simulation) InputFiles() []string {
 	var files []string
-	for _, name := range []string{"configuration-file", "net-file", "route-files", "additional-files", "load-state"} {
+	for _, name := range fileOptions {
 		if s.process == nil {
 			files = append(files, splitFiles(s.options[name])...)
 		} else {
@@ -139,7 +147,8 @@ func (s *Simulation) InputFiles() []string {
 func splitFiles(list string) []string {
 	var files []string
 	for file := range strings.SplitSeq(list, ",") {
-		if file = strings.TrimSpace(file); file != "" {
+		file = strings.TrimSpace(file)
+		if file != "" {
 			files = append(files, file)
 		}
 	}
@@ -164,8 +173,11 @@ func (s *Simulation) Cover(positions ...geo.XY) error {
 		var p geo.Point
 		if s.Origin != nil {
 			p = geo.Place(*s.Origin, node.XY())
-		} else if p.Lon, p.Lat = reply.Converted(); reply.Err() != nil {
-			return s.explain(reply.Err())
+		} else {
+			p.Lon, p.Lat = reply.Converted()
+			if reply.Err() != nil {
+				return s.explain(reply.Err())
+			}
 		}
 		if err := s.Grid.Set(node, p); err != nil {
 			return err
@@ -192,14 +204,17 @@ func (s *Simulation) explain(err error) error {
 	if s.process.cmd.ProcessState.Success() {
 		return errors.New("SUMO was closed before the end")
 	}
-	return fmt.Errorf("SUMO stopped before the end:\n%s", s.process.complaint())
+	return fmt.Errorf("SUMO stopped before the end:\n%s", s.process.reason())
 }
 
 // Close lets SUMO finish its outputs, and waits for it if we started it.
 func (s *Simulation) Close(ctx context.Context) {
 	defer s.abort()
 	defer s.limitWait(ctx)()
-	if s.broken || s.conn.Close() != nil || s.process == nil {
+	if s.broken {
+		return
+	}
+	if err := s.conn.Close(); err != nil || s.process == nil {
 		return
 	}
 	select {

@@ -21,7 +21,7 @@ import (
 
 // Survey is what can be known of a scenario without running it.
 type Survey struct {
-	*Network
+	Network *Network
 	// Origin is where the network was laid, if it has no projection.
 	Origin     *geo.Point
 	scenario   Scenario
@@ -57,21 +57,23 @@ func (s Scenario) Survey(ctx context.Context, origin geo.Point) (*Survey, error)
 	}
 	defer sim.Close(ctx)
 	survey := &Survey{Origin: sim.Origin, scenario: s, additional: additional}
-	if survey.Network, err = sim.Network(); err != nil {
+	survey.Network, err = sim.Network()
+	if err != nil {
 		return nil, err
 	}
 	// A network alone has no detectors but those of its signals.
-	survey.Detectors, survey.builtIn = nil, nil
+	survey.Network.Detectors = nil
+	survey.Network.builtIn = nil
 	for _, path := range survey.additional {
 		if err := survey.readLoops(path, nil); err != nil {
 			return nil, err
 		}
 	}
-	slices.SortFunc(survey.Detectors, func(a, b schema.Detector) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(survey.Network.Detectors, func(a, b schema.Detector) int { return strings.Compare(a.ID, b.ID) })
 	return survey, nil
 }
 
-// inputs returns the files of an option. It fails where one is missing for want of a variable.
+// inputs returns the files of an option. It fails where one is missing because a variable is not set.
 func (s Scenario) inputs(list string) ([]string, error) {
 	files := expandFiles(list, s.Config)
 	name := unsetVariable(list)
@@ -95,16 +97,16 @@ func (s Scenario) resolve(ctx context.Context) (map[string]string, error) {
 	saved, err := cmd.Output()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil {
-		return nil, s.rejection(stderr.complaint(err.Error()))
+	}
+	if err != nil {
+		return nil, s.loadError(stderr.reason(err.Error()))
 	}
 	options := map[string]string{}
 	// SUMO's header comment and verbose chatter need not be well-formed.
 	for line := range bytes.Lines(saved) {
-		if token, err := xml.NewDecoder(bytes.NewReader(bytes.TrimSpace(line))).RawToken(); err == nil {
-			if element, ok := token.(xml.StartElement); ok {
-				options[element.Name.Local] = textfile.Attribute(element, "value")
-			}
+		token, err := xml.NewDecoder(bytes.NewReader(bytes.TrimSpace(line))).RawToken()
+		if element, ok := token.(xml.StartElement); ok && err == nil {
+			options[element.Name.Local] = textfile.Attribute(element, "value")
 		}
 	}
 	return options, nil
@@ -125,17 +127,21 @@ func (s *Survey) readLoops(path string, includedBy []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %s (%w): correct the scenario", path, err)
 	}
-	for decoder := text.XML(); ; text.NextItem() {
+	decoder := text.XML()
+	for {
+		text.NextItem()
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("cannot read %s (%w): correct the scenario", path, err)
 		}
 		switch element, _ := token.(xml.StartElement); element.Name.Local {
 		case "inductionLoop", "e1Detector":
-			pos, _ := strconv.ParseFloat(strings.TrimSpace(textfile.Attribute(element, "pos")), 64) // SUMO will name a bad one
-			err = s.addDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
+			// SUMO will report a position that is no number.
+			pos, _ := strconv.ParseFloat(strings.TrimSpace(textfile.Attribute(element, "pos")), 64)
+			err = s.Network.addDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
 		case "include":
 			included := textfile.Attribute(element, "href")
 			if !filepath.IsAbs(included) {

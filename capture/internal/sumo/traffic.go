@@ -7,7 +7,7 @@ import (
 )
 
 // traffic turns snapshots into vehicles. By then SUMO may be many steps
-// ahead, so all that it asks in addition must hold at any time.
+// ahead, so traffic may only ask it for things that do not change with time.
 type traffic struct {
 	sim       *Simulation
 	names     frame.Names
@@ -30,7 +30,8 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 		}
 		t.positions = append(t.positions, xy)
 		t.vehicles = append(t.vehicles, frame.Vehicle{
-			ID: t.names.Of(state.ID), Edge: t.names.Of(state.Road), Type: t.names.Of(state.Type), Class: t.names.Of(state.Class),
+			ID: t.names.Of(state.ID), Edge: t.names.Of(state.Road),
+			Type: t.names.Of(state.Type), Class: t.names.Of(state.Class),
 			Lane: max(state.Lane, -1), Speed: state.Speed, Heading: state.Angle,
 		})
 	}
@@ -45,7 +46,8 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 		v.At, v.Heading, _ = t.sim.Grid.Locate(t.positions[i], v.Heading)
 		if v.Class == "" {
 			var err error
-			if v.Class, err = t.classOf(v); err != nil {
+			v.Class, err = t.classOf(v)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -54,7 +56,7 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 }
 
 func (t *traffic) classOf(v *frame.Vehicle) (string, error) {
-	shared := v.SharedType() // a private one may be gone by now
+	shared := v.SharedType() // A type that SUMO copied for this vehicle may be gone by now.
 	if class, known := t.classes[shared]; known {
 		return class, nil
 	}

@@ -21,7 +21,7 @@ type Conn struct {
 	written    chan error // the result of the write under way, if any
 	unanswered int
 	buffer     []byte
-	setAside   []*Reply // that Ask read on the way to its own
+	setAside   []*Reply // the earlier replies that Ask had to read before its own
 }
 
 // NewConn takes over a socket.
@@ -49,8 +49,11 @@ func (c *Conn) QueueStep(target float64) {
 // stops reading while its replies go unread, and both ends would block.
 // A failed write shows as a failed Receive.
 func (c *Conn) Flush() {
-	data, previous, done := c.queued.data, c.written, make(chan error, 1)
-	c.queued, c.written = Message{}, done
+	data := c.queued.data
+	c.queued = Message{}
+	previous := c.written
+	done := make(chan error, 1)
+	c.written = done
 	go func() {
 		var err error
 		if previous != nil {
@@ -80,7 +83,8 @@ func (c *Conn) read() *Reply {
 	}
 	size := int(int32(binary.BigEndian.Uint32(header[:]))) - len(header)
 	if size < 0 || size > MaxReplyBytes {
-		return &Reply{err: fmt.Errorf("%w: its length is %d bytes, and the limit is %d", ErrMalformed, size, MaxReplyBytes)}
+		return &Reply{err: fmt.Errorf("%w: its length is %d bytes, and the limit is %d",
+			ErrMalformed, size, MaxReplyBytes)}
 	}
 	c.buffer = slices.Grow(c.buffer[:0], size)[:size]
 	if _, err := io.ReadFull(c.reader, c.buffer); err != nil {
@@ -100,11 +104,12 @@ func (c *Conn) Ask(m *Message) *Reply {
 		if c.unanswered == 0 || reply.err != nil {
 			return reply
 		}
-		c.setAside, c.buffer = append(c.setAside, reply), nil
+		c.setAside = append(c.setAside, reply)
+		c.buffer = nil // The reply keeps it.
 	}
 }
 
-// Close takes leave. SUMO then finishes its outputs, or runs on for its other
+// Close tells SUMO that we are leaving. It then finishes its outputs, or runs on for its other
 // clients; a dropped socket would make it fail.
 func (c *Conn) Close() error {
 	defer c.socket.Close()

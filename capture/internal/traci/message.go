@@ -75,7 +75,7 @@ const (
 	typeCompound   = 0x0f
 )
 
-// snapshotVariables ends with the one that may be left out.
+// snapshotVariables are asked of each vehicle. The last one, its class, may be left out.
 var snapshotVariables = []Variable{Position, Speed, Angle, RoadID, LaneIndex, TypeID, VehicleClass}
 
 // Message is a list of commands. The zero value is empty.
@@ -149,7 +149,7 @@ func (m *Message) Convert(x, y float64) {
 // show up in other clients' results. Every variable costs SUMO a few percent
 // of its time, so the class is optional.
 func (m *Message) Snapshot(now float64, withClass bool) {
-	const everywhere = 1e9 // metres; SUMO 1.15 honours the range
+	const everywhere = 1e9 // metres; SUMO 1.15 leaves out what is beyond the range
 	variables := snapshotVariables
 	if !withClass {
 		variables = variables[:len(variables)-1]

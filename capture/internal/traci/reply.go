@@ -24,7 +24,8 @@ func (r *Reply) Err() error { return r.err }
 
 func (r *Reply) fail(err error) {
 	if r.err == nil {
-		r.err, r.data = err, nil
+		r.err = err
+		r.data = nil
 	}
 }
 
@@ -45,7 +46,8 @@ func (r *Reply) byte() byte      { return r.take(1)[0] }
 func (r *Reply) int() int        { return int(int32(binary.BigEndian.Uint32(r.take(4)))) }
 func (r *Reply) double() float64 { return math.Float64frombits(binary.BigEndian.Uint64(r.take(8))) }
 
-// fitting returns n if that many items of a size can follow, so that no count makes us allocate or loop in vain.
+// fitting returns n if the reply has room for n more items of a size, and otherwise fails.
+// A wrong count therefore cannot make us allocate or loop without bound.
 func (r *Reply) fitting(n, size int) int {
 	if n < 0 || n > len(r.data)/size {
 		r.fail(fmt.Errorf("%w: a count of %d does not fit in it", ErrMalformed, n))
@@ -63,14 +65,16 @@ func (r *Reply) bytes() []byte {
 
 // length reads a length in either of its forms.
 func (r *Reply) length() int {
-	if n := r.byte(); n != 0 {
+	n := r.byte()
+	if n != 0 {
 		return int(n)
 	}
 	return r.int()
 }
 
 func (r *Reply) expect(want byte) {
-	if got := r.byte(); got != want {
+	got := r.byte()
+	if got != want {
 		r.fail(fmt.Errorf("%w: found 0x%02x in place of 0x%02x", ErrMalformed, got, want))
 	}
 }
@@ -78,7 +82,9 @@ func (r *Reply) expect(want byte) {
 func (r *Reply) status(command byte) {
 	r.length()
 	r.expect(command)
-	if result, text := r.byte(), r.bytes(); result != 0 {
+	result := r.byte()
+	text := r.bytes()
+	if result != 0 {
 		r.fail(fmt.Errorf("SUMO refused a request: %s", text))
 	}
 }
@@ -88,8 +94,8 @@ func (r *Reply) value(domain Domain, valueType byte) {
 	r.status(byte(domain))
 	r.length()
 	r.expect(byte(domain) + responseOffset)
-	r.byte()
-	r.bytes()
+	r.byte()  // the variable
+	r.bytes() // the object's id
 	r.expect(valueType)
 }
 
@@ -163,7 +169,8 @@ func (r *Reply) Visits(visits []Visit) []Visit {
 	r.value(InductionLoop, typeCompound)
 	r.int()
 	r.expect(typeInt)
-	for range r.fitting(r.int(), 37) {
+	const leastVisitBytes = 37 // three doubles and two empty texts, each with its type
+	for range r.fitting(r.int(), leastVisitBytes) {
 		var v Visit
 		v.Vehicle = r.typedBytes()
 		r.typedDouble() // the vehicle's length
@@ -233,7 +240,8 @@ func (r *Reply) Snapshot() iter.Seq[*VehicleState] {
 
 func (r *Reply) variable(variable Variable) {
 	r.expect(byte(variable))
-	if r.byte() != 0 {
+	result := r.byte()
+	if result != 0 {
 		r.fail(fmt.Errorf("SUMO refused a request: %s", r.typedBytes()))
 	}
 }

@@ -44,7 +44,8 @@ func TestDecoding(t *testing.T) {
 	}
 	for v := range r.Snapshot() {
 		vehicles++
-		if string(v.ID) != "car" || v.X != 1.5 || v.Y != 2.5 || v.Speed != 13 || v.Angle != 90 || string(v.Road) != "edge" || v.Lane >= 0 || string(v.Type) != "type" {
+		if string(v.ID) != "car" || v.X != 1.5 || v.Y != 2.5 || v.Speed != 13 || v.Angle != 90 ||
+			string(v.Road) != "edge" || v.Lane >= 0 || string(v.Type) != "type" {
 			t.Errorf("vehicle: %+v", v)
 		}
 	}
@@ -64,7 +65,8 @@ func TestEveryTruncationIsAnError(t *testing.T) {
 
 func TestRefusalCarriesSUMOsWords(t *testing.T) {
 	r := &Reply{data: answer([]byte{20, 0xa4, 0xff}, "Vehicle 'x' is not known")}
-	if r.Text(Vehicle); r.Err() == nil || !strings.Contains(r.Err().Error(), "Vehicle 'x' is not known") {
+	r.Text(Vehicle)
+	if r.Err() == nil || !strings.Contains(r.Err().Error(), "Vehicle 'x' is not known") {
 		t.Errorf("got %v", r.Err())
 	}
 }
@@ -72,7 +74,8 @@ func TestRefusalCarriesSUMOsWords(t *testing.T) {
 func TestLongCommandsTakeTheLongLength(t *testing.T) {
 	for size, want := range map[int][]byte{248: {255, 0xa4}, 249: {0, 0, 0, 1, 4, 0xa4}} {
 		var m Message
-		if m.Get(Vehicle, Speed, strings.Repeat("x", size)); !bytes.HasPrefix(m.data, want) {
+		m.Get(Vehicle, Speed, strings.Repeat("x", size))
+		if !bytes.HasPrefix(m.data, want) {
 			t.Errorf("an id of %d bytes starts % x, want % x", size, m.data[:6], want)
 		}
 	}
@@ -100,7 +103,8 @@ func TestAskKeepsEarlierRepliesInOrder(t *testing.T) {
 	c := serve(t, answer(5, []byte{1}, 5, []byte{2}, 5, []byte{3}))
 	c.QueueStep(1)
 	c.QueueStep(2)
-	if got := []byte{c.Ask(new(Message)).byte(), c.Receive().byte(), c.Receive().byte()}; !bytes.Equal(got, []byte{3, 1, 2}) {
+	got := []byte{c.Ask(new(Message)).byte(), c.Receive().byte(), c.Receive().byte()}
+	if !bytes.Equal(got, []byte{3, 1, 2}) {
 		t.Errorf("got the replies %v", got)
 	}
 }
@@ -114,7 +118,8 @@ func FuzzReply(f *testing.F) {
 		reply := func() *Reply { return &Reply{data: data} }
 		reply().Version()
 		reply().Converted()
-		items := len(reply().Visits(nil)) + len(reply().Texts(Lane)) + len(reply().Shape(Lane)) + len(slices.Collect(reply().Snapshot()))
+		items := len(reply().Visits(nil)) + len(reply().Texts(Lane)) + len(reply().Shape(Lane)) +
+			len(slices.Collect(reply().Snapshot()))
 		if items > len(data) {
 			t.Errorf("%d bytes gave %d items", len(data), items)
 		}

@@ -81,7 +81,8 @@ func createNew(path string) (*File, error) {
 	temporary := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:8]+".tmp")
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to", path, errors.Unwrap(err))
+		return nil, fmt.Errorf("cannot write %s (%w): choose a folder that exists and that you may write to",
+			path, errors.Unwrap(err))
 	}
 	return &File{file, path}, nil
 }

@@ -53,7 +53,8 @@ func Lock(dir string) (unlock func(), err error) {
 		case err != nil:
 			return nil, err
 		case !locked:
-			return nil, fmt.Errorf("%s already exists, and %w: wait for that to end, or choose another output folder", dir, ErrHeld)
+			return nil, fmt.Errorf("%s already exists, and %w: wait for that to end, or choose another output folder",
+				dir, ErrHeld)
 		}
 		held, err := lock.Stat()
 		if err != nil {
@@ -68,8 +69,8 @@ func Lock(dir string) (unlock func(), err error) {
 	}
 }
 
-// release removes the file while it is still locked, so that it cannot be the next holder's.
-// Windows removes no open file, which makes it safe to try again afterwards.
+// release removes the file while it is still locked, so that it never removes the next holder's.
+// Windows refuses to remove an open file. There a second try after unlocking is safe for the same reason.
 func release(lock *flock.Flock) {
 	err := os.Remove(lock.Path())
 	_ = lock.Unlock()

@@ -12,7 +12,8 @@ func chord(p, q Point) float64 {
 	xyz := func(p Point) (x, y, z float64) {
 		lat, lon := p.Lat*math.Pi/180, p.Lon*math.Pi/180
 		n := equatorRadius / math.Sqrt(1-eccentricitySquared*math.Pow(math.Sin(lat), 2))
-		return n * math.Cos(lat) * math.Cos(lon), n * math.Cos(lat) * math.Sin(lon), n * (1 - eccentricitySquared) * math.Sin(lat)
+		return n * math.Cos(lat) * math.Cos(lon), n * math.Cos(lat) * math.Sin(lon),
+			n * (1 - eccentricitySquared) * math.Sin(lat)
 	}
 	x1, y1, z1 := xyz(p)
 	x2, y2, z2 := xyz(q)
@@ -41,7 +42,8 @@ func TestDistancesAreOnWGS84(t *testing.T) {
 		}
 		east, north := 2800*random.Float64()-1400, 2800*random.Float64()-1400
 		q := p.Move(east, north)
-		if got, want := p.Distance(q), chord(p, q); math.Abs(got-want) > 0.01 || math.Abs(got-math.Hypot(east, north)) > 1e-3 || !q.Valid() {
+		got, want := p.Distance(q), chord(p, q)
+		if math.Abs(got-want) > 0.01 || math.Abs(got-math.Hypot(east, north)) > 1e-3 || !q.Valid() {
 			t.Fatalf("from %v to %v is %g m, want %g m", p, q, got, want)
 		}
 		if !slices.Contains(slices.Collect(p.TilesWithin(p.Distance(q))), q.Tile()) {

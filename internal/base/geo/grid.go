@@ -74,7 +74,8 @@ func (g *Grid) Need(nodes []Node, p XY) []Node {
 func (g *Grid) Set(n Node, p Point) error {
 	if !p.Valid() {
 		at := n.XY()
-		return fmt.Errorf("x=%.0f, y=%.0f converts to latitude %g, longitude %g, and tracekit works within %d° of the equator: check the network's projection",
+		return fmt.Errorf("x=%.0f, y=%.0f converts to latitude %g, longitude %g, "+
+			"and tracekit works within %d° of the equator: check the network's projection",
 			at.X, at.Y, p.Lat, p.Lon, MaxLatitude)
 	}
 	if g.points == nil {
@@ -93,7 +94,9 @@ func (g *Grid) Points() [][4]float64 {
 	for n, p := range g.points {
 		points = append(points, [4]float64{n.XY().X, n.XY().Y, p.Lat, p.Lon})
 	}
-	slices.SortFunc(points, func(a, b [4]float64) int { return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1])) })
+	slices.SortFunc(points, func(a, b [4]float64) int {
+		return cmp.Or(cmp.Compare(a[0], b[0]), cmp.Compare(a[1], b[1]))
+	})
 	return points
 }
 

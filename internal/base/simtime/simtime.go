@@ -39,7 +39,8 @@ func Parse(text string) (time.Duration, error) {
 	default:
 		d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 		if err != nil || d < 0 {
-			return 0, fmt.Errorf("%q is not a time: write seconds (32400), a duration (9h) or a clock time (09:00:00)", text)
+			return 0, fmt.Errorf("%q is not a time: "+
+				"write seconds (32400), a duration (9h) or a clock time (09:00:00)", text)
 		}
 		total = d.Seconds()
 	}

@@ -7,7 +7,8 @@ import (
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"32400": 9 * time.Hour, "9h": 9 * time.Hour, "09:00": 9 * time.Hour, "09:00:00": 9 * time.Hour, " 9:00 ": 9 * time.Hour,
+		"32400": 9 * time.Hour, "9h": 9 * time.Hour, "09:00": 9 * time.Hour,
+		"09:00:00": 9 * time.Hour, " 9:00 ": 9 * time.Hour,
 		"0.1": 100 * time.Millisecond, "1h 30m": 90 * time.Minute, "25:00:00.5": 25*time.Hour + 500*time.Millisecond,
 		"1:02:03:04": 26*time.Hour + 3*time.Minute + 4*time.Second, "0": 0,
 	} {

@@ -47,7 +47,8 @@ func nearest(word string, valid []string) (meant string, found bool) {
 		near := count <= min(mostEdits, letters/lettersPerEdit)
 		isPrefix := strings.HasPrefix(word, other) || strings.HasPrefix(other, word)
 		if isPrefix && min(len(word), len(other)) >= shortestPrefix {
-			cost, near = min(cost, prefixCost), true
+			cost = min(cost, prefixCost)
+			near = true
 		}
 		if near && (!found || cost < least) {
 			meant, least, found = candidate, cost, true

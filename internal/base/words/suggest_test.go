@@ -12,7 +12,8 @@ func TestSuggest(t *testing.T) {
 	for word, want := range map[string]string{
 		"camera": "did you mean cameras?", "CAMERAS": "did you mean cameras?", "kamaras": "did you mean cameras?",
 		"rtae": "did you mean rate?", "tools": "did you mean tolls?", "latitude": "did you mean lat?",
-		"weather": choices, "plates": choices, "roads": choices, "attach": choices, "x": choices, "": choices, "天気": choices,
+		"weather": choices, "plates": choices, "roads": choices, "attach": choices,
+		"x": choices, "": choices, "天気": choices,
 	} {
 		if got := Suggest(word, valid, "%s"); got != want {
 			t.Errorf("%q: got %q, want %q", word, got, want)
