@@ -6,13 +6,13 @@ import (
 )
 
 const (
-	// minQuorum is the fewest senders whose word is taken for the time.
+	// minQuorum is the fewest senders that must agree on a time before it is believed.
 	minQuorum = 3
 	// minRun is the fewest messages in a row that show a sender's clock to be running.
 	minRun = 4
-	// clockStep is the most that one move of a clock adds to the time that has surely passed, in milliseconds.
+	// clockStep is the most that one move of a clock adds to its elapsed time, in milliseconds.
 	clockStep = 1000
-	// trustedAfter is how much must surely have passed, before a fix is doubted for being far ahead.
+	// trustedAfter is the elapsed time from which a clock is trusted enough to doubt a fix that is far ahead.
 	trustedAfter = 10 * clockStep
 )
 
@@ -25,27 +25,28 @@ type clock struct {
 		id     string
 		millis int64
 	}
-	// stepped is never more than the time that has passed, even if the clock began on a wrong date.
-	stepped int64
-	// claims are the vehicles that have been ahead since a quorum last moved the clock.
-	claims map[string]claim
+	// elapsed is a lower bound on the time that has passed. It holds even if the clock began on a wrong date.
+	elapsed int64
+	// runs has the vehicles that have been ahead since a quorum last moved the clock.
+	runs map[string]aheadRun
 }
 
-// claim is one vehicle's run of fixes that are ahead of the clock.
-type claim struct {
-	from           int64 // the time at the first, by the clock or another vehicle
-	last, interval int64 // the latest, and the shortest time between two
-	fixes          int64
+// aheadRun is one vehicle's run of fixes that are ahead of the clock.
+type aheadRun struct {
+	from     int64 // the time when the first came, by the clock or by another vehicle
+	last     int64 // the time of the latest
+	interval int64 // the shortest time between two
+	fixes    int64
 }
 
-func (c *clock) trusted() bool { return c.stepped >= trustedAfter }
+func (c *clock) trusted() bool { return c.elapsed >= trustedAfter }
 
-// claim notes a fix that is ahead of the clock.
-func (c *clock) claim(id string, millis int64) {
-	run, known := c.claims[id]
+// noteAhead notes a fix that is ahead of the clock.
+func (c *clock) noteAhead(id string, millis int64) {
+	run, known := c.runs[id]
 	switch step := millis - run.last; {
 	case !known || step <= 0:
-		run = claim{from: c.now}
+		run = aheadRun{from: c.now}
 		if c.previous.id != id {
 			run.from = max(c.now, c.previous.millis)
 		}
@@ -54,24 +55,24 @@ func (c *clock) claim(id string, millis int64) {
 	}
 	run.last = millis
 	run.fixes++
-	c.claims[id] = run
+	c.runs[id] = run
 	c.previous.id, c.previous.millis = id, millis
 }
 
-// claimed returns the latest time of each claim, in order.
-func (c *clock) claimed() []int64 {
-	times := make([]int64, 0, len(c.claims))
-	for _, run := range c.claims {
+// timesAhead returns the latest time of each run, in order.
+func (c *clock) timesAhead() []int64 {
+	times := make([]int64, 0, len(c.runs))
+	for _, run := range c.runs {
 		times = append(times, run.last)
 	}
 	slices.Sort(times)
 	return times
 }
 
-// byElapsed returns the time by how long single vehicles have been reporting, whatever their dates.
-func (c *clock) byElapsed() int64 {
+// byRunLength estimates the time from how long single vehicles have been reporting, whatever their dates.
+func (c *clock) byRunLength() int64 {
 	latest := c.now
-	for _, run := range c.claims {
+	for _, run := range c.runs {
 		if run.fixes >= minRun && run.from != 0 {
 			latest = max(latest, min(run.last, run.from+(run.fixes-1)*run.interval))
 		}
@@ -81,55 +82,56 @@ func (c *clock) byElapsed() int64 {
 
 // observe moves a partition's clock if, with one more fix, a quorum of its vehicles is ahead.
 func (t *Twin) observe(p *partition, m *message) {
-	if m.millis <= p.now {
+	if m.millis <= p.clock.now {
 		return
 	}
-	p.claim(m.id, m.millis)
-	if len(p.claims) < max(minQuorum, p.inStep.Len()/2+1) {
+	p.clock.noteAhead(m.id, m.millis)
+	if len(p.clock.runs) < max(minQuorum, p.inStep.Len()/2+1) {
 		return
 	}
-	times := p.claimed()
+	times := p.clock.timesAhead()
 	latest, second := times[len(times)-1], times[len(times)-2]
-	if latest != m.millis && latest-second > t.Timeout.Milliseconds() {
+	if latest != m.millis && latest-second > t.timeout {
 		t.counters.Misdated++
 	}
-	clear(p.claims)
+	clear(p.clock.runs)
 	p.agreed = p.heard
-	// A low one is safe from those that are ahead, and not the lowest is safe from one that is behind.
+	// Taking a low time keeps fast clocks from deciding. Taking not the very lowest does the same for a slow one.
 	t.advance(p, times[len(times)/4])
 }
 
-// agreedTime is the latest time of a partition, or that several sensors or vehicles have reached. It is 0 without one.
+// agreedTime is the latest time that a partition's clock, several sensors or several
+// vehicles have reached. It is 0 if there is none.
 func (t *Twin) agreedTime() int64 {
 	var agreed int64
-	var witnesses, ahead []int64
+	var believed, ahead []int64
 	vehicles := 0
 	for _, p := range t.partitions {
-		agreed = max(agreed, p.now)
-		if p.now != 0 {
-			witnesses = append(witnesses, p.now)
+		agreed = max(agreed, p.clock.now)
+		if p.clock.now != 0 {
+			believed = append(believed, p.clock.now)
 		}
 		vehicles += len(p.vehicles)
-		for _, run := range p.claims {
+		for _, run := range p.clock.runs {
 			ahead = append(ahead, run.last)
 		}
 		for e := p.ahead.Front(); e != nil; e = e.Next() {
 			v := e.Value.(*Vehicle)
-			if _, counted := p.claims[v.ID]; !counted {
+			if _, counted := p.clock.runs[v.ID]; !counted {
 				ahead = append(ahead, v.Last)
 			}
 		}
 	}
 	for _, s := range t.sensors {
 		if s.confirmed != 0 {
-			witnesses = append(witnesses, s.confirmed)
+			believed = append(believed, s.confirmed)
 		}
 		if len(s.unconfirmed) > 0 {
 			ahead = append(ahead, s.Last)
 		}
 	}
 	return max(agreed,
-		reachedBy(witnesses, min(minQuorum, (len(witnesses)+1)/2)),
+		reachedBy(believed, min(minQuorum, (len(believed)+1)/2)),
 		reachedBy(ahead, max(minQuorum, vehicles/10)))
 }
 
@@ -176,15 +178,15 @@ const maxLeap = 24 * time.Hour
 // dateCheck finds a lone message of the wrong day.
 type dateCheck struct {
 	latest int64
-	leapt  bool
+	leapt  bool // the previous message was far ahead
 }
 
-// refuses reports whether a time is far ahead of all earlier ones, unless the one before was too.
-// It refuses none until the earlier ones are trusted, since it may be they that are wrong.
-func (d *dateCheck) refuses(millis int64, trusted bool) bool {
+// check notes a time, and refuses it if it is far ahead of all earlier ones. A second one in a row is accepted.
+// So is every time until the earlier ones are trusted, since it may be they that are wrong.
+func (d *dateCheck) check(millis int64, trusted bool) (ok bool) {
 	d.leapt = trusted && !d.leapt && millis-d.latest > maxLeap.Milliseconds()
 	if !d.leapt {
 		d.latest = max(d.latest, millis)
 	}
-	return d.leapt
+	return !d.leapt
 }

@@ -178,7 +178,8 @@ func misdate(random *rand.Rand, clean []report) (reports []report, wrong map[str
 	reports, wrong = slices.Clone(clean), map[string]bool{}
 	for fault := range 1 + random.IntN(2) {
 		by := []int{20, 60, 3600, 400 * 86400}[random.IntN(4)] * []int{1, 1, -1}[random.IntN(3)]
-		table := []schema.Table{schema.Probes, schema.Probes, schema.Probes, schema.Loops, schema.Cameras}[random.IntN(5)]
+		tables := []schema.Table{schema.Probes, schema.Probes, schema.Probes, schema.Loops, schema.Cameras}
+		table := tables[random.IntN(5)]
 		at := []int{0, random.IntN(len(clean)), random.IntN(len(clean)), len(clean) - 1}[random.IntN(4)]
 		place := slices.IndexFunc(reports[at:], func(r report) bool { return r.table == table && !wrong[r.id] })
 		if place < 0 || random.IntN(3) == 0 { // a stranger sends up to three in a row

@@ -11,8 +11,8 @@ import (
 // may be read minutes apart, so a change waits until all have passed its time.
 type crowding struct {
 	changes map[moment]int // summed, since one may leave as another enters
-	settled []int          // by area
-	over    []bool
+	settled []int          // by area: the count up to the time that all have passed
+	over    []bool         // by area: an alert has been raised
 }
 
 type moment struct {
@@ -26,12 +26,15 @@ func newCrowding(areas int) crowding {
 
 // judgeBefore goes through the changes before a time that all partitions have passed.
 func (t *Twin) judgeBefore(passed int64, elsewhere []int) {
-	due := slices.DeleteFunc(slices.Collect(maps.Keys(t.changes)), func(m moment) bool { return m.millis >= passed })
-	slices.SortFunc(due, func(a, b moment) int { return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(a.area, b.area)) })
+	due := slices.Collect(maps.Keys(t.crowding.changes))
+	due = slices.DeleteFunc(due, func(m moment) bool { return m.millis >= passed })
+	slices.SortFunc(due, func(a, b moment) int {
+		return cmp.Or(cmp.Compare(a.millis, b.millis), cmp.Compare(a.area, b.area))
+	})
 	for _, c := range due {
-		t.settled[c.area] += t.changes[c]
-		delete(t.changes, c)
-		count := t.settled[c.area]
+		t.crowding.settled[c.area] += t.crowding.changes[c]
+		delete(t.crowding.changes, c)
+		count := t.crowding.settled[c.area]
 		if elsewhere != nil {
 			count += elsewhere[c.area]
 		}
@@ -41,11 +44,14 @@ func (t *Twin) judgeBefore(passed int64, elsewhere []int) {
 
 // judge raises one alert, and the next only after the area has been down to nine tenths of its threshold.
 func (t *Twin) judge(index int32, count int, millis int64) {
-	switch area := &t.Areas.All[index]; {
-	case count > *area.Threshold && !t.over[index]:
-		t.over[index] = true
-		t.alert("crowded_area", area.ID, millis, fmt.Sprintf("holds %d vehicles, more than its threshold of %d", count, *area.Threshold))
-	case 10*count <= 9**area.Threshold:
-		t.over[index] = false
+	area := &t.settings.Areas.All[index]
+	threshold := *area.Threshold
+	switch {
+	case count > threshold && !t.crowding.over[index]:
+		t.crowding.over[index] = true
+		t.alert("crowded_area", area.ID, millis,
+			fmt.Sprintf("holds %d vehicles, more than its threshold of %d", count, threshold))
+	case 10*count <= 9*threshold:
+		t.crowding.over[index] = false
 	}
 }

@@ -41,7 +41,7 @@ func formatTime(millis int64) string {
 	return time.UnixMilli(millis).UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-// stableID depends only on what happened, so an instance that reads the same messages again gives the same.
+// stableID depends only on what happened, so an instance that reads the same messages again gives the same id.
 func stableID(millis int64, parts ...string) string {
 	text := strconv.AppendInt(make([]byte, 0, 128), millis, 10)
 	for _, part := range parts {
@@ -51,23 +51,28 @@ func stableID(millis int64, parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
+// cross counts a vehicle into or out of an area, and publishes the event.
 func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64, reason string) {
-	area, kind, change := &t.Areas.All[c.Area], "exit", -1
+	area := &t.settings.Areas.All[c.Area]
+	kind, change := "exit", -1
 	if c.Enter {
 		kind, change = "enter", 1
 	}
 	addCount(p.counts, c.Area, change)
 	t.noteChange(p, moment{millis, c.Area}, change)
 	if area.Threshold != nil {
-		t.changes[moment{millis, c.Area}] += change
+		t.crowding.changes[moment{millis, c.Area}] += change
 	}
 	t.counters.Events++
-	t.OnEvent(Event{stableID(millis, kind, v.ID, area.ID), formatTime(millis), kind, v.ID, area.ID, reason})
+	t.settings.OnEvent(Event{
+		ID: stableID(millis, kind, v.ID, area.ID), Time: formatTime(millis),
+		Type: kind, VehicleID: v.ID, Area: area.ID, Reason: reason,
+	})
 }
 
 func (t *Twin) alert(kind, subject string, millis int64, text string) {
-	a := Alert{stableID(millis, kind, subject), formatTime(millis), kind, subject, text}
+	a := Alert{ID: stableID(millis, kind, subject), Time: formatTime(millis), Type: kind, Subject: subject, Text: text}
 	t.alerts = append(t.alerts[max(0, len(t.alerts)+1-keptAlerts):], a)
 	t.counters.Alerts++
-	t.OnAlert(a)
+	t.settings.OnAlert(a)
 }

@@ -19,13 +19,13 @@ type placedSensor struct {
 	schema.Position
 }
 
-// Handler serves the page and its JSON. Messages do not say where sensors stand: the manifest does, and may be nil.
+// Handler serves the page and its JSON. The manifest, which may be nil, says where the sensors stand.
 func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 	layout := struct {
 		Areas   []geofence.Area `json:"areas"`
 		Sensors []placedSensor  `json:"sensors"`
 		Bounds  *schema.Bounds  `json:"bounds,omitempty"`
-	}{Areas: append([]geofence.Area{}, t.Areas.All...), Sensors: []placedSensor{}}
+	}{Areas: append([]geofence.Area{}, t.settings.Areas.All...), Sensors: []placedSensor{}}
 	if m != nil {
 		layout.Bounds = m.Bounds
 		for table, kind := range sensorKinds {
@@ -41,7 +41,7 @@ func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /api/layout", func(w http.ResponseWriter, _ *http.Request) { reply(w, layout) })
 	mux.HandleFunc("GET /api/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.Status()) })
-	mux.HandleFunc("GET /api/state", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.picture()) })
+	mux.HandleFunc("GET /api/state", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.pageState()) })
 	mux.HandleFunc("GET /api/aggregates", func(w http.ResponseWriter, r *http.Request) {
 		if groups, err := t.Aggregate(r.URL.Query().Get("by")); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
@@ -58,5 +58,5 @@ func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 
 func reply(w http.ResponseWriter, value any) {
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // it fails only when the client has gone
+	_ = json.NewEncoder(w).Encode(value) // It fails only when the client has gone.
 }

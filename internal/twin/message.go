@@ -31,10 +31,10 @@ type message struct {
 
 	id     string
 	millis int64
-	sound  bool
+	valid  bool
 }
 
-// decodeAll shares the work among the cores, since it is half of the twin's.
+// decodeAll decodes on all cores, since decoding is half of the twin's work.
 func decodeAll(into []message, messages []replay.Message) []message {
 	const share = 256
 	into = slices.Grow(into[:0], len(messages))[:len(messages)]
@@ -42,7 +42,7 @@ func decodeAll(into []message, messages []replay.Message) []message {
 	for from := 0; from < len(messages); from += share {
 		decoders.Go(func() {
 			for i := from; i < min(from+share, len(messages)); i++ {
-				into[i].sound = into[i].decode(schema.Table(messages[i].Topic), messages[i].Value)
+				into[i].valid = into[i].decode(schema.Table(messages[i].Topic), messages[i].Value)
 			}
 		})
 	}
@@ -50,26 +50,32 @@ func decodeAll(into []message, messages []replay.Message) []message {
 	return into
 }
 
-// decode reports whether a value is a sound message of a table. The standard library's decoder would take most of the twin's time.
+// decode reads a value, and reports whether it is a valid message of a table.
+// The standard library's decoder is too slow here: it would take most of the twin's time.
 func (m *message) decode(table schema.Table, value []byte) bool {
 	lastTime, lastMillis := m.Time, m.millis
 	*m = message{Speed: -1}
-	if json.Unmarshal(value, m) != nil {
+	if err := json.Unmarshal(value, m); err != nil {
 		m.Time = ""
 		return false
 	}
-	if m.millis = lastMillis; m.Time != lastTime || m.Time == "" {
+	// Most messages have the time of the one that was here before, which spares parsing it.
+	m.millis = lastMillis
+	if m.Time != lastTime || m.Time == "" {
 		t, _ := time.Parse(time.RFC3339, m.Time)
 		m.millis = t.UnixMilli()
 	}
-	m.id = [...]string{schema.Loops: m.LoopID, schema.Cameras: m.CameraID, schema.Tolls: m.TollID, schema.Probes: m.ProbeID}[table]
-	sound := m.millis > 0 && m.id != "" && len(m.id) <= maxIDBytes
-	switch hasSpeed := m.Speed >= 0 && m.Speed < 1e4; table {
+	m.id = [...]string{
+		schema.Loops: m.LoopID, schema.Cameras: m.CameraID, schema.Tolls: m.TollID, schema.Probes: m.ProbeID,
+	}[table]
+	valid := m.millis > 0 && m.id != "" && len(m.id) <= maxIDBytes
+	hasSpeed := m.Speed >= 0 && m.Speed < 1e4
+	switch table {
 	case schema.Loops:
-		return sound && m.Counts != nil
+		return valid && m.Counts != nil
 	case schema.Probes:
-		return sound && hasSpeed && m.Lat != nil && m.Lon != nil && math.Abs(*m.Lat) <= 90 && math.Abs(*m.Lon) <= 180
+		return valid && hasSpeed && m.Lat != nil && m.Lon != nil && math.Abs(*m.Lat) <= 90 && math.Abs(*m.Lon) <= 180
 	default:
-		return sound && hasSpeed && len(m.Direction) == 1
+		return valid && hasSpeed && len(m.Direction) == 1
 	}
 }

@@ -14,13 +14,14 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// maxUnsettled is where reading waits for the broker to take our events.
+// maxUnsettled is how many events may await their acknowledgement before the twin stops reading.
 const maxUnsettled = 50_000
 
-// maxDelay is how long fewer may wait. It outlasts a restart of the broker, as the readers do.
+// maxDelay is how long the broker may acknowledge nothing while fewer events than that are waiting.
+// It is long enough for the broker to restart.
 const maxDelay = 5 * time.Minute
 
-// The places of the topics in the plan.
+// The indexes of the topics in the plan.
 const (
 	toEvents = iota
 	toAlerts
@@ -41,11 +42,16 @@ type output struct {
 
 func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output, err error) {
 	o = new(output)
-	if o.publisher, err = to.Plain().Publisher(ctx); err != nil {
+	o.publisher, err = to.Plain().Publisher(ctx)
+	if err != nil {
 		return nil, err
 	}
-	plan := replay.Plan{Topics: []replay.Topic{toEvents: {Name: prefix + EventsTopic, Partitions: 1}, toAlerts: {Name: prefix + AlertsTopic, Partitions: 1}}}
-	if o.partitions, err = o.publisher.Open(ctx, plan); err != nil {
+	plan := replay.Plan{Topics: []replay.Topic{
+		toEvents: {Name: prefix + EventsTopic, Partitions: 1},
+		toAlerts: {Name: prefix + AlertsTopic, Partitions: 1},
+	}}
+	o.partitions, err = o.publisher.Open(ctx, plan)
+	if err != nil {
 		o.publisher.Close()
 		return nil, err
 	}
@@ -54,7 +60,7 @@ func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output
 
 func (o *output) add(topic int, key string, value any) {
 	m := replay.Message{Topic: topic, Key: []byte(key), Timestamp: time.Now()}
-	m.Value, _ = json.Append(nil, value, 0) // it is only strings
+	m.Value, _ = json.Append(nil, value, 0) // A struct of strings cannot fail.
 	m.Partition = int32(wire.Murmur2(m.Key) & 0x7fffffff % uint32(o.partitions[topic]))
 	o.pending = append(o.pending, m)
 }
@@ -81,17 +87,19 @@ func (o *output) settle(count int, err error) {
 	o.moved = time.Now()
 }
 
-// check returns how many messages are unsettled. It fails if one was refused, or if the broker has taken none for some time.
-func (o *output) check(patience time.Duration) (unsettled int, err error) {
+// check returns how many messages are unsettled.
+// It fails if one was refused, or if the broker has acknowledged none within the timeout.
+func (o *output) check(timeout time.Duration) (unsettled int, err error) {
 	o.mu.Lock()
-	unsettled, err = o.unsettled, o.err
+	unsettled = o.unsettled
+	err = o.err
 	waited := time.Since(o.moved)
 	o.mu.Unlock()
 	if err != nil {
 		return unsettled, fmt.Errorf("cannot publish the twin's events: %w", err)
 	}
-	if unsettled > 0 && waited > patience {
-		return unsettled, o.timeoutError(patience)
+	if unsettled > 0 && waited > timeout {
+		return unsettled, o.timeoutError(timeout)
 	}
 	return unsettled, nil
 }
@@ -106,7 +114,7 @@ func (o *output) timeoutError(waited time.Duration) error {
 	return fmt.Errorf("%s: check that the brokers are up", what)
 }
 
-// await waits until no more than some messages are unsettled.
+// await waits until at most that many messages are unsettled.
 func (o *output) await(most int) error {
 	for {
 		unsettled, err := o.check(replay.DefaultTimeout)

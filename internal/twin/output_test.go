@@ -53,10 +53,10 @@ func TestATimeoutOfEventsNamesItsCause(t *testing.T) {
 func TestAFewStuckEventsEndTheRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		publisher := &heldPublisher{cause: errors.New("too few replicas")}
-		r := &running{twin: newBench(t).Twin, output: sendTwo(publisher)}
+		r := &runner{twin: newBench(t).Twin, output: sendTwo(publisher)}
 		var warnings []string
-		r.Areas, r.Progress = r.twin.Areas, func(Status) {}
-		r.Warn = func(text string) { warnings = append(warnings, text) }
+		r.config = Config{Areas: r.twin.settings.Areas, Progress: func(Status) {}}
+		r.config.Warn = func(text string) { warnings = append(warnings, text) }
 		time.Sleep(maxDelay)
 		publisher.settle(1, nil)
 		for range 2 {

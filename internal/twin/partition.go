@@ -12,9 +12,10 @@ import (
 // partition has vehicles and a clock of its own, so that how fast the others are read changes nothing in it.
 type partition struct {
 	index int32
-	clock
+	clock clock
 	dates dateCheck
-	// On the wall clock: the latest fix, and the latest that made a quorum, or else the first.
+	// heard is when the latest fix came, on the wall clock. agreed is when a quorum
+	// last moved the clock or, before any did, when the first fix came.
 	heard, agreed time.Time
 	vehicles      map[string]*Vehicle
 	// Each vehicle is in one of these lists, by whether the clock has reached its latest fix.
@@ -28,7 +29,7 @@ type partition struct {
 
 func newPartition(index int32) *partition {
 	return &partition{
-		index: index, clock: clock{claims: map[string]claim{}}, vehicles: map[string]*Vehicle{},
+		index: index, clock: clock{runs: map[string]aheadRun{}}, vehicles: map[string]*Vehicle{},
 		counts: map[int32]int{}, coming: map[moment]int{}, shown: map[int32]int{},
 	}
 }
@@ -43,28 +44,30 @@ func addCount(counts map[int32]int, area int32, change int) {
 
 // place puts a vehicle in one of the lists.
 func (p *partition) place(v *Vehicle, in *list.List) {
-	v.steppedThen = p.stepped
+	v.elapsedAtFix = p.clock.elapsed
 	if v.list == in {
 		return
 	}
 	if v.list != nil {
-		v.list.Remove(v.turn)
+		v.list.Remove(v.element)
 	}
-	v.list, v.turn = in, in.PushBack(v)
+	v.list = in
+	v.element = in.PushBack(v)
 }
 
+// takeFix checks a fix's time, and then applies the fix, holds it back or drops it.
 func (t *Twin) takeFix(p *partition, m *message) {
-	if p.dates.refuses(m.millis, p.trusted()) {
+	plausible := p.dates.check(m.millis, p.clock.trusted())
+	if !plausible {
 		t.counters.Malformed++
 		return
 	}
-	timeout := t.Timeout.Milliseconds()
-	if p.now-m.millis > timeout {
+	if p.clock.now-m.millis > t.timeout {
 		t.counters.Stale++
 		return
 	}
 	v := p.vehicles[m.id]
-	if v != nil && v.fixes < minRun && v.Last-m.millis > timeout { // its first fixes had the wrong time
+	if v != nil && v.fixes < minRun && v.Last-m.millis > t.timeout { // Its first fixes had the wrong time.
 		t.counters.Misdated++
 		t.forget(p, v)
 		v = nil
@@ -77,23 +80,25 @@ func (t *Twin) takeFix(p *partition, m *message) {
 
 	// A vehicle that leaps past its timeout has either been away or has the wrong time. The clock will tell.
 	v = p.vehicles[m.id]
-	if v != nil && v.Last <= p.now+clockStep && p.trusted() && m.millis-v.Last > timeout && m.millis > p.now {
-		v.doubted = append(v.doubted, *m)
+	wasInStep := v != nil && v.Last <= p.clock.now+clockStep
+	if wasInStep && p.clock.trusted() && m.millis-v.Last > t.timeout && m.millis > p.clock.now {
+		v.pending = append(v.pending, *m)
 		return
 	}
 	if v != nil {
-		t.decideDoubted(p, v, m.millis)
+		t.resolvePending(p, v, m.millis)
 	}
 	t.applyFix(p, m)
 }
 
-// decideDoubted believes a vehicle's doubted fixes if they come before a time that it has reached, and drops the rest.
-func (t *Twin) decideDoubted(p *partition, v *Vehicle, reached int64) {
-	doubted := v.doubted
-	v.doubted = nil
-	for i := range doubted {
-		if doubted[i].millis < reached {
-			t.applyFix(p, &doubted[i])
+// resolvePending applies those of a vehicle's pending fixes that come before a time that it has reached.
+// It drops the rest as misdated.
+func (t *Twin) resolvePending(p *partition, v *Vehicle, reached int64) {
+	pending := v.pending
+	v.pending = nil
+	for i := range pending {
+		if pending[i].millis < reached {
+			t.applyFix(p, &pending[i])
 		} else {
 			t.counters.Misdated++
 		}
@@ -106,7 +111,7 @@ func (t *Twin) applyFix(p *partition, m *message) {
 		t.counters.Stale++
 		return
 	}
-	if v != nil && m.millis-v.Last > t.Timeout.Milliseconds() { // the clock has not got to it
+	if v != nil && m.millis-v.Last > t.timeout { // It timed out, though the clock has not got that far.
 		t.forget(p, v)
 		v = nil
 	}
@@ -114,10 +119,10 @@ func (t *Twin) applyFix(p *partition, m *message) {
 		v = &Vehicle{ID: m.id}
 		p.vehicles[v.ID] = v
 	}
-	v.interval = min(m.millis-v.Last, t.Timeout.Milliseconds())
+	v.interval = min(m.millis-v.Last, t.timeout)
 	v.Last = m.millis
 	v.fixes++
-	if v.Last > p.now {
+	if v.Last > p.clock.now {
 		p.place(v, &p.ahead)
 	} else {
 		p.place(v, &p.inStep)
@@ -137,25 +142,26 @@ func (p *partition) eachVehicle(yield func(*Vehicle) bool) {
 
 // advance moves a partition's clock to a time. All before that is then known.
 func (t *Twin) advance(p *partition, millis int64) {
-	if millis <= p.now {
+	if millis <= p.clock.now {
 		return
 	}
-	if t.OnSnapshot != nil {
+	if t.settings.OnSnapshot != nil {
 		t.takeSnapshots(p, millis)
 	}
-	p.stepped += min(millis-p.now, clockStep)
-	p.now = millis
+	p.clock.elapsed += min(millis-p.clock.now, clockStep)
+	p.clock.now = millis
 	t.expire(p, millis)
 }
 
-// catchUp moves a clock that no quorum moves to the latest fix, if time has got that far elsewhere.
+// catchUp is for a clock that no quorum moves. It moves it to the partition's latest
+// fix that is not beyond the time reached elsewhere.
 func (t *Twin) catchUp(p *partition, elsewhere int64) {
-	latest := p.now
+	latest := p.clock.now
 	for v := range p.eachVehicle {
 		if v.Last <= elsewhere {
 			latest = max(latest, v.Last)
 		}
-		for _, m := range v.doubted {
+		for _, m := range v.pending {
 			if m.millis <= elsewhere {
 				latest = max(latest, m.millis)
 			}
@@ -163,23 +169,23 @@ func (t *Twin) catchUp(p *partition, elsewhere int64) {
 	}
 	// Without sensors, a vehicle that has the road to itself is all that can tell when the others time out.
 	if len(t.sensors) < minQuorum {
-		latest = max(latest, p.byElapsed())
+		latest = max(latest, p.clock.byRunLength())
 	}
-	maps.DeleteFunc(p.claims, func(_ string, run claim) bool { return run.last <= latest })
+	maps.DeleteFunc(p.clock.runs, func(_ string, run aheadRun) bool { return run.last <= latest })
 	t.advance(p, latest)
 }
 
 func (t *Twin) noteChange(p *partition, at moment, change int) {
-	if t.OnSnapshot != nil {
+	if t.settings.OnSnapshot != nil {
 		p.coming[at] += change
 	}
 }
 
-// takeSnapshots takes those from the clock's time until before another.
+// takeSnapshots takes the snapshots that are due from the clock's time up to, but not at, a later one.
 func (t *Twin) takeSnapshots(p *partition, before int64) {
-	every := t.SnapshotEvery.Milliseconds()
+	every := t.settings.SnapshotEvery.Milliseconds()
 	roundUp := func(millis int64) int64 { return (millis + every - 1) / every * every }
-	for at := roundUp(p.now); at < before; {
+	for at := roundUp(p.clock.now); at < before; {
 		t.expire(p, at+1)
 		nextChange := before
 		maps.DeleteFunc(p.coming, func(m moment, change int) bool {
@@ -190,32 +196,31 @@ func (t *Twin) takeSnapshots(p *partition, before int64) {
 			addCount(p.shown, m.area, change)
 			return true
 		})
-		if len(p.shown) == 0 && p.inStep.Len() == 0 { // the road may be empty for years
+		if len(p.shown) == 0 && p.inStep.Len() == 0 { // The road may be empty for years.
 			at = roundUp(nextChange)
 			continue
 		}
-		t.OnSnapshot(p.index, at, p.shown)
+		t.settings.OnSnapshot(p.index, at, p.shown)
 		at += every
 	}
 }
 
 // expire forgets the vehicles whose time ran out before some moment.
 func (t *Twin) expire(p *partition, before int64) {
-	timeout := t.Timeout.Milliseconds()
 	t.reviewAhead(p, before)
 	for e := p.inStep.Front(); e != nil; {
 		v := e.Value.(*Vehicle)
 		e = e.Next()
-		for v != nil && v.Last+timeout < before {
+		for v != nil && v.Last+t.timeout < before {
 			t.forget(p, v)
-			t.decideDoubted(p, v, math.MaxInt64) // it has been away indeed
+			t.resolvePending(p, v, math.MaxInt64) // It has indeed been away.
 			v = p.vehicles[v.ID]
 		}
 	}
 }
 
-// reviewAhead takes in the vehicles that some time has caught up with. One that
-// stays ahead cannot time out by its date, and does so by the time that has passed.
+// reviewAhead moves the vehicles that a time has reached into inStep. A vehicle that stays
+// ahead can never time out by its date, so it times out by the clock's elapsed time.
 func (t *Twin) reviewAhead(p *partition, now int64) {
 	for e := p.ahead.Front(); e != nil; {
 		v := e.Value.(*Vehicle)
@@ -223,7 +228,7 @@ func (t *Twin) reviewAhead(p *partition, now int64) {
 		switch {
 		case v.Last <= now:
 			p.place(v, &p.inStep)
-		case p.stepped-v.steppedThen > t.Timeout.Milliseconds()+clockStep:
+		case p.clock.elapsed-v.elapsedAtFix > t.timeout+clockStep:
 			t.forget(p, v)
 		}
 	}
@@ -231,9 +236,9 @@ func (t *Twin) reviewAhead(p *partition, now int64) {
 
 func (t *Twin) forget(p *partition, v *Vehicle) {
 	for _, area := range v.inside {
-		t.cross(p, v, geofence.Crossing{Area: area}, v.Last+t.Timeout.Milliseconds(), "timeout")
+		t.cross(p, v, geofence.Crossing{Area: area}, v.Last+t.timeout, "timeout")
 	}
-	v.list.Remove(v.turn)
+	v.list.Remove(v.element)
 	delete(p.vehicles, v.ID)
 }
 

@@ -18,7 +18,7 @@ type Status struct {
 	Counters
 }
 
-// Status returns it.
+// Status returns the twin's time, how much it knows, and its counters.
 func (t *Twin) Status() Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -51,12 +51,12 @@ func (t *Twin) Aggregate(by string) ([]Group, error) {
 	}
 	switch by {
 	case "area":
-		for _, area := range t.Areas.All {
+		for _, area := range t.settings.Areas.All {
 			group(area.ID)
 		}
 		for v := range t.eachVehicle {
 			for _, i := range v.inside {
-				group(t.Areas.All[i].ID).add(v.Speed)
+				group(t.settings.Areas.All[i].ID).add(v.Speed)
 			}
 		}
 	case "type", "vehicle_type":
@@ -71,7 +71,8 @@ func (t *Twin) Aggregate(by string) ([]Group, error) {
 		now := t.eventTime()
 		for _, s := range t.sensors {
 			for _, v := range s.views {
-				if stats := group(s.ID); now-v.time <= t.Timeout.Milliseconds() {
+				stats := group(s.ID)
+				if now-v.time <= t.timeout {
 					stats.merge(v.whole)
 				}
 			}
@@ -111,7 +112,7 @@ func (t *Twin) Counts() map[int32]map[int32]int {
 // shownVehicles is as many as a page can draw.
 const shownVehicles = 3000
 
-type picture struct {
+type pageState struct {
 	Vehicles []shownVehicle `json:"vehicles"`
 	Sensors  []shownSensor  `json:"sensors"`
 	Alerts   []Alert        `json:"alerts"`
@@ -133,16 +134,16 @@ type shownSensor struct {
 	Silent   bool   `json:"silent"`
 }
 
-func (t *Twin) picture() picture {
+func (t *Twin) pageState() pageState {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	shown := picture{Vehicles: []shownVehicle{}, Sensors: []shownSensor{}, Alerts: append([]Alert{}, t.alerts...)}
+	shown := pageState{Vehicles: []shownVehicle{}, Sensors: []shownSensor{}, Alerts: append([]Alert{}, t.alerts...)}
 	for _, p := range t.partitions {
 		room := shownVehicles / len(t.partitions)
 		for _, vehicles := range []*list.List{&p.ahead, &p.inStep} {
 			for e := vehicles.Back(); e != nil && room > 0; e = e.Prev() {
 				v := e.Value.(*Vehicle)
-				age := span(max(p.now-v.Last, 0))
+				age := duration(max(p.clock.now-v.Last, 0))
 				shown.Vehicles = append(shown.Vehicles, shownVehicle{v.ID, v.Lat, v.Lon, v.Speed, age.Seconds()})
 				room--
 			}

@@ -10,31 +10,44 @@ import (
 // This file is the twin's knowledge of traffic: one function for each kind of
 // message. Each gets the state object of the message's sender, in order of event time.
 
+// Speeds are in km/h, and times in milliseconds.
 const (
-	stoppedSpeed, stoppedFor = 1.0, 60_000 // km/h, milliseconds
+	stoppedSpeed = 1.0
+	stoppedFor   = 60_000
+
 	// A queue is some vehicles that are slow for a while. It ends at a higher speed, so that its alert does not flap.
-	queueVehicles, queueSpeed, queueFor = 4, 25.0, 15_000
-	flowingSpeed                        = 45.0
+	queueVehicles = 4
+	queueSpeed    = 25.0
+	queueFor      = 15_000
+	flowingSpeed  = 45.0
+
 	// A loop set reports even on an empty road, and a camera does not.
-	loopSilence, cameraSilence = 60_000, 600_000
+	loopSilence   = 60_000
+	cameraSilence = 600_000
 )
 
 func (t *Twin) onFix(p *partition, v *Vehicle, m *message) {
-	v.Type, v.Source, v.Lat, v.Lon, v.Speed = m.VehicleType, m.Source, *m.Lat, *m.Lon, m.Speed
+	v.Type = m.VehicleType
+	v.Source = m.Source
+	v.Lat, v.Lon = *m.Lat, *m.Lon
+	v.Speed = m.Speed
 
-	v.inside, t.crossings = t.Areas.Move(v.inside, geo.Point{Lat: v.Lat, Lon: v.Lon}, t.Margin, t.crossings[:0])
+	at := geo.Point{Lat: v.Lat, Lon: v.Lon}
+	v.inside, t.crossings = t.settings.Areas.Move(v.inside, at, t.settings.Margin, t.crossings[:0])
 	for _, crossing := range t.crossings {
 		t.cross(p, v, crossing, m.millis, "")
 	}
 
 	switch {
 	case v.Speed >= stoppedSpeed:
-		v.stoppedSince, v.stopReported = 0, false
+		v.stoppedSince = 0
+		v.stopReported = false
 	case v.stoppedSince == 0:
 		v.stoppedSince = m.millis
 	case m.millis-v.stoppedSince >= stoppedFor && !v.stopReported:
 		v.stopReported = true
-		t.alert("stopped_vehicle", v.ID, m.millis, fmt.Sprintf("has stood still for %s", span(m.millis-v.stoppedSince)))
+		t.alert("stopped_vehicle", v.ID, m.millis,
+			fmt.Sprintf("has stood still for %s", duration(m.millis-v.stoppedSince)))
 	}
 }
 
@@ -50,15 +63,19 @@ func (t *Twin) onSighting(s *Sensor, m *message) {
 	if m.millis > v.time {
 		switch report := v.open; {
 		case report.Count < queueVehicles || report.Mean >= queueSpeed:
-			v.slowSince, v.queueReported = 0, v.queueReported && report.Mean < flowingSpeed
+			v.slowSince = 0
+			v.queueReported = v.queueReported && report.Mean < flowingSpeed
 		case v.slowSince == 0:
 			v.slowSince = v.time
 		case v.time-v.slowSince >= queueFor && !v.queueReported:
 			v.queueReported = true
-			t.alert("queue", s.ID+"/"+m.Direction, v.time, fmt.Sprintf("sees a queue: %d vehicles at %.0f km/h", report.Count, report.Mean))
+			t.alert("queue", s.ID+"/"+m.Direction, v.time,
+				fmt.Sprintf("sees a queue: %d vehicles at %.0f km/h", report.Count, report.Mean))
 		}
 		s.Vehicles += v.open.Count - v.whole.Count
-		v.whole, v.open, v.time = v.open, Stats{}, m.millis
+		v.whole = v.open
+		v.open = Stats{}
+		v.time = m.millis
 	}
 	v.open.add(m.Speed)
 }
@@ -71,8 +88,8 @@ func (t *Twin) onSilence(s *Sensor, now int64) {
 	}
 	if now-s.confirmed > limit && !s.silentReported {
 		s.silentReported = true
-		t.alert("silent_sensor", s.ID, s.confirmed+limit, fmt.Sprintf("has been silent for %s", span(limit)))
+		t.alert("silent_sensor", s.ID, s.confirmed+limit, fmt.Sprintf("has been silent for %s", duration(limit)))
 	}
 }
 
-func span(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }
+func duration(millis int64) time.Duration { return time.Duration(millis) * time.Millisecond }

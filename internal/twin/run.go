@@ -49,13 +49,14 @@ type Config struct {
 	Warn     func(string)
 }
 
-type running struct {
-	Config
+// runner connects a twin to its broker and its outputs.
+type runner struct {
+	config       Config
 	twin         *Twin
 	output       *output
 	shared       *sharedCounts
 	snapshots    *snapshots
-	elsewhere    []int
+	elsewhere    []int // the other instances' counts, by area
 	redisIsAway  bool
 	outputIsLate bool
 }
@@ -66,11 +67,11 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 	// A failure is kept apart from ctx, so that one which comes after Ctrl-C still counts.
 	alive, fail := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer fail(nil)
-	r := &running{Config: c}
+	r := &runner{config: c}
+	defer r.close()
 	if err := r.open(ctx); err != nil {
 		return status, err
 	}
-	defer r.close()
 	server := &http.Server{Handler: r.twin.Handler(c.Manifest), ReadHeaderTimeout: 10 * time.Second}
 	go func() { fail(server.Serve(c.Listener)) }()
 	defer server.Close()
@@ -92,51 +93,56 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 		}
 	}
 	r.twin.Finish()
-	status = r.twin.Status() // before leaving the group takes the state away
+	status = r.twin.Status() // Leaving the group will take the state away.
 	stop()
 	err = context.Cause(alive)
 	if err == nil {
-		err = cmp.Or(r.tick(time.Now(), true), r.output.await(0))
+		tickErr := r.tick(time.Now(), true)
+		awaitErr := r.output.await(0)
+		err = cmp.Or(tickErr, awaitErr)
 	}
 	status.Counters = r.twin.Status().Counters
 	return status, err
 }
 
-func (r *running) open(ctx context.Context) (err error) {
+// open makes the twin and opens its outputs. After a failure, close must still be called.
+func (r *runner) open(ctx context.Context) (err error) {
+	c := r.config
 	settings := Settings{
-		Areas: r.Areas, Margin: r.Margin, Timeout: r.Timeout, SnapshotEvery: r.SnapshotEvery,
+		Areas: c.Areas, Margin: c.Margin, Timeout: c.Timeout, SnapshotEvery: c.SnapshotEvery,
 		OnEvent: func(e Event) { r.output.add(toEvents, e.VehicleID, e) },
 		OnAlert: func(a Alert) { r.output.add(toAlerts, a.Subject, a) },
 	}
-	if r.Snapshots != "" {
-		if r.snapshots, err = newSnapshots(r.Snapshots, r.Areas.All, r.SnapshotEvery); err != nil {
+	if c.Snapshots != "" {
+		r.snapshots, err = newSnapshots(c.Snapshots, c.Areas.All, c.SnapshotEvery)
+		if err != nil {
 			return err
 		}
 		settings.OnSnapshot = r.snapshots.add
+		if earlier, _ := filepath.Glob(filepath.Join(c.Snapshots, "counts-*.parquet")); len(earlier) > 0 {
+			c.Warn(c.Snapshots + " holds snapshots already: " +
+				"those of the same partition and time are replaced, and the rest stay")
+		}
 	}
 	r.twin = New(settings)
-	if earlier, _ := filepath.Glob(filepath.Join(r.Snapshots, "counts-*.parquet")); r.Snapshots != "" && len(earlier) > 0 {
-		r.Warn(r.Snapshots + " holds snapshots already: those of the same partition and time are replaced, and the rest stay")
-	}
-	if r.Redis != "" {
-		if r.shared, err = dialRedis(ctx, r.Redis, r.Prefix, r.Areas.All); err != nil {
+	if c.Redis != "" {
+		r.shared, err = dialRedis(ctx, c.Redis, c.Prefix, c.Areas.All)
+		if err != nil {
 			return err
 		}
 	}
-	if r.output, err = openOutput(ctx, r.Broker, r.Prefix); err == nil && r.shared != nil {
-		err = r.dropOldShares(ctx)
+	r.output, err = openOutput(ctx, c.Broker, c.Prefix)
+	if err != nil || r.shared == nil {
+		return err
 	}
-	if err != nil {
-		r.close()
-	}
-	return err
+	return r.dropOldShares(ctx)
 }
 
-// dropOldShares leaves only those that others of the group may be keeping.
-func (r *running) dropOldShares(ctx context.Context) error {
-	partitions, topic := 0, r.Prefix+wire.Topics[schema.Probes]
-	if r.Group != "" {
-		described, err := r.Broker.Describe(ctx, []string{topic})
+// dropOldShares clears an earlier run's counts from Redis, except those that other twins of the group may be keeping.
+func (r *runner) dropOldShares(ctx context.Context) error {
+	partitions, topic := 0, r.config.Prefix+wire.Topics[schema.Probes]
+	if r.config.Group != "" {
+		described, err := r.config.Broker.Describe(ctx, []string{topic})
 		if err != nil {
 			return err
 		}
@@ -145,7 +151,7 @@ func (r *running) dropOldShares(ctx context.Context) error {
 	return r.shared.dropFrom(partitions)
 }
 
-func (r *running) close() {
+func (r *runner) close() {
 	if r.shared != nil {
 		r.shared.client.Close()
 	}
@@ -154,44 +160,46 @@ func (r *running) close() {
 	}
 }
 
-func (r *running) handle(messages []replay.Message) error {
-	err := r.twin.Handle(messages)
+func (r *runner) handle(messages []replay.Message) error {
+	handleErr := r.twin.Handle(messages)
 	r.publish()
-	return cmp.Or(err, r.output.await(maxUnsettled))
+	awaitErr := r.output.await(maxUnsettled)
+	return cmp.Or(handleErr, awaitErr)
 }
 
-func (r *running) publish() {
+func (r *runner) publish() {
 	r.twin.mu.Lock()
 	defer r.twin.mu.Unlock()
 	r.output.send()
 }
 
-// exchangeCounts tells once of each spell in which Redis fails.
-func (r *running) exchangeCounts() {
+// exchangeCounts stores our counts in Redis and gets the others'. It warns once for each outage.
+func (r *runner) exchangeCounts() {
 	elsewhere, err := r.shared.exchange(r.twin.Counts())
 	if err == nil {
 		r.elsewhere = elsewhere
 	} else if !r.redisIsAway {
-		r.Warn(fmt.Sprintf("the counts in Redis at %s are out of date from %s until it takes them again: %v",
+		r.config.Warn(fmt.Sprintf("the counts in Redis at %s are out of date from %s until it takes them again: %v",
 			r.shared.client.Address(), time.Now().Format(time.TimeOnly), err))
 	}
 	r.redisIsAway = err != nil
 }
 
-// checkOutput tells once of each spell in which events are not acknowledged, and fails if that lasts.
-func (r *running) checkOutput() error {
+// checkOutput warns once each time that acknowledgements stop, and fails if they stay away for maxDelay.
+func (r *runner) checkOutput() error {
 	_, late := r.output.check(replay.DefaultTimeout)
 	if _, err := r.output.check(maxDelay); err != nil {
 		return err
 	}
 	if late != nil && !r.outputIsLate {
-		r.Warn(fmt.Sprintf("at %s %v; waiting for up to %s", time.Now().Format(time.TimeOnly), late, maxDelay))
+		r.config.Warn(fmt.Sprintf("at %s %v; waiting for up to %s",
+			time.Now().Format(time.TimeOnly), late, maxDelay))
 	}
 	r.outputIsLate = late != nil
 	return nil
 }
 
-func (r *running) tick(now time.Time, flush bool) error {
+func (r *runner) tick(now time.Time, flush bool) error {
 	if r.shared != nil {
 		r.exchangeCounts()
 	}
@@ -202,21 +210,28 @@ func (r *running) tick(now time.Time, flush bool) error {
 	}
 
 	status := r.twin.Status()
-	r.Progress(status)
-	if status.Misdated > 0 {
-		r.Warn("some messages are dated ahead of those that follow: check the senders' clocks")
-	}
-	if status.Malformed > 0 {
-		r.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")
-	}
-	if status.Stale > staleHint && 10*status.Stale > status.Messages {
-		r.Warn("many messages are older than what is known, as when the topics hold two replays or were filled round-robin: replay under a new --topic-prefix, by sensor or by key")
-	}
-	if len(r.Areas.All) > 0 && status.Events == 0 && status.Messages > idleHint && status.Vehicles > 0 {
-		r.Warn("no vehicle has entered any area so far: check that the areas lie on the roads")
-	}
+	r.config.Progress(status)
+	r.warnAbout(status)
 	if flush && r.snapshots != nil {
 		return r.snapshots.flush()
 	}
 	return nil
+}
+
+// warnAbout names what the counters suggest is wrong with the input.
+func (r *runner) warnAbout(status Status) {
+	if status.Misdated > 0 {
+		r.config.Warn("some messages are dated ahead of those that follow: check the senders' clocks")
+	}
+	if status.Malformed > 0 {
+		r.config.Warn("some messages are malformed, and are counted and skipped; the twin reads --format json")
+	}
+	if status.Stale > staleHint && 10*status.Stale > status.Messages {
+		r.config.Warn("many messages are older than what is known, " +
+			"as when the topics hold two replays or were filled round-robin: " +
+			"replay under a new --topic-prefix, by sensor or by key")
+	}
+	if len(r.config.Areas.All) > 0 && status.Events == 0 && status.Messages > idleHint && status.Vehicles > 0 {
+		r.config.Warn("no vehicle has entered any area so far: check that the areas lie on the roads")
+	}
 }

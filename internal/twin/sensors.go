@@ -12,8 +12,10 @@ const sensorLeap = 10_000
 
 var sensorKinds = [...]string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"}
 
+// takeReport checks the time of a message from a loop set, camera or toll, and applies it.
 func (t *Twin) takeReport(table schema.Table, m *message, now time.Time) {
-	if t.dates.refuses(m.millis, len(t.sensors) >= minQuorum) {
+	plausible := t.dates.check(m.millis, len(t.sensors) >= minQuorum)
+	if !plausible {
 		t.counters.Malformed++
 		return
 	}
@@ -46,7 +48,8 @@ func (t *Twin) takeReport(table schema.Table, m *message, now time.Time) {
 	}
 }
 
-// moveOn gives a sensor a later time. Its first, and one after a gap, may be wrong: they count once more have followed.
+// moveOn gives a sensor a later time. Its first time may be wrong, and so may one after a gap.
+// Those stay unconfirmed until more have followed.
 func (t *Twin) moveOn(s *Sensor, millis int64) {
 	leaps := millis-s.Last > sensorLeap
 	s.Last = millis
@@ -66,13 +69,14 @@ func (t *Twin) confirm(s *Sensor, until int64) {
 		if s.confirmed != 0 {
 			t.onSilence(s, millis)
 		}
-		s.confirmed, s.silentReported = millis, false
+		s.confirmed = millis
+		s.silentReported = false
 		believed++
 	}
 	s.unconfirmed = append(s.unconfirmed[:0], s.unconfirmed[believed:]...)
 }
 
-// takeBack drops the unconfirmed times after one that shows them to be wrong.
+// takeBack drops the unconfirmed times from millis on. A message of that earlier time has shown them to be wrong.
 func (t *Twin) takeBack(s *Sensor, millis int64) {
 	t.counters.Misdated++
 	s.unconfirmed = slices.DeleteFunc(s.unconfirmed, func(at int64) bool { return at >= millis })
@@ -82,7 +86,8 @@ func (t *Twin) takeBack(s *Sensor, millis int64) {
 	}
 	for _, v := range s.views {
 		if v.time-millis > sensorLeap {
-			v.open, v.time = v.whole, s.Last
+			v.open = v.whole
+			v.time = s.Last
 		}
 	}
 }

@@ -26,8 +26,8 @@ type snapshotRow struct {
 	Count     int32  `parquet:"count"`
 }
 
-// snapshots writes a file for each partition and stretch of event time. So
-// instances never share one, and one that reads a partition again writes the same again.
+// snapshots writes a file for each partition and stretch of event time. Two instances therefore
+// never share a file, and an instance that reads a partition again writes the same files again.
 type snapshots struct {
 	dir   string
 	areas []geofence.Area
@@ -60,7 +60,7 @@ func (s *snapshots) add(partition int32, millis int64, counts map[int32]int) {
 		s.open[partition] = &snapshotFile{start: start}
 	}
 	f := s.open[partition]
-	if millis <= f.last { // the partition is being read again
+	if millis <= f.last { // The partition is being read again.
 		f.rows = slices.DeleteFunc(f.rows, func(row snapshotRow) bool { return row.Time >= millis })
 		f.written = 0
 	}
@@ -80,7 +80,8 @@ func (s *snapshots) write(partition int32, f *snapshotFile) {
 	if err == nil {
 		err = atomicfile.Write(filepath.Join(s.dir, name), data.Bytes())
 	}
-	f.written, s.err = len(f.rows), cmp.Or(s.err, err)
+	f.written = len(f.rows)
+	s.err = cmp.Or(s.err, err)
 }
 
 // flush brings the open files up to date, and returns the first failure so far.

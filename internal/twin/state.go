@@ -15,14 +15,14 @@ type Vehicle struct {
 	Last            int64 // its latest fix
 	stoppedSince    int64 // 0 while it moves
 	stopReported    bool
-	inside          []int32
+	inside          []int32 // the areas that it is in
 
-	fixes       int
-	interval    int64      // before its latest fix, and at most the timeout
-	list        *list.List // one of its partition's
-	turn        *list.Element
-	steppedThen int64     // its partition's clock.stepped, at its latest fix
-	doubted     []message // fixes that wait to be believed
+	fixes        int
+	interval     int64         // before its latest fix, and at most the timeout
+	list         *list.List    // one of its partition's
+	element      *list.Element // its place in that list
+	elapsedAtFix int64         // its partition's clock.elapsed, at its latest fix
+	pending      []message     // fixes that leapt ahead, and wait for the clock to reach them
 }
 
 // Sensor is what is known of one loop set, camera or toll camera.

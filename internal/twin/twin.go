@@ -19,7 +19,8 @@ const (
 	DefaultTimeout = 30 * time.Second
 )
 
-// idleAfter is how long, on the wall clock, a partition or sensor may send nothing before the others' time counts for it.
+// idleAfter is how long a partition or sensor may send nothing, on the wall clock.
+// After that, it is taken to have reached the time of the others.
 const idleAfter = 3 * time.Second
 
 // Settings say how a twin judges, and whom it tells. The callbacks run under its lock.
@@ -37,22 +38,23 @@ type Settings struct {
 
 // Twin is the state. Its methods may be called from any goroutine.
 type Twin struct {
-	Settings
+	settings Settings
+	timeout  int64 // settings.Timeout in milliseconds
 
-	mu         sync.Mutex
-	partitions map[int32]*partition // of the probes' topic
-	sensors    map[[2]string]*Sensor
-	dates      dateCheck // of the sensors
-	alerts     []Alert
-	counters   Counters
-	crowding
-	checked bool // the areas, against a first fix
+	mu           sync.Mutex
+	partitions   map[int32]*partition // of the probes' topic
+	sensors      map[[2]string]*Sensor
+	dates        dateCheck // of the sensors
+	alerts       []Alert
+	counters     Counters
+	crowding     crowding
+	areasChecked bool // against the first fix
 
 	decoded   []message
 	crossings []geofence.Crossing
 }
 
-// Counters are a twin's since it started. What it reads again after a rebalance counts again.
+// Counters count from a twin's start. What it reads again after a rebalance counts again.
 type Counters struct {
 	Messages  int64 `json:"messages"`
 	Malformed int64 `json:"malformed"`
@@ -66,7 +68,7 @@ type Counters struct {
 
 // New returns a twin that knows nothing yet.
 func New(s Settings) *Twin {
-	t := &Twin{Settings: s}
+	t := &Twin{settings: s, timeout: s.Timeout.Milliseconds()}
 	t.Reset(nil)
 	return t
 }
@@ -75,8 +77,11 @@ func New(s Settings) *Twin {
 func (t *Twin) Reset(partitions []int32) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.partitions, t.sensors = map[int32]*partition{}, map[[2]string]*Sensor{}
-	t.dates, t.alerts, t.crowding = dateCheck{}, nil, newCrowding(len(t.Areas.All))
+	t.partitions = map[int32]*partition{}
+	t.sensors = map[[2]string]*Sensor{}
+	t.dates = dateCheck{}
+	t.alerts = nil
+	t.crowding = newCrowding(len(t.settings.Areas.All))
 	for _, index := range partitions {
 		t.partition(index).heard = time.Now()
 	}
@@ -99,14 +104,15 @@ func (t *Twin) Handle(messages []replay.Message) error {
 		m := &t.decoded[i]
 		t.counters.Messages++
 		switch table := schema.Table(messages[i].Topic); {
-		case !m.sound:
+		case !m.valid:
 			t.counters.Malformed++
 		case table != schema.Probes:
 			t.takeReport(table, m, now)
 		default:
-			if !t.checked {
-				t.checked = true
-				if err := t.Areas.CheckAgainst(schema.Bounds{South: *m.Lat, North: *m.Lat, West: *m.Lon, East: *m.Lon}); err != nil {
+			if !t.areasChecked {
+				t.areasChecked = true
+				at := schema.Bounds{South: *m.Lat, North: *m.Lat, West: *m.Lon, East: *m.Lon}
+				if err := t.settings.Areas.CheckAgainst(at); err != nil {
 					return err
 				}
 			}
@@ -145,13 +151,13 @@ func (t *Twin) Tick(now time.Time, elsewhere []int) {
 	}
 	passed := int64(math.MaxInt64)
 	for _, p := range t.partitions {
-		if p.trusted() { // so what lies far beyond has the wrong date
-			passed = min(passed, eventTime+t.Timeout.Milliseconds())
+		if p.clock.trusted() { // A change far beyond the twin's time then has the wrong date.
+			passed = min(passed, eventTime+t.timeout)
 		}
-		reached := p.now
+		reached := p.clock.now
 		if now.Sub(p.agreed) > idleAfter {
 			t.catchUp(p, agreed)
-			reached = max(p.now, agreed-t.Timeout.Milliseconds()) // its only vehicle may have the wrong date
+			reached = max(p.clock.now, agreed-t.timeout) // Its only vehicle may have the wrong date.
 		}
 		if now.Sub(p.heard) <= idleAfter {
 			passed = min(passed, reached)
@@ -160,7 +166,7 @@ func (t *Twin) Tick(now time.Time, elsewhere []int) {
 	t.judgeBefore(passed, elsewhere)
 }
 
-// Finish is for when no more messages will come. It believes the times in doubt that have been reached elsewhere.
+// Finish is for when no more messages will come. It accepts each unconfirmed time that others have reached.
 func (t *Twin) Finish() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -171,7 +177,7 @@ func (t *Twin) Finish() {
 	for _, p := range t.partitions {
 		t.catchUp(p, eventTime)
 	}
-	// Vehicles that report in turn leave the last few fixes with no other to bear them out.
+	// Vehicles that report in turn leave the last few fixes with no other fix to confirm them.
 	end := t.eventTime() + t.usualInterval()
 	for _, p := range t.partitions {
 		t.catchUp(p, end)

@@ -24,7 +24,9 @@ const start = 1577836800_000
 
 func oneArea(tb testing.TB) *geofence.Areas {
 	path := filepath.Join(tb.TempDir(), "a.geojson")
-	_ = os.WriteFile(path, []byte(`{"type":"Feature","properties":{"name":"A","threshold":1},"geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,1]]]}}`), 0o666)
+	const area = `{"type":"Feature","properties":{"name":"A","threshold":1},
+		"geometry":{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,1]]]}}`
+	_ = os.WriteFile(path, []byte(area), 0o666)
 	areas, err := geofence.Read(path)
 	if err != nil {
 		tb.Fatal(err)
@@ -48,7 +50,8 @@ func (b *bench) take(table schema.Table, partition int32, second int, members st
 }
 
 func (b *bench) fix(partition int32, second int, id string, lon, speed float64) {
-	b.take(schema.Probes, partition, second, fmt.Sprintf(`"probe_id":%q,"source":%d,"lat":0.5,"lon":%g,"speed_kmh":%g,"vehicle_type":"car"`, id, partition, lon, speed))
+	const fields = `"probe_id":%q,"source":%d,"lat":0.5,"lon":%g,"speed_kmh":%g,"vehicle_type":"car"`
+	b.take(schema.Probes, partition, second, fmt.Sprintf(fields, id, partition, lon, speed))
 }
 
 func (b *bench) wants(t *testing.T, want string) {
@@ -129,7 +132,11 @@ func TestCrowdingWaitsForEveryPartition(t *testing.T) {
 	b.said = nil
 	b.Tick(time.Now().Add(time.Minute), nil)
 	b.wants(t, "00:25 A crowded_area")
-	for by, want := range map[string]string{"area": "[{A {2 40 30 50}}]", "type": "[{car {3 50 30 70}}]", "source": "[{0 {2 40 30 50}} {1 {1 70 70 70}}]"} {
+	for by, want := range map[string]string{
+		"area":   "[{A {2 40 30 50}}]",
+		"type":   "[{car {3 50 30 70}}]",
+		"source": "[{0 {2 40 30 50}} {1 {1 70 70 70}}]",
+	} {
 		if groups, _ := b.Aggregate(by); fmt.Sprint(groups) != want {
 			t.Errorf("by %s: %v", by, groups)
 		}
@@ -141,7 +148,8 @@ func TestAlerts(t *testing.T) {
 	for second := 1; second <= 100; second++ {
 		b.fix(0, second, "parked", 2, 0.2)
 		for vehicle := range 5 {
-			b.take(schema.Cameras, 0, second, fmt.Sprintf(`"camera_id":"cam","direction":"N","speed_kmh":%d`, max(50-second, 0)+vehicle))
+			b.take(schema.Cameras, 0, second,
+				fmt.Sprintf(`"camera_id":"cam","direction":"N","speed_kmh":%d`, max(50-second, 0)+vehicle))
 			b.take(schema.Cameras, 0, second, `"camera_id":"cam","direction":"S","speed_kmh":100`)
 		}
 		if second <= 10 {

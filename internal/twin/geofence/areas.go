@@ -36,13 +36,14 @@ func newAreas(file string, all []Area) *Areas {
 	for i, area := range all {
 		b := area.Shape.Bound()
 		a.bounds = a.bounds.Union(b)
-		items = append(items, rtree.BulkItem{Box: rtree.Box{MinX: b.Min[0], MinY: b.Min[1], MaxX: b.Max[0], MaxY: b.Max[1]}, RecordID: i})
+		box := rtree.Box{MinX: b.Min[0], MinY: b.Min[1], MaxX: b.Max[0], MaxY: b.Max[1]}
+		items = append(items, rtree.BulkItem{Box: box, RecordID: i})
 	}
 	a.index = *rtree.BulkLoad(items)
 	return a
 }
 
-// Crossing is a vehicle entering or leaving the area at some place in All.
+// Crossing is a vehicle entering or leaving an area, given as its index in All.
 type Crossing struct {
 	Area  int32
 	Enter bool
@@ -63,7 +64,8 @@ func (a *Areas) Move(inside []int32, to geo.Point, margin float64, crossings []C
 	})
 	_ = a.index.RangeSearch(rtree.Box{MinX: p[0], MinY: p[1], MaxX: p[0], MaxY: p[1]}, func(i int) error {
 		if !slices.Contains(inside, int32(i)) && a.All[i].contains(p) && !a.All[i].borders(p, margin) {
-			inside, crossings = append(inside, int32(i)), append(crossings, Crossing{int32(i), true})
+			inside = append(inside, int32(i))
+			crossings = append(crossings, Crossing{int32(i), true})
 		}
 		return nil
 	})
@@ -97,7 +99,9 @@ func side(ring orb.Ring, p orb.Point) int {
 		if turn == 0 && min(a[0], b[0]) <= p[0] && p[0] <= max(a[0], b[0]) {
 			return 0
 		}
-		if rises := b[1] > p[1]; rises != (a[1] > p[1]) && rises == (turn > 0) { // the edge crosses the ray to the east
+		// Count the edges that cross the ray from p to the east.
+		rises := b[1] > p[1]
+		if rises != (a[1] > p[1]) && rises == (turn > 0) {
 			result = -result
 		}
 	}
@@ -123,7 +127,8 @@ func (a *Area) borders(p orb.Point, margin float64) bool {
 	return false
 }
 
-// CheckAgainst fails if the areas are far from some traffic, and would be near it with latitudes and longitudes swapped.
+// CheckAgainst fails if the areas are far from some traffic,
+// and would be near it with latitudes and longitudes swapped.
 func (a *Areas) CheckAgainst(traffic schema.Bounds) error {
 	const near = 0.5 // degrees
 	around := a.bounds.Pad(near)

@@ -37,8 +37,13 @@ func featureWith(members string) string {
 }
 
 func TestNamesAndThresholds(t *testing.T) {
-	a := areasOf(t, collection(featureWith(`,"id":12345678901234567890`), featureWith(`,"id":1,"properties":{"NAME":"b","threshold":"7"}`), featureWith(`,"properties":null`)))
-	if got := fmt.Sprint(a.All[0].ID, " ", a.All[1].ID, " ", *a.All[1].Threshold, " ", a.All[2].ID); got != "12345678901234567890 b 7 area-3" {
+	a := areasOf(t, collection(
+		featureWith(`,"id":12345678901234567890`),
+		featureWith(`,"id":1,"properties":{"NAME":"b","threshold":"7"}`),
+		featureWith(`,"properties":null`),
+	))
+	got := fmt.Sprint(a.All[0].ID, " ", a.All[1].ID, " ", *a.All[1].Threshold, " ", a.All[2].ID)
+	if got != "12345678901234567890 b 7 area-3" {
 		t.Error(got)
 	}
 }
@@ -65,7 +70,11 @@ func TestWrongFilesAreNamed(t *testing.T) {
 		}
 	}
 	a := areasOf(t, holed)
-	for traffic, swapped := range map[schema.Bounds]bool{{South: 53, North: 54, West: -7, East: -6}: false, {West: 53, East: 54, South: -7, North: -6}: true, {}: false} {
+	for traffic, swapped := range map[schema.Bounds]bool{
+		{South: 53, North: 54, West: -7, East: -6}: false,
+		{West: 53, East: 54, South: -7, North: -6}: true,
+		{}: false,
+	} {
 		if err := a.CheckAgainst(traffic); (err != nil) != swapped {
 			t.Errorf("%v: %v", traffic, err)
 		}
@@ -90,7 +99,8 @@ func TestNoiseWithinTheMarginNeverFlaps(t *testing.T) {
 		var inside []int32
 		var crossings []Crossing
 		for range 500 {
-			inside, crossings = a.Move(inside, geo.Point{Lat: 53.32, Lon: -6.4}.Move(offset+20*random.Float64()-10, 0), margin, crossings)
+			at := geo.Point{Lat: 53.32, Lon: -6.4}.Move(offset+20*random.Float64()-10, 0)
+			inside, crossings = a.Move(inside, at, margin, crossings)
 		}
 		return len(crossings)
 	}
@@ -110,7 +120,8 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		if all, err := parse([]byte(text)); err == nil {
 			corner := all[0].Shape[0][0][0]
-			if inside, _ := newAreas("", all).Move(nil, geo.Point{Lat: corner[1], Lon: corner[0]}, 10, nil); len(inside) > len(all) {
+			inside, _ := newAreas("", all).Move(nil, geo.Point{Lat: corner[1], Lon: corner[0]}, 10, nil)
+			if len(inside) > len(all) {
 				t.Errorf("in %d of %d areas", len(inside), len(all))
 			}
 		}

@@ -19,7 +19,8 @@ const maxFileBytes = 64 << 20
 
 var (
 	errSwapped   = errors.New("its coordinates are swapped: GeoJSON puts the longitude first")
-	errProjected = errors.New("its coordinates are projected, not degrees: export it as WGS84 (ogr2ogr -t_srs EPSG:4326)")
+	errProjected = errors.New("its coordinates are projected, not degrees: " +
+		"export it as WGS84 (ogr2ogr -t_srs EPSG:4326)")
 	// degreesCRS matches the names of systems that are within a metre or two of WGS84.
 	degreesCRS = regexp.MustCompile(`(?i)(CRS:?84|:4326|:4258|:4269|:4979)$`)
 )
@@ -55,7 +56,8 @@ func parse(data []byte) (all []Area, err error) {
 	decoder.UseNumber()
 	if err := decoder.Decode(&root); err != nil {
 		return nil, fmt.Errorf("it is not GeoJSON (%w): export the areas as a FeatureCollection", err)
-	} else if decoder.More() {
+	}
+	if decoder.More() {
 		return nil, errors.New("it holds more than one JSON value: put the features into one FeatureCollection")
 	}
 	if name := root.CRS.Properties.Name; name != "" && !degreesCRS.MatchString(name) {
@@ -72,9 +74,11 @@ func parse(data []byte) (all []Area, err error) {
 			return nil, fmt.Errorf("feature %d: %w", i+1, err)
 		}
 		if earlier := numbers[area.ID]; earlier != 0 {
-			return nil, fmt.Errorf("features %d and %d are both named %q: give each an id of its own, or make them one MultiPolygon", earlier, i+1, area.ID)
+			return nil, fmt.Errorf("features %d and %d are both named %q: "+
+				"give each an id of its own, or make them one MultiPolygon", earlier, i+1, area.ID)
 		}
-		numbers[area.ID], all = i+1, append(all, area)
+		numbers[area.ID] = i + 1
+		all = append(all, area)
 	}
 	if len(all) == 0 {
 		return nil, errors.New("it has no feature: draw some polygons")
@@ -92,9 +96,10 @@ func text(value any) string {
 	return fmt.Sprint(value)
 }
 
-// property also finds NAME, as shapefiles spell it.
+// property returns a property as text. It also finds Name, and NAME as shapefiles spell it.
 func (o *object) property(name string) string {
-	return cmp.Or(text(o.Properties[name]), text(o.Properties[strings.ToUpper(name[:1])+name[1:]]), text(o.Properties[strings.ToUpper(name)]))
+	upper := strings.ToUpper(name)
+	return cmp.Or(text(o.Properties[name]), text(o.Properties[upper[:1]+name[1:]]), text(o.Properties[upper]))
 }
 
 func (o *object) area(number int) (a Area, err error) {
@@ -109,7 +114,8 @@ func (o *object) area(number int) (a Area, err error) {
 	if o.Type == "Feature" {
 		o = o.Geometry
 	}
-	if a.Shape, err = o.shape(); err == nil && len(a.Shape) == 0 {
+	a.Shape, err = o.shape()
+	if err == nil && len(a.Shape) == 0 {
 		err = errors.New("it has no polygon: remove it")
 	}
 	return a, err
@@ -132,7 +138,8 @@ func (o *object) shape() (shape orb.MultiPolygon, err error) {
 		polygons = make([][][][]*float64, 1)
 		err = json.Unmarshal(o.Coordinates, &polygons[0])
 	default:
-		return nil, fmt.Errorf("its type is %q, and an area is a Polygon or a MultiPolygon: remove it, or draw a buffer around it", o.Type)
+		return nil, fmt.Errorf("its type is %q, and an area is a Polygon or a MultiPolygon: "+
+			"remove it, or draw a buffer around it", o.Type)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("its coordinates are not those of a %s: export it again", o.Type)
@@ -163,7 +170,7 @@ func newRing(positions [][]*float64) (ring orb.Ring, err error) {
 		case within(p, 180, 90):
 			ring = append(ring, p)
 		case within(p, 90, 180):
-			err = errSwapped // unless a later one is no degree at all
+			err = errSwapped // A later position may still show that they are projected.
 		default:
 			return nil, errProjected
 		}

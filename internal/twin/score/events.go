@@ -22,18 +22,18 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// quiet is how long a topic must have nothing more.
+// quiet is how long a topic must give no message before it counts as read to its end.
 const quiet = 3 * time.Second
 
-// passage is one vehicle's entries to one area, or its exits.
-type passage struct{ vehicle, area, kind string }
+// eventKey groups one vehicle's entries to one area, or its exits.
+type eventKey struct{ vehicle, area, kind string }
 
 // Events are what a twin has said.
 type Events struct {
-	times map[passage]map[int64]bool
+	times map[eventKey]map[int64]bool
 	// Repeats say the same as an earlier event, and are dropped.
 	Repeats, Malformed int
-	firstFault         error
+	firstErr           error
 }
 
 // name is a string, or a number as some twins write an id.
@@ -47,10 +47,11 @@ func (n *name) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(n))
 }
 
-// parseTime takes one with no zone to be in UTC, as the dataset's are.
+// parseTime takes a time with no zone to be in UTC, as the dataset's are.
 func parseTime(text string) (t time.Time, err error) {
 	for _, zone := range []string{"Z07:00", "Z0700", "Z07", ""} {
-		if t, err = time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(text, " ", "T", 1)); err == nil {
+		t, err = time.Parse("2006-01-02T15:04:05"+zone, strings.Replace(text, " ", "T", 1))
+		if err == nil {
 			break
 		}
 	}
@@ -59,13 +60,15 @@ func parseTime(text string) (t time.Time, err error) {
 
 // Doubts returns what suggests that the events are not those of one twin with these areas.
 func (e *Events) Doubts(areas *geofence.Areas) (doubts []string) {
-	unknown, unbalanced := map[string]bool{}, 0
+	unknown := map[string]bool{}
+	unbalanced := 0
 	for p, times := range e.times {
 		unknown[p.area] = true
 		if p.kind != "enter" {
 			continue
 		}
-		enters, exits := slices.Sorted(maps.Keys(times)), slices.Sorted(maps.Keys(e.times[passage{p.vehicle, p.area, "exit"}]))
+		enters := slices.Sorted(maps.Keys(times))
+		exits := slices.Sorted(maps.Keys(e.times[eventKey{p.vehicle, p.area, "exit"}]))
 		for i := 1; i < len(enters); i++ {
 			if i > len(exits) || exits[i-1] > enters[i] {
 				unbalanced++
@@ -78,14 +81,16 @@ func (e *Events) Doubts(areas *geofence.Areas) (doubts []string) {
 	if len(e.times) == 0 {
 		doubts = append(doubts, "there is no event to score")
 	}
-	if e.firstFault != nil {
-		doubts = append(doubts, fmt.Sprintf("skipped %s that are malformed; %v", words.Number(e.Malformed), e.firstFault))
+	if e.firstErr != nil {
+		doubts = append(doubts, fmt.Sprintf("skipped %s that are malformed; %v", words.Number(e.Malformed), e.firstErr))
 	}
 	if len(unknown) > 0 {
-		doubts = append(doubts, "events name areas that the geofences lack, and count as wrong: "+words.Some(slices.Sorted(maps.Keys(unknown)), 3))
+		doubts = append(doubts, "events name areas that the geofences lack, and count as wrong: "+
+			words.Some(slices.Sorted(maps.Keys(unknown)), 3))
 	}
 	if unbalanced > 0 {
-		doubts = append(doubts, "some vehicles enter an area twice without leaving it, as when a topic holds the events of two runs: give each run a new --topic-prefix")
+		doubts = append(doubts, "some vehicles enter an area twice without leaving it, "+
+			"as when a topic holds the events of two runs: give each run a new --topic-prefix")
 	}
 	return doubts
 }
@@ -100,14 +105,18 @@ func (e *Events) add(where string, line []byte) {
 	}
 	err := json.Unmarshal(line, &event)
 	at, timeErr := parseTime(event.Time)
-	p := passage{string(cmp.Or(event.VehicleID, event.ProbeID)), string(cmp.Or(event.Area, event.AreaID)), strings.ToLower(cmp.Or(event.Event, event.Type))}
+	p := eventKey{
+		vehicle: string(cmp.Or(event.VehicleID, event.ProbeID)),
+		area:    string(cmp.Or(event.Area, event.AreaID)),
+		kind:    strings.ToLower(cmp.Or(event.Event, event.Type)),
+	}
 	switch {
 	case err == nil && timeErr != nil && event.Time != "":
-		e.Malformed++
-		e.firstFault = cmp.Or(e.firstFault, fmt.Errorf("%s has the time %.40q: write it as 2020-01-01T09:00:05Z", where, event.Time))
+		e.skip(fmt.Errorf("%s has the time %.40q: write it as 2020-01-01T09:00:05Z", where, event.Time))
 	case err != nil || timeErr != nil || p.vehicle == "" || p.area == "" || p.kind != "enter" && p.kind != "exit":
-		e.Malformed++
-		e.firstFault = cmp.Or(e.firstFault, fmt.Errorf(`%s is no event: write {"time":"2020-01-01T09:00:05Z","type":"enter","vehicle_id":"car.7","area":"centre"}, one on each line`, where))
+		e.skip(fmt.Errorf("%s is no event: write "+
+			`{"time":"2020-01-01T09:00:05Z","type":"enter","vehicle_id":"car.7","area":"centre"}, `+
+			"one on each line", where))
 	case e.times[p][at.UnixMilli()]:
 		e.Repeats++
 	case e.times[p] == nil:
@@ -117,10 +126,16 @@ func (e *Events) add(where string, line []byte) {
 	}
 }
 
-// done fails where nothing was an event, since that is no twin's fault but the file's.
+// skip counts a malformed event, and keeps the reason for the first.
+func (e *Events) skip(reason error) {
+	e.Malformed++
+	e.firstErr = cmp.Or(e.firstErr, reason)
+}
+
+// done fails if every line was malformed. That points to a wrong file, not to a bad twin.
 func (e *Events) done() (*Events, error) {
-	if len(e.times) == 0 && e.firstFault != nil {
-		return nil, e.firstFault
+	if len(e.times) == 0 && e.firstErr != nil {
+		return nil, e.firstErr
 	}
 	return e, nil
 }
@@ -131,10 +146,12 @@ func ReadLines(source io.Reader) (*Events, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the events: %w", err)
 	}
-	e, lines := &Events{times: map[passage]map[int64]bool{}}, bufio.NewScanner(text)
+	e := &Events{times: map[eventKey]map[int64]bool{}}
+	lines := bufio.NewScanner(text)
 	lines.Buffer(nil, textfile.MaxItemBytes)
 	for number := 1; lines.Scan(); number++ {
-		if text.NextItem(); len(bytes.TrimSpace(lines.Bytes())) > 0 {
+		text.NextItem()
+		if len(bytes.TrimSpace(lines.Bytes())) > 0 {
 			e.add(fmt.Sprint("line ", number), lines.Bytes())
 		}
 	}
@@ -146,7 +163,7 @@ func ReadLines(source io.Reader) (*Events, error) {
 
 // ReadTopic reads a topic from its start, until it has been quiet for some seconds.
 func ReadTopic(ctx context.Context, from broker.Broker, topic string) (*Events, error) {
-	e := &Events{times: map[passage]map[int64]bool{}}
+	e := &Events{times: map[eventKey]map[int64]bool{}}
 	reading, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var mu sync.Mutex
@@ -174,7 +191,8 @@ func ReadTopic(ctx context.Context, from broker.Broker, topic string) (*Events, 
 		return nil, context.Cause(reading)
 	}
 	if len(e.times)+e.Malformed == 0 {
-		return nil, fmt.Errorf("the topic %s is empty or missing: check --topic-prefix, and that the twin has run", topic)
+		return nil, fmt.Errorf("the topic %s is empty or missing: check --topic-prefix, and that the twin has run",
+			topic)
 	}
 	return e.done()
 }

@@ -1,4 +1,4 @@
-// Package score holds a twin's geofence events against those that a dataset's truth implies.
+// Package score compares a twin's geofence events with those that a dataset's truth implies.
 package score
 
 import (
@@ -53,7 +53,8 @@ type Score struct {
 func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Settings) (*Score, error) {
 	m := d.Manifest()
 	if m.TruthDigest == "" {
-		return nil, errors.New("the dataset has no truth to score against, as it was made with --no-truth: use a copy that has it")
+		return nil, errors.New("the dataset has no truth to score against, as it was made with --no-truth: " +
+			"use a copy that has it")
 	}
 	if m.Bounds != nil {
 		if err := s.Areas.CheckAgainst(*m.Bounds); err != nil {
@@ -99,9 +100,11 @@ func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Setti
 			}
 		}
 	}
-	score.Matched, score.True = len(offsets), len(offsets)+len(missed)
-	score.Precision, score.Recall = share(score.Matched, score.Reported), share(score.Matched, score.True)
-	score.time(offsets)
+	score.Matched = len(offsets)
+	score.True = len(offsets) + len(missed)
+	score.Precision = share(score.Matched, score.Reported)
+	score.Recall = share(score.Matched, score.True)
+	score.setTiming(offsets)
 	if score.Matched > 0 {
 		hintAtSpan(reported, missed, score.True, span, s)
 	}
@@ -129,7 +132,8 @@ func hintAtSpan(reported *Events, missed []int64, all int, span frame.Span, s Se
 	format := func(millis int64) string { return simtime.Format(time.UnixMilli(millis).Sub(span.Date)) }
 	s.Warn(fmt.Sprintf("the events run only from %s to %s, and the truth from %s to %s, with %s outside that time: "+
 		"if only a part was replayed, give score the same --begin and --end",
-		format(first), format(last), simtime.Format(span.Begin), simtime.Format(span.End), words.Count(beyond, "true event")))
+		format(first), format(last), simtime.Format(span.Begin), simtime.Format(span.End),
+		words.Count(beyond, "true event")))
 }
 
 // share is 1 where there was nothing to get wrong.
@@ -142,11 +146,9 @@ func share(part, whole int) float64 {
 
 // match pairs each true event with the nearest report that is left, and keeps their order.
 func match(events []trueEvent, reports []int64, tolerance int64) map[int]int64 {
-	apart := func(a, b int64) int64 { return max(a-b, b-a) }
 	matched := map[int]int64{}
 	for i, e := range events {
-		for len(reports) > 1 && apart(reports[1], e.millis) < apart(reports[0], e.millis) &&
-			(i+1 == len(events) || apart(reports[0], e.millis) > tolerance || apart(reports[1], e.millis) < apart(reports[1], events[i+1].millis)) {
+		for len(reports) > 1 && prefersSecond(events[i:], reports, tolerance) {
 			reports = reports[1:]
 		}
 		if len(reports) == 0 || apart(reports[0], e.millis) > tolerance {
@@ -160,17 +162,33 @@ func match(events []trueEvent, reports []int64, tolerance int64) map[int]int64 {
 	return matched
 }
 
-func (s *Score) time(offsets []float64) {
+// prefersSecond reports whether the first of some events should pass over the first report for the second.
+// The second must be nearer. If the first would do as well, the second is left to a next event that is as near to it.
+func prefersSecond(events []trueEvent, reports []int64, tolerance int64) bool {
+	toFirst, toSecond := apart(reports[0], events[0].millis), apart(reports[1], events[0].millis)
+	if toSecond >= toFirst {
+		return false
+	}
+	return len(events) == 1 || toFirst > tolerance || toSecond < apart(reports[1], events[1].millis)
+}
+
+func apart(a, b int64) int64 { return max(a-b, b-a) }
+
+func (s *Score) setTiming(offsets []float64) {
 	if len(offsets) == 0 {
 		return
 	}
 	slices.Sort(offsets) // so that the sums do not depend on a map's order
 	var sum, sumAbs float64
 	for i, offset := range offsets {
-		sum, sumAbs, offsets[i] = sum+offset, sumAbs+math.Abs(offset), math.Abs(offset)
+		sum += offset
+		sumAbs += math.Abs(offset)
+		offsets[i] = math.Abs(offset)
 	}
 	slices.Sort(offsets)
 	n := float64(len(offsets))
-	s.Timing.Mean, s.Timing.MeanAbs = math.Round(1000*sum/n)/1000, math.Round(1000*sumAbs/n)/1000
-	s.Timing.P95Abs, s.Timing.MaxAbs = offsets[int(math.Ceil(0.95*n))-1], offsets[len(offsets)-1]
+	s.Timing.Mean = math.Round(1000*sum/n) / 1000
+	s.Timing.MeanAbs = math.Round(1000*sumAbs/n) / 1000
+	s.Timing.P95Abs = offsets[int(math.Ceil(0.95*n))-1]
+	s.Timing.MaxAbs = offsets[len(offsets)-1]
 }

@@ -30,9 +30,11 @@ func TestMatch(t *testing.T) {
 }
 
 func TestOtherTwinsSpellings(t *testing.T) {
-	e, err := ReadLines(strings.NewReader("\ufeff" + `{"time":"2020-01-01T00:00:05.000Z","type":"enter","vehicle_id":"7","area":"1"}` + "\r\n\r\n" +
+	e, err := ReadLines(strings.NewReader("\ufeff" +
+		`{"time":"2020-01-01T00:00:05.000Z","type":"enter","vehicle_id":"7","area":"1"}` + "\r\n\r\n" +
 		`{"time":"2020-01-01 01:00:05+01","event":"ENTER","probe_id":7,"area_id":1}` + "\n{\"time\":5}"))
-	if err != nil || len(e.times) != 1 || e.Repeats != 1 || e.Malformed != 1 || !strings.Contains(e.firstFault.Error(), "line 4") {
+	if err != nil || len(e.times) != 1 || e.Repeats != 1 || e.Malformed != 1 ||
+		!strings.Contains(e.firstErr.Error(), "line 4") {
 		t.Errorf("%+v: %v", e, err)
 	}
 }
@@ -41,7 +43,9 @@ func TestDoubts(t *testing.T) {
 	e, _ := ReadLines(strings.NewReader(`{"time":"2020-01-01 00:00:05","type":"enter","vehicle_id":"a","area":7.0}
 		{"time":"2020-01-01 00:00:07","type":"enter","vehicle_id":"a","area":"7"}
 		{"time":"noon","type":"enter","vehicle_id":"a","area":"7"}`))
-	if doubts := e.Doubts(new(geofence.Areas)); len(doubts) != 3 || !strings.Contains(doubts[0], `"noon"`) || !strings.HasSuffix(doubts[1], `: "7"`) || !strings.Contains(doubts[2], "twice") {
+	doubts := e.Doubts(new(geofence.Areas))
+	if len(doubts) != 3 || !strings.Contains(doubts[0], `"noon"`) ||
+		!strings.HasSuffix(doubts[1], `: "7"`) || !strings.Contains(doubts[2], "twice") {
 		t.Error(doubts)
 	}
 }

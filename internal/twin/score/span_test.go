@@ -135,8 +135,8 @@ func scoreSpans(t *testing.T, r *trial) {
 // The demo's partitions have few vehicles and long gaps, in which a twin doubts its clock.
 func TestDoubtingTheClockLosesNoEventOfTheDemo(t *testing.T) {
 	r := &trial{
-		t: t, dataset: must(datasets.Open(filepath.Join("..", "demo", "dataset"))),
-		areas: must(geofence.Read(filepath.Join("..", "demo", "scenario", "areas.geojson"))),
+		t: t, dataset: must(datasets.Open(filepath.Join("..", "..", "demo", "dataset"))),
+		areas: must(geofence.Read(filepath.Join("..", "..", "demo", "scenario", "areas.geojson"))),
 	}
 	date, random := r.dataset.Manifest().Date, rand.New(rand.NewPCG(3, 4))
 	for range 12 {
@@ -162,7 +162,8 @@ func TestMistakesWithinASpanCount(t *testing.T) {
 	lines := strings.SplitAfter(r.events(begin, end), "\n")
 	right := len(lines) - 1
 	lines[right/2] = `{"time":"2020-01-01T00:06:00Z","type":"enter","vehicle_id":"nobody","area":"a"}` + "\n"
-	if s := r.score(strings.Join(lines, ""), begin, end); s.True != right || s.Reported != right || s.Matched != right-1 {
+	s := r.score(strings.Join(lines, ""), begin, end)
+	if s.True != right || s.Reported != right || s.Matched != right-1 {
 		t.Errorf("one of %d events is wrong: %+v", right, s)
 	}
 }

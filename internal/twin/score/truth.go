@@ -34,42 +34,44 @@ func resolveSpan(m *schema.Manifest, s Settings) (frame.Span, error) {
 		span.End = min(last, s.End.Truncate(span.Period))
 	}
 	if span.End <= span.Begin {
-		return span, fmt.Errorf("no frame falls between --begin and --end: the dataset runs from %s to %s, in simulation time",
+		return span, fmt.Errorf("no frame falls between --begin and --end: "+
+			"the dataset runs from %s to %s, in simulation time",
 			simtime.Format(first), simtime.Format(last))
 	}
 	return span, nil
 }
 
-// witness is a twin with no margin, and the events that it has found.
-type witness struct {
-	*twin.Twin
-	events map[passage][]trueEvent
+// reference is a twin with no margin, whose events count as the true ones.
+type reference struct {
+	twin   *twin.Twin
+	events map[eventKey][]trueEvent
 	ended  bool
 }
 
-func newWitness(s Settings) *witness {
-	w := &witness{events: map[passage][]trueEvent{}}
-	w.Twin = twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: w.add})
-	return w
+func newReference(s Settings) *reference {
+	r := &reference{events: map[eventKey][]trueEvent{}}
+	r.twin = twin.New(twin.Settings{Areas: s.Areas, Timeout: s.Timeout, OnAlert: func(twin.Alert) {}, OnEvent: r.add})
+	return r
 }
 
-func (w *witness) add(e twin.Event) {
+func (r *reference) add(e twin.Event) {
 	at, _ := time.Parse(time.RFC3339, e.Time)
-	p := passage{e.VehicleID, e.Area, e.Type}
-	w.events[p] = append(w.events[p], trueEvent{at.UnixMilli(), w.ended})
+	p := eventKey{e.VehicleID, e.Area, e.Type}
+	r.events[p] = append(r.events[p], trueEvent{at.UnixMilli(), r.ended})
 }
 
 // end adds the timeouts that no later fix has shown.
-func (w *witness) end() {
-	w.ended = true
-	w.ForgetAll()
+func (r *reference) end() {
+	r.ended = true
+	r.twin.ForgetAll()
 }
 
-// implied follows the probes, as they would be without noise.
+// implied returns the true events, by following the probes as they would be without noise.
 //
-// A twin that starts at the span's begin sees those who are inside already enter, where one that started
-// earlier does not, and has earlier vehicles time out instead. Both are right, so what differs is optional.
-func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settings) (map[passage][]trueEvent, error) {
+// A twin that starts at the span's begin reports an entry for each vehicle that is already inside an area.
+// A twin that started earlier does not, but reports timeouts of vehicles that the first never saw.
+// Both are right, so both are run, and the events in which they differ are optional.
+func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settings) (map[eventKey][]trueEvent, error) {
 	m := d.Manifest()
 	longer := span
 	lead := (s.Timeout + s.Tolerance + 2*span.Period).Truncate(span.Period)
@@ -77,18 +79,19 @@ func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settin
 	startsLate := longer.Begin < span.Begin
 	begin := m.Date.Add(span.Begin)
 
-	fresh, running := newWitness(s), newWitness(s)
-	probes := sensing.New(schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Probes: m.Sensors.Probes}, noise.New(noise.None(), m.Seed))
+	fresh, running := newReference(s), newReference(s)
+	onlyProbes := schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Probes: m.Sensors.Probes}
+	probes := sensing.New(onlyProbes, noise.New(noise.None(), m.Seed))
 	for f, err := range truth.Frames(ctx, d, longer) {
 		if err != nil {
 			return nil, err
 		}
 		for fix := range (*schema.Batch)(probes.Sense(f)[schema.Probes]).Fixes() {
 			if f.Time.After(begin) {
-				fresh.HandleFix(fix.Source, fix)
+				fresh.twin.HandleFix(fix.Source, fix)
 			}
 			if startsLate {
-				running.HandleFix(fix.Source, fix)
+				running.twin.HandleFix(fix.Source, fix)
 			}
 		}
 		s.Progress(float64(f.Time.Sub(m.Date)-longer.Begin) / float64(longer.End-longer.Begin))
@@ -101,9 +104,9 @@ func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settin
 	return merge(fresh.events, running.events), nil
 }
 
-// merge returns the events of both, of which only those that both require are required.
-func merge(a, b map[passage][]trueEvent) map[passage][]trueEvent {
-	merged := map[passage][]trueEvent{}
+// merge returns the events of both. An event is optional unless both require it.
+func merge(a, b map[eventKey][]trueEvent) map[eventKey][]trueEvent {
+	merged := map[eventKey][]trueEvent{}
 	for p, events := range a {
 		for _, e := range events {
 			merged[p] = append(merged[p], trueEvent{e.millis, e.optional || !slices.Contains(b[p], e)})
