@@ -1,8 +1,6 @@
 package schema
 
 import (
-	"slices"
-
 	"github.com/tracekit/tracekit/internal/table"
 )
 
@@ -107,7 +105,6 @@ func (m *Manifest) builtin(t Table) *Descriptor {
 			d.Sensors = append(d.Sensors, Sensor{ID: camera.ID, At: camera.At})
 		}
 	case Tolls:
-		d.Partition.Groups = slices.Clone(d.Partition.Groups)
 		for _, toll := range m.Sensors.Tolls {
 			d.Sensors = append(d.Sensors, Sensor{ID: toll.ID, At: toll.At, Values: directions(toll.Bearing)})
 		}

@@ -126,6 +126,11 @@ func (d *Descriptor) withDefaults(t Table) *Descriptor {
 		full.Moving = new(*d.Moving)
 		full.Partition.Count = cmp.Or(d.Partition.Count, 1)
 	}
+	full.Sensors = slices.Clone(d.Sensors)
+	full.Partition.Groups = nil
+	for _, group := range d.Partition.Groups {
+		full.Partition.Groups = append(full.Partition.Groups, slices.Clone(group))
+	}
 	full.Columns = slices.Clone(d.Columns)
 	next := timeField + 1
 	for i := range full.Columns {

@@ -52,8 +52,8 @@ elif form == "protobuf":
         message = first.FromString(body[1:])
         assert message.SerializeToString() == body[1:], "not as protobuf writes it"
         record = {f.name: getattr(message, f.name) for f in message.DESCRIPTOR.fields}
-        if "counts" in record:
-            record["counts"] = list(record["counts"])
+        for name in record.keys() & {"counts", "gusts"}:
+            record[name] = list(record[name])
         return record | {"time": stamp(record["time"].ToDatetime())}
 
 else:
