@@ -25,7 +25,7 @@ func TestBenchReportsAQuotasThrottling(t *testing.T) {
 
 	// Kafka averages over ten seconds, so these 650 kB are some seconds over the quota.
 	const load = "--synthetic 4 --sensor-bytes 1000 --rate 300/s --messages 600 --timeout 2m"
-	free := tracekit(t).start(t, benchArgs(c.brokers, load)...).result(t)
+	free := startBench(t, c.brokers, load).result(t)
 	between(t, "seconds throttled with no quota", free.ThrottledSeconds, 0, 0)
 	args := append([]string{"bench", "--to", c.brokers, "--config", config, "-o", path}, strings.Fields(load)...)
 	p := tracekit(t).start(t, args...).exits(t, 0)

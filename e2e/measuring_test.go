@@ -27,6 +27,19 @@ func benchArgs(brokers, more string) []string {
 	return append([]string{"bench", "--json", "--to", brokers}, strings.Fields(more)...)
 }
 
+// startBench runs bench --json with some more arguments, which have spaces between.
+func startBench(t *testing.T, brokers, more string) *process {
+	t.Helper()
+	return tracekit(t).start(t, benchArgs(brokers, more)...)
+}
+
+// startMeasure returns once measure --json waits for messages.
+func startMeasure(t *testing.T, brokers, prefix string, more ...string) *process {
+	t.Helper()
+	args := append([]string{"measure", "--json", "--from", brokers, "--topic-prefix", prefix}, more...)
+	return tracekit(t).start(t, args...).says(t, "waiting")
+}
+
 func (p *process) result(t *testing.T) result.Result {
 	t.Helper()
 	return decode[result.Result](t, p.exits(t, 0).stdout.String())
@@ -34,7 +47,8 @@ func (p *process) result(t *testing.T) result.Result {
 
 func wantDelivery(t *testing.T, r result.Result, sent, lost, duplicated, reordered int) {
 	t.Helper()
-	if got, want := fmt.Sprint(r.Sent, r.Lost, r.Duplicated, r.Reordered), fmt.Sprint(sent, lost, duplicated, reordered); got != want {
+	got := fmt.Sprint(r.Sent, r.Lost, r.Duplicated, r.Reordered)
+	if want := fmt.Sprint(sent, lost, duplicated, reordered); got != want {
 		t.Errorf("sent, lost, duplicated and reordered are %s, want %s", got, want)
 	}
 	subscribers := decode[int](t, cmp.Or(r.Settings["subscribers"], "1"))
@@ -58,24 +72,32 @@ func TestTwentyMillisecondsOnTheProducersConnections(t *testing.T) {
 	for range 3 {
 		for _, delay := range []time.Duration{0, 20 * time.Millisecond} {
 			proxy.delay.Store(int64(delay))
-			r := tracekit(t).start(t, benchArgs(proxy.brokers, "--synthetic 1 --rate 100/s --messages 300 --warmup 1s --replication 1")...).result(t)
+			const load = "--synthetic 1 --rate 100/s --messages 300 --warmup 1s --replication 1"
+			r := startBench(t, proxy.brokers, load).result(t)
 			wantDelivery(t, r, 300, 0, 0, 0)
 			medians[delay] = append(medians[delay], r.Latency.EndToEndFromDue.P50)
-			between(t, "median acknowledgement, ms", millis(r.Latency.AckFromSend.P50), millis(delay.Microseconds()), 1000)
+			acknowledged := millis(r.Latency.AckFromSend.P50)
+			between(t, "median acknowledgement, ms", acknowledged, millis(delay.Microseconds()), 1000)
 		}
 	}
-	between(t, "rise of the median, ms", millis(slices.Min(medians[20*time.Millisecond])-slices.Min(medians[0])), 18, 23)
+	rise := slices.Min(medians[20*time.Millisecond]) - slices.Min(medians[0])
+	between(t, "rise of the median, ms", millis(rise), 18, 23)
 }
 
 func TestAOneSecondStall(t *testing.T) {
 	proxy := newSlowProxy(t, threeBrokers(t))
 	for who, stall := range map[string]func(*process){
 		"the broker": func(*process) { proxy.stallUntil.Store(time.Now().Add(time.Second).UnixNano()) },
-		"tracekit":   func(p *process) { p.signal(syscall.SIGSTOP); time.Sleep(time.Second); p.signal(syscall.SIGCONT) },
+		"tracekit": func(p *process) {
+			p.signal(syscall.SIGSTOP)
+			time.Sleep(time.Second)
+			p.signal(syscall.SIGCONT)
+		},
 	} {
 		// With so little allowed in flight the sender stands still too, and timing from the send would hide the stall.
 		before := proxy.produced.Load()
-		p := tracekit(t).start(t, benchArgs(proxy.brokers, bundled+" --only loops --rate 50x --duration 5s --max-skew 5s --warmup 0 --replication 1")...)
+		p := startBench(t, proxy.brokers,
+			bundled+" --only loops --rate 50x --duration 5s --max-skew 5s --warmup 0 --replication 1")
 		eventually(t, "messages flow", func() bool { return proxy.produced.Load() > before+40 })
 		stall(p)
 		r := p.result(t)
@@ -93,8 +115,9 @@ func TestAOneSecondStall(t *testing.T) {
 func TestAJobsFaultsAreCountedExactly(t *testing.T) {
 	c, prefix := threeBrokers(t), newPrefix()
 	must(c.admin(t).CreateTopics(t.Context(), 1, 3, nil, prefix+"probe_vehicles", prefix+"out"))
-	reader := tracekit(t).start(t, "measure", "--json", "--from", c.brokers, "--topic-prefix", prefix, "--topic", "out", "--drain", "5s").says(t, "waiting")
-	job := must(kgo.NewClient(kgo.SeedBrokers(strings.Split(c.brokers, ",")...), kgo.ConsumeTopics(prefix+"probe_vehicles"), kgo.DefaultProduceTopic(prefix+"out")))
+	reader := startMeasure(t, c.brokers, prefix, "--topic", "out", "--drain", "5s")
+	job := must(kgo.NewClient(kgo.SeedBrokers(strings.Split(c.brokers, ",")...),
+		kgo.ConsumeTopics(prefix+"probe_vehicles"), kgo.DefaultProduceTopic(prefix+"out")))
 	defer job.Close()
 	tracekit(t).ok(t, c.replayArgs(bundled, prefix, "--stamp", "--only", "probes", "--messages", "2000")...)
 
@@ -116,7 +139,8 @@ func TestAJobsFaultsAreCountedExactly(t *testing.T) {
 
 func TestABrokerKilledMidBench(t *testing.T) {
 	c, prefix := threeBrokers(t), newPrefix()
-	p := tracekit(t).start(t, benchArgs(c.brokers, bundled+" --rate 2000/s --messages 24000 --loop forever --replication 3 --timeout 90s --drain 60s --keep-topics --topic-prefix "+prefix)...)
+	p := startBench(t, c.brokers, bundled+" --rate 2000/s --messages 24000 --loop forever --replication 3"+
+		" --timeout 90s --drain 60s --keep-topics --topic-prefix "+prefix)
 	var own string
 	eventually(t, "messages flow", func() bool {
 		own = regexp.MustCompile(prefix + `tracekit-bench-\d+\.`).FindString(kcat.ok(t, "-L", "-b", c.brokers))
@@ -134,12 +158,14 @@ func TestABrokerKilledMidBench(t *testing.T) {
 
 func TestAClock500MillisecondsOff(t *testing.T) {
 	c, prefix := threeBrokers(t), newPrefix()
-	reader := tracekit(t).start(t, "measure", "--json", "--from", c.brokers, "--topic-prefix", prefix).says(t, "waiting")
+	reader := startMeasure(t, c.brokers, prefix)
 	broker, dataset := kafka.Config{Brokers: c.brokers}, must(datasets.Open(bundled))
 	sink := must(broker.Publisher(t.Context()))
 	defer sink.Close()
 	options := replay.Options{TopicPrefix: prefix, Rate: must(replay.ParseRate("100/s")), Messages: 400}
-	must(bench.Replay(t.Context(), dataset, sink, options, bench.Stamping{Broker: broker, ClockAhead: 500 * time.Millisecond, Warmup: time.Second, Note: func(string) {}}))
+	must(bench.Replay(t.Context(), dataset, sink, options, bench.Stamping{
+		Broker: broker, ClockAhead: 500 * time.Millisecond, Warmup: time.Second, Note: func(string) {},
+	}))
 	r := reader.result(t)
 	wantDelivery(t, r, 400, 0, 0, 0)
 	uncertainty := millis(r.Clocks[0].Uncertainty)
@@ -159,11 +185,13 @@ func TestRelayRepartitionsKeepsStampsAndCarriesOn(t *testing.T) {
 		must(c.admin(t).CreateTopic(t.Context(), int32(count), 3, nil, prefix+topic))
 	}
 	relay := func() *process {
-		return tracekit(t).start(t, "relay", "--from", c.brokers, "--to", c.brokers, "--from-prefix", prefix+"enterprise_", "--topic-prefix", prefix).says(t, "relaying")
+		return tracekit(t).start(t, "relay", "--from", c.brokers, "--to", c.brokers,
+			"--from-prefix", prefix+"enterprise_", "--topic-prefix", prefix).says(t, "relaying")
 	}
 	first := relay()
-	reader := tracekit(t).start(t, "measure", "--json", "--from", c.brokers, "--topic-prefix", prefix, "--sender-prefix", prefix+"enterprise_", "--drain", "60s").says(t, "waiting")
-	sender := tracekit(t).start(t, c.replayArgs(bundled, prefix+"enterprise_", "--stamp", "--partitions", "1", "--rate", "100x")...)
+	reader := startMeasure(t, c.brokers, prefix, "--sender-prefix", prefix+"enterprise_", "--drain", "60s")
+	sender := tracekit(t).start(t,
+		c.replayArgs(bundled, prefix+"enterprise_", "--stamp", "--partitions", "1", "--rate", "100x")...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 100 })
 	first.signal(syscall.SIGINT)
 	first.exits(t, 0)
@@ -177,17 +205,22 @@ func TestTheStudysPlanThroughARelay(t *testing.T) {
 	c, dir := threeBrokers(t), t.TempDir()
 	before := must(c.admin(t).ListTopics(t.Context())).Names()
 	path := filepath.Join(dir, "study.json")
-	record := decode[result.Record](t, tracekit(t).ok(t, benchArgs(c.brokers, bundled+" --via "+c.brokers+" --repeats 1 --rate 30x --duration 1s --begin 5m -o "+path+" --plan "+filepath.Join(root, "examples", "study.yaml"))...))
+	args := benchArgs(c.brokers, bundled+" --via "+c.brokers+" --repeats 1 --rate 30x --duration 1s --begin 5m"+
+		" -o "+path+" --plan "+filepath.Join(root, "examples", "study.yaml"))
+	record := decode[result.Record](t, tracekit(t).ok(t, args...))
 	sent := expected(t, bundled, "--begin", "5m", "--end", "5m30s").count()
 	for _, r := range record.Runs {
 		wantDelivery(t, *r, sent, 0, 0, 0)
 		for name, topic := range r.Broker.Topics {
-			if topic["replication"] != r.Settings["replication"] || topic["min.insync.replicas"] == "" || len(r.Via.Topics) != 3 {
+			if topic["replication"] != r.Settings["replication"] || topic["min.insync.replicas"] == "" ||
+				len(r.Via.Topics) != 3 {
 				t.Errorf("%s, %s: %v", r.Name, name, topic)
 			}
 		}
 	}
-	eventually(t, "just the topics of before are left", func() bool { return slices.Equal(must(c.admin(t).ListTopics(t.Context())).Names(), before) })
+	eventually(t, "just the topics of before are left", func() bool {
+		return slices.Equal(must(c.admin(t).ListTopics(t.Context())).Names(), before)
+	})
 	tracekit(t).ok(t, "report", path, "-o", filepath.Join(dir, "study.csv"))
 	got := figures(t, "SELECT count(*), sum(received) FROM '"+filepath.Join(dir, "study.csv")+"' WHERE topic = 'all'")
 	between(t, "cases", got[0], 8, 8)

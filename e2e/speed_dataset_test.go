@@ -24,7 +24,8 @@ import (
 func BenchmarkCapture(b *testing.B) {
 	sc, program, captured := m50(b, "high"), wheel.tracekit(b), output(b)
 	if os.Getenv("TRACEKIT_BENCH_HOUR") == "" {
-		writeFile(b, sc.config, "%s", strings.Replace(readFile(b, sc.config), `<end value="36000"/>`, `<end value="33300"/>`, 1))
+		writeFile(b, sc.config, "%s",
+			strings.Replace(readFile(b, sc.config), `<end value="36000"/>`, `<end value="33300"/>`, 1))
 	}
 	timed := func(name string, c command, args ...string) contender {
 		return contender{name, func() readings { return readings{"s": c.start(b, args...).exits(b, 0).took.Seconds()} }}
@@ -36,7 +37,9 @@ func BenchmarkCapture(b *testing.B) {
 	fcd := func(file string) []string {
 		return []string{"--fcd-output", filepath.Join(sc.dir, file), "--fcd-output.geo", "--device.fcd.period", "1"}
 	}
-	o := race(b, timed("capture", program, append([]string{"capture"}, sc.args("-o", captured, "--force")...)...), sumo("sumo"),
+	o := race(b,
+		timed("capture", program, append([]string{"capture"}, sc.args("-o", captured, "--force")...)...),
+		sumo("sumo"),
 		timed("from", program, "capture", "--from", captured, "--seed", "2", "-o", output(b), "--force"),
 		sumo("xml", fcd("fcd.xml")...), sumo("parquet", fcd("fcd.parquet")...))
 	for _, peer := range []string{"sumo", "xml", "parquet"} {
@@ -58,7 +61,9 @@ func repeated(b *testing.B, times int) string {
 			for f, err := range truth.Frames(b.Context(), dataset, span) {
 				check(b, err)
 				now := f.Time.Add(time.Duration(lap) * (span.End - span.Begin))
-				for batch, id := range map[*table.Batch]int{f.Vehicles: table.VehicleID, f.Passages: table.PassageVehicle} {
+				for batch, id := range map[*table.Batch]int{
+					f.Vehicles: table.VehicleID, f.Passages: table.PassageVehicle,
+				} {
 					renamed, old := batch.Slice(0, batch.Len()), batch.Column(id)
 					renamed.SetTimes(slices.Repeat([]int64{now.UnixMilli()}, batch.Len()))
 					*renamed.Column(id) = table.Column{Kind: table.Text}
@@ -82,7 +87,8 @@ func BenchmarkSeek(b *testing.B) {
 	m := manifest(b, dataset)
 	first := func(name string, begin time.Time) contender {
 		return contender{name, func() readings {
-			cmd := exec.CommandContext(b.Context(), binary(b), "replay", dataset, "--rate", "max", "--begin", begin.Sub(m.Date).String())
+			cmd := exec.CommandContext(b.Context(), binary(b),
+				"replay", dataset, "--rate", "max", "--begin", begin.Sub(m.Date).String())
 			messages, began := must(cmd.StdoutPipe()), time.Now()
 			check(b, cmd.Start())
 			must(bufio.NewReader(messages).ReadString('\n'))
@@ -92,7 +98,8 @@ func BenchmarkSeek(b *testing.B) {
 			return readings{"ms": took.Seconds() * 1000}
 		}}
 	}
-	b.ReportMetric(race(b, first("end", m.End.Add(-time.Minute)), first("start", m.Begin)).ratio("end", "start", "ms"), "time-ratio")
+	o := race(b, first("end", m.End.Add(-time.Minute)), first("start", m.Begin))
+	b.ReportMetric(o.ratio("end", "start", "ms"), "time-ratio")
 }
 
 // peak watches the process itself, since the figure at its exit would take in SUMO.
@@ -117,23 +124,30 @@ func BenchmarkMemory(b *testing.B) {
 		name string
 		args func(b *testing.B, times int) []string
 	}{
-		{"capture", func(b *testing.B, times int) []string { // the built-in motorway, since ten rush hours take half an hour
+		{"capture", func(b *testing.B, times int) []string {
+			// This is the built-in motorway, since ten rush hours take half an hour.
 			sc := builtIn(b)
 			routes := filepath.Join(sc.dir, "motorway.rou.xml")
 			edit(b, routes, `end="600"`, `end="36000"`)
 			edit(b, routes, `probability="0.42"`, `probability="0.1"`) // or the queue would grow for ever
 			return append([]string{"capture"}, sc.args("-o", output(b), "--end", fmt.Sprint(1200*times))...)
 		}},
-		{"from", onDataset(func(b *testing.B, d string) []string { return []string{"capture", "--from", d, "-o", output(b)} })},
-		{"replay", func(b *testing.B, times int) []string { // the whole hour, since a quarter is over before the heap has settled
-			return kafkaCluster(b, "1").replayArgs(rushHour(b), newPrefix(), "--compression", "lz4", "--loop", fmt.Sprint(times))
+		{"from", onDataset(func(b *testing.B, d string) []string {
+			return []string{"capture", "--from", d, "-o", output(b)}
+		})},
+		{"replay", func(b *testing.B, times int) []string {
+			// This is the whole hour, since a quarter is over before the heap has settled.
+			return kafkaCluster(b, "1").replayArgs(rushHour(b), newPrefix(),
+				"--compression", "lz4", "--loop", fmt.Sprint(times))
 		}},
 		{"verify", onDataset(func(_ *testing.B, d string) []string { return []string{"verify", d} })},
 		{"report", onDataset(func(b *testing.B, d string) []string { return []string{"report", d, "-o", output(b)} })},
 	} {
 		b.Run(row.name, func(b *testing.B) {
 			at := func(name string, times int) contender {
-				return contender{name, func() readings { return wheel.tracekit(b).start(b, row.args(b, times)...).peak(b) }}
+				return contender{name, func() readings {
+					return wheel.tracekit(b).start(b, row.args(b, times)...).peak(b)
+				}}
 			}
 			b.ReportMetric(race(b, at("tenfold", 10), at("once", 1)).ratio("tenfold", "once", "MB"), "growth")
 		})
@@ -143,7 +157,8 @@ func BenchmarkMemory(b *testing.B) {
 // BenchmarkSize compares the files with the messages' values.
 func BenchmarkSize(b *testing.B) {
 	dataset, onDisk, asJSON := output(b), 0.0, 0.0
-	tracekit(b).ok(b, "capture", "--from", rushHour(b), "--no-truth", "-o", dataset) // the kept capture may be an older tracekit's
+	// The capture that is kept may be an older tracekit's, so it is written again.
+	tracekit(b).ok(b, "capture", "--from", rushHour(b), "--no-truth", "-o", dataset)
 	for _, part := range must(filepath.Glob(filepath.Join(dataset, "probes", "*"))) {
 		onDisk += float64(must(os.Stat(part)).Size())
 	}
@@ -153,7 +168,12 @@ func BenchmarkSize(b *testing.B) {
 			asJSON += float64(len(message) - strings.IndexByte(message, '\t') - 1)
 		}
 	}
-	for unit, value := range map[string]float64{"ns/op": 0, "parquet-B/row": onDisk / float64(probes.count()), "json-B/row": asJSON / float64(probes.count()), "size-ratio": onDisk / asJSON} {
+	for unit, value := range map[string]float64{
+		"ns/op":         0,
+		"parquet-B/row": onDisk / float64(probes.count()),
+		"json-B/row":    asJSON / float64(probes.count()),
+		"size-ratio":    onDisk / asJSON,
+	} {
 		b.ReportMetric(value, unit)
 	}
 }

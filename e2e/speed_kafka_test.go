@@ -19,7 +19,11 @@ import (
 // Each peer's batch settings are chosen from these, by one run each.
 var (
 	kcatSettings = []string{"linger.ms=5", "linger.ms=50 batch.num.messages=100000", "linger.ms=10 batch.size=262144"}
-	javaSettings = []string{"linger.ms=5 batch.size=65536", "linger.ms=10 batch.size=262144", "linger.ms=50 batch.size=1000000 buffer.memory=134217728"}
+	javaSettings = []string{
+		"linger.ms=5 batch.size=65536",
+		"linger.ms=10 batch.size=262144",
+		"linger.ms=50 batch.size=1000000 buffer.memory=134217728",
+	}
 )
 
 // arena is one broker, and two laps of the rush hour's probes: ProducerPerformance sends to one topic only.
@@ -40,7 +44,8 @@ func newArena(b *testing.B) *arena {
 	a.admin, a.pid = a.cluster.admin(b), decode[int](b, readFile(b, filepath.Join(scratch, "kafka-1", "1", "pid")))
 	a.keyed = once(b, "probes.txt", func(path string) {
 		var keyed, bare strings.Builder
-		for _, message := range expected(b, a.dataset, append(arenaOptions, "--partitioner", "single")...)[partition{"probe_vehicles", 0}] {
+		messages := expected(b, a.dataset, append(arenaOptions, "--partitioner", "single")...)
+		for _, message := range messages[partition{"probe_vehicles", 0}] {
 			_, value, _ := strings.Cut(message, "\t")
 			fmt.Fprintln(&keyed, message)
 			fmt.Fprintln(&bare, value)
@@ -74,9 +79,14 @@ func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) re
 	before := a.brokerCPU()
 	p := start(prefix, topic).exits(b, 0)
 	count, stored, bytes := float64(a.messages), int64(0), int64(0)
-	r := readings{"kmsg/s": count / p.took.Seconds() / 1000, "µs/msg": p.cpu().Seconds() * 1e6 / count, "broker-µs/msg": (a.brokerCPU() - before) * 1e6 / count}
-	// Java's tool is timed by its own clock, which leaves out the start of its virtual machine and the reading of its file.
-	if own := regexp.MustCompile(`(?m)^` + strconv.Itoa(a.messages) + ` records sent, ([\d.]+) records/sec`).FindStringSubmatch(p.stdout.String()); own != nil {
+	r := readings{
+		"kmsg/s":        count / p.took.Seconds() / 1000,
+		"µs/msg":        p.cpu().Seconds() * 1e6 / count,
+		"broker-µs/msg": (a.brokerCPU() - before) * 1e6 / count,
+	}
+	// Java's tool is timed by its own clock, which leaves out its start and the reading of its file.
+	javaRate := regexp.MustCompile(`(?m)^` + strconv.Itoa(a.messages) + ` records sent, ([\d.]+) records/sec`)
+	if own := javaRate.FindStringSubmatch(p.stdout.String()); own != nil {
 		r["kmsg/s"] = decode[float64](b, own[1]) / 1000
 	}
 	must(a.admin.ListEndOffsets(b.Context(), topic)).Each(func(o kadm.ListedOffset) { stored += o.Offset })
@@ -102,7 +112,8 @@ func (a *arena) tracekit(b *testing.B, more ...string) readings {
 func (a *arena) kcat(b *testing.B, codec, settings string) readings {
 	return a.send(b, func(_, topic string) *process {
 		args := []string{"-P", "-b", a.brokers, "-t", topic, "-K", "\t", "-l", a.keyed}
-		for setting := range strings.FieldsSeq("enable.idempotence=true acks=all queue.buffering.max.messages=500000 compression.type=" + codec + " " + settings) {
+		const fixed = "enable.idempotence=true acks=all queue.buffering.max.messages=500000"
+		for setting := range strings.FieldsSeq(fixed + " compression.type=" + codec + " " + settings) {
 			args = append(args, "-X", setting)
 		}
 		return kcat.start(b, args...)
@@ -112,13 +123,17 @@ func (a *arena) kcat(b *testing.B, codec, settings string) readings {
 func (a *arena) java(b *testing.B, codec, settings string) readings {
 	return a.send(b, func(_, topic string) *process {
 		return a.script.start(b, append([]string{
-			"run", "org.apache.kafka.tools.ProducerPerformance", "--bootstrap-server", a.brokers, "--topic", topic, "--payload-file", a.bare,
-			"--num-records", strconv.Itoa(a.messages), "--throughput", "-1", "--command-property", "enable.idempotence=true", "acks=all", "compression.type=" + codec,
+			"run", "org.apache.kafka.tools.ProducerPerformance", "--bootstrap-server", a.brokers,
+			"--topic", topic, "--payload-file", a.bare,
+			"--num-records", strconv.Itoa(a.messages), "--throughput", "-1",
+			"--command-property", "enable.idempotence=true", "acks=all", "compression.type=" + codec,
 		}, strings.Fields(settings)...)...)
 	})
 }
 
-func tuned(b *testing.B, name, codec string, choices []string, run func(*testing.B, string, string) readings) contender {
+func tuned(
+	b *testing.B, name, codec string, choices []string, run func(*testing.B, string, string) readings,
+) contender {
 	best, fastest := "", 0.0
 	for _, settings := range choices {
 		if rate := run(b, codec, settings)["kmsg/s"]; rate > fastest {
@@ -139,28 +154,36 @@ func BenchmarkSend(b *testing.B) {
 				tuned(b, "kcat", codec, kcatSettings, a.kcat), tuned(b, "java", codec, javaSettings, a.java),
 			}
 			if codec == "none" {
-				contenders = append(contenders, contender{"records", func() readings { return a.tracekit(b, "--path", "records") }})
+				records := func() readings { return a.tracekit(b, "--path", "records") }
+				contenders = append(contenders, contender{"records", records})
 			}
 			o := race(b, contenders...)
-			b.ReportMetric(min(o.ratio("tracekit", "kcat", "kmsg/s"), o.ratio("tracekit", "java", "kmsg/s")), "rate-ratio")
-			b.ReportMetric(max(o.ratio("tracekit", "kcat", "µs/msg"), o.ratio("tracekit", "java", "µs/msg")), "cpu-ratio")
+			rate := min(o.ratio("tracekit", "kcat", "kmsg/s"), o.ratio("tracekit", "java", "kmsg/s"))
+			b.ReportMetric(rate, "rate-ratio")
+			cpu := max(o.ratio("tracekit", "kcat", "µs/msg"), o.ratio("tracekit", "java", "µs/msg"))
+			b.ReportMetric(cpu, "cpu-ratio")
 		})
 	}
 }
 
-// BenchmarkRead has both read one stored run: measure with the reader and the tally of bench, and kcat printing nothing.
+// BenchmarkRead has measure and kcat read one stored run. kcat prints nothing.
 // Both are timed from their start to the last message.
 func BenchmarkRead(b *testing.B) {
 	a := newArena(b)
 	prefix, topic := a.newTopic(b)
-	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, append([]string{"--stamp", "--warmup", "0"}, arenaOptions...)...)...)
+	stamped := append([]string{"--stamp", "--warmup", "0"}, arenaOptions...)
+	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, stamped...)...)
 	rate := func(p *process, took time.Duration) readings {
-		return readings{"kmsg/s": float64(a.messages) / took.Seconds() / 1000, "µs/msg": p.cpu().Seconds() * 1e6 / float64(a.messages)}
+		return readings{
+			"kmsg/s": float64(a.messages) / took.Seconds() / 1000,
+			"µs/msg": p.cpu().Seconds() * 1e6 / float64(a.messages),
+		}
 	}
 	o := race(b,
 		contender{"tracekit", func() readings {
 			path, began := output(b), time.Now()
-			p := tracekit(b).start(b, "measure", "--from", a.brokers, "--topic-prefix", prefix, "--topic", "probe_vehicles", "--from-start", "-o", path).exits(b, 0)
+			p := tracekit(b).start(b, "measure", "--from", a.brokers, "--topic-prefix", prefix,
+				"--topic", "probe_vehicles", "--from-start", "-o", path).exits(b, 0)
 			r := must(result.Read(path))
 			if r.Received != int64(a.messages) {
 				b.Fatalf("it received %d of %d", r.Received, a.messages)
@@ -168,8 +191,10 @@ func BenchmarkRead(b *testing.B) {
 			return rate(p, time.UnixMicro(r.Raw.To).Sub(began))
 		}},
 		contender{"kcat", func() readings {
-			p := kcat.start(b, "-C", "-b", a.brokers, "-t", topic, "-o", "beginning", "-c", strconv.Itoa(a.messages), "-q", "-f", "",
-				"-X", "check.crcs=true", "-X", "queued.min.messages=5000000", "-X", "queued.max.messages.kbytes=2000000", "-X", "fetch.wait.max.ms=10").exits(b, 0)
+			p := kcat.start(b, "-C", "-b", a.brokers, "-t", topic, "-o", "beginning",
+				"-c", strconv.Itoa(a.messages), "-q", "-f", "",
+				"-X", "check.crcs=true", "-X", "queued.min.messages=5000000",
+				"-X", "queued.max.messages.kbytes=2000000", "-X", "fetch.wait.max.ms=10").exits(b, 0)
 			return rate(p, p.took)
 		}})
 	b.ReportMetric(o.ratio("tracekit", "kcat", "kmsg/s"), "rate-ratio")
@@ -182,17 +207,25 @@ func BenchmarkPace(b *testing.B) {
 	dataset, c, prefix := rushHour(b), kafkaCluster(b, "1"), newPrefix()
 	m := manifest(b, dataset)
 	length := min(10*time.Minute, m.End.Sub(m.Begin))
-	must(c.admin(b).CreateTopic(b.Context(), arenaPartitions, 1, map[string]*string{"message.timestamp.type": new("LogAppendTime")}, prefix+"probe_vehicles"))
-	tracekit(b).ok(b, c.replayArgs(dataset, newPrefix(), "--rate", "5000/s", "--duration", "10s")...) // the broker's compiler warms up
+	brokersClock := map[string]*string{"message.timestamp.type": new("LogAppendTime")}
+	must(c.admin(b).CreateTopic(b.Context(), arenaPartitions, 1, brokersClock, prefix+"probe_vehicles"))
+	// This warms up the broker's compiler.
+	tracekit(b).ok(b, c.replayArgs(dataset, newPrefix(), "--rate", "5000/s", "--duration", "10s")...)
 	s := decode[struct {
 		Lateness struct{ P50, P99, Max float64 } `json:"lateness_us"`
-	}](b, tracekit(b).ok(b, c.replayArgs(dataset, prefix, "--rate", "1x", "--spread", "--event-time", "wall", "--json", "--begin", (m.End.Sub(m.Date)-length).String())...))
+	}](b, tracekit(b).ok(b, c.replayArgs(dataset, prefix, "--rate", "1x", "--spread", "--event-time", "wall",
+		"--json", "--begin", (m.End.Sub(m.Date)-length).String())...))
 
 	stored := output(b)
-	writeFile(b, stored, "%s", kcat.ok(b, "-C", "-b", c.brokers, "-t", prefix+"probe_vehicles", "-e", "-q", "-f", `{"stored":%T,"value":%s}\n`))
-	drift := figures(b, `WITH m AS (SELECT stored, stored - epoch_ms(value.time::TIMESTAMP) AS lag FROM read_ndjson('`+stored+`'))
-		SELECT avg(lag) FILTER (stored > (SELECT max(stored) FROM m) - 60000) - avg(lag) FILTER (stored < (SELECT min(stored) FROM m) + 60000) FROM m`)
-	for unit, value := range map[string]float64{"ns/op": 0, "p50-µs": s.Lateness.P50, "p99-µs": s.Lateness.P99, "max-µs": s.Lateness.Max, "drift-ms": drift[0]} {
+	writeFile(b, stored, "%s", kcat.ok(b, "-C", "-b", c.brokers, "-t", prefix+"probe_vehicles", "-e", "-q",
+		"-f", `{"stored":%T,"value":%s}\n`))
+	drift := figures(b, `WITH m AS (SELECT stored, stored - epoch_ms(value.time::TIMESTAMP) AS lag
+			FROM read_ndjson('`+stored+`'))
+		SELECT avg(lag) FILTER (stored > (SELECT max(stored) FROM m) - 60000)
+			- avg(lag) FILTER (stored < (SELECT min(stored) FROM m) + 60000) FROM m`)
+	for unit, value := range map[string]float64{
+		"ns/op": 0, "p50-µs": s.Lateness.P50, "p99-µs": s.Lateness.P99, "max-µs": s.Lateness.Max, "drift-ms": drift[0],
+	} {
 		b.ReportMetric(value, unit)
 	}
 }

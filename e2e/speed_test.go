@@ -32,7 +32,8 @@ type contender struct {
 // outcome has each contender's readings, round by round.
 type outcome map[string][]readings
 
-// race runs the contenders by turns, forwards and then backwards, so that all meet the same machine. It reports their medians.
+// race runs the contenders by turns, forwards and then backwards, so that all meet the same machine.
+// It reports their medians.
 func race(b *testing.B, contenders ...contender) outcome {
 	o, order := outcome{}, slices.Clone(contenders)
 	for range rounds() {
@@ -74,7 +75,8 @@ func (p *process) cpu() time.Duration {
 	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
 }
 
-// procField returns a number from a running process's file in /proc: the one at some place after a mark. It is 0 once the process is gone.
+// procField returns a number from a running process's file in /proc: the one at some place after a mark.
+// It is 0 once the process is gone.
 func procField(pid int, file, mark string, place int) float64 {
 	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
 	_, rest, _ := strings.Cut(string(text), mark)

@@ -30,7 +30,9 @@ func TestScripts(t *testing.T) {
 			_, err := fixture.Write(filepath.Join(env.WorkDir, "road"), fixture.Manifest(), 120)
 			return err
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "broker": startBroker, "freeport": freePort, "flip": flip},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "broker": startBroker, "freeport": freePort, "flip": flip,
+		},
 	})
 }
 

@@ -88,9 +88,11 @@ func TestARerunSendsNoCredentialsToARecordedAddress(t *testing.T) {
 		to, via string
 		refused bool
 	}{
-		"as recorded":           {request: Request{RerunFile: relayed}, to: "localhost:1", via: "localhost:2"},
-		"with a login":          {request: Request{RerunFile: direct, Access: login()}},
-		"elsewhere":             {request: Request{RerunFile: direct, Addresses: []string{"localhost:3"}}, to: "localhost:3"},
+		"as recorded":  {request: Request{RerunFile: relayed}, to: "localhost:1", via: "localhost:2"},
+		"with a login": {request: Request{RerunFile: direct, Access: login()}},
+		"elsewhere": {
+			request: Request{RerunFile: direct, Addresses: []string{"localhost:3"}}, to: "localhost:3",
+		},
 		"relayed, with a login": {request: Request{RerunFile: relayed, Access: login()}, refused: true},
 		"with the relay's file": {request: Request{RerunFile: relayed, ViaConfig: "via.properties"}, refused: true},
 	} {

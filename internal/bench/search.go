@@ -69,8 +69,8 @@ func (j *Job) search(ctx context.Context) (*result.Record, error) {
 
 func searchStart(text string) (int64, error) {
 	rate, err := replay.ParseRate(text)
-	perSecond, unit := splitRate(rate)
-	if err != nil || unit != "/s" || perSecond < 1 {
+	perSecond, ok := rate.PerSecond()
+	if err != nil || !ok || perSecond < 1 {
 		return 0, broker.Misuse(errors.New("with --find-max, --rate is where the search starts, such as 1000/s"))
 	}
 	return int64(perSecond), nil

@@ -17,7 +17,10 @@ func runAt(rate, capacity int64) *result.Result {
 	return &result.Result{
 		Valid:   true,
 		Figures: result.Figures{MessagesPerSecond: float64(min(rate, capacity))},
-		Raw:     &result.Raw{Readers: []*result.Reader{{}}, Samples: []*result.Samples{{FromDue: latencies.Histogram()}}},
+		Raw: &result.Raw{
+			Readers: []*result.Reader{{}},
+			Samples: []*result.Samples{{FromDue: latencies.Histogram()}},
+		},
 	}
 }
 

@@ -64,16 +64,14 @@ type stamper struct {
 
 // newStamper returns a stamper for a broker, which is nil where the messages go elsewhere.
 func newStamper(run int32, source replay.Source, o replay.Options, warmup time.Duration, to broker.Broker) *stamper {
-	_, unit := splitRate(o.Rate)
-	unlimited := unit == "max"
 	return &stamper{
 		run:          run,
 		shard:        int32(o.Shard),
 		clock:        newWallClock(0),
 		split:        1,
 		acknowledges: to == nil || to.Acknowledges(),
-		warmup:       newWarmup(warmup, source.Manifest(), o, unlimited),
-		pace:         &pace{unlimited: unlimited, lateness: result.NewRecorder()},
+		warmup:       newWarmup(warmup, source.Manifest(), o),
+		pace:         &pace{unlimited: o.Rate.IsMax(), lateness: result.NewRecorder()},
 		batches:      map[batchKey]*batch{},
 	}
 }

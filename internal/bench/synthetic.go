@@ -37,18 +37,26 @@ func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 	case s.Count > maxSynthetic:
 		return nil, fmt.Errorf("--synthetic can be up to %s", words.Number(maxSynthetic))
 	case s.Bytes < least:
-		return nil, fmt.Errorf("in this format a message takes at least %d bytes: raise --sensor-bytes, or use --format avro, which takes the fewest", least)
+		return nil, fmt.Errorf("in this format a message takes at least %d bytes: raise --sensor-bytes, "+
+			"or use --format avro, which takes the fewest", least)
 	}
-	if multiple, unit := splitRate(o.Rate); unit == "x" {
-		var err error
-		if o.Rate, err = replay.ParseRate(fmt.Sprintf("%g/s", multiple*s.Hertz*float64(s.Count))); err != nil {
+	if multiple, ok := o.Rate.Multiple(); ok {
+		rate, err := replay.ParseRate(fmt.Sprintf("%g/s", multiple*s.Hertz*float64(s.Count)))
+		if err != nil {
 			return nil, fmt.Errorf("--synthetic times --sensor-rate is too much or too little: %w", err)
 		}
+		o.Rate = rate
 	}
-	o.Pad, o.EventTime, o.MaxSkew, o.Laps, o.Topics = s.Bytes, replay.Wall, syntheticSpan, 1, map[schema.Table]string{schema.Loops: "sensors"}
+	o.Pad = s.Bytes
+	o.EventTime = replay.Wall
+	o.MaxSkew = syntheticSpan
+	o.Laps = 1
+	o.Topics = map[schema.Table]string{schema.Loops: "sensors"}
 
 	date := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
-	source := &syntheticSource{manifest: schema.Manifest{Date: date, Begin: date, End: date.Add(syntheticSpan), Sensors: schema.Sensors{PeriodMS: 1}}}
+	source := &syntheticSource{manifest: schema.Manifest{
+		Date: date, Begin: date, End: date.Add(syntheticSpan), Sensors: schema.Sensors{PeriodMS: 1},
+	}}
 	for i := range s.Count {
 		source.ids = append(source.ids, id(i))
 		source.manifest.Sensors.Loops = append(source.manifest.Sensors.Loops, schema.LoopSet{ID: id(i)})
@@ -78,20 +86,25 @@ type syntheticSource struct {
 
 func (s *syntheticSource) Manifest() *schema.Manifest { return &s.manifest }
 
-func (s *syntheticSource) Batches(ctx context.Context, t schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+func (s *syntheticSource) Batches(
+	ctx context.Context, t schema.Table, after, through time.Time,
+) iter.Seq2[*schema.Batch, error] {
 	const batchRows = 8192
 	return func(yield func(*schema.Batch, error) bool) {
-		for millis := after.UnixMilli() + 1; t == schema.Loops && millis <= through.UnixMilli() && ctx.Err() == nil; {
+		millis := after.UnixMilli() + 1
+		for t == schema.Loops && millis <= through.UnixMilli() && ctx.Err() == nil {
 			b := frame.NewBatch(schema.Loops, batchRows+len(s.ids))
 			ids := b.Column(table.SensorID)
-			for ids.Words = s.ids; b.Len() < batchRows; millis++ {
+			ids.Words = s.ids
+			for ; b.Len() < batchRows; millis++ {
 				for i := range s.ids {
 					b.AddRow(millis)
 					ids.Codes = append(ids.Codes, int32(i))
 					b.Column(table.LoopCounts).AddList([]int64{millis % 10})
 				}
 			}
-			if b.SetNext(millis); !yield((*schema.Batch)(b), nil) {
+			b.SetNext(millis)
+			if !yield((*schema.Batch)(b), nil) {
 				return
 			}
 		}

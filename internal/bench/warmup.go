@@ -3,8 +3,6 @@ package bench
 import (
 	"cmp"
 	"math"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/plan"
@@ -28,8 +26,8 @@ type warmup struct {
 	over              bool
 }
 
-func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options, unlimited bool) *warmup {
-	w := &warmup{length: length, messages: math.Inf(1), unlimited: unlimited, manifest: m, options: o}
+func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options) *warmup {
+	w := &warmup{length: length, messages: math.Inf(1), unlimited: o.Rate.IsMax(), manifest: m, options: o}
 	switch length {
 	case 0:
 		w.over = true
@@ -83,12 +81,4 @@ func (w *warmup) take(due time.Time, messages int) (taken int, isWarmup bool) {
 	w.lastDue = due
 	w.seen += float64(messages)
 	return messages, !w.over
-}
-
-// splitRate returns a rate's number and its unit: "x", "/s" or "max".
-func splitRate(r replay.Rate) (float64, string) {
-	text := r.String()
-	unit := strings.TrimLeft(text, "0123456789.")
-	value, _ := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
-	return value, unit
 }

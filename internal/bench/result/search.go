@@ -30,15 +30,18 @@ func ParseBound(text string) (Bound, error) {
 		share, limit = "p99", share
 	}
 	percentile, err := strconv.ParseFloat(strings.TrimPrefix(share, "p"), 64)
-	latency, _ := time.ParseDuration(limit)
-	if err != nil || !(percentile > 0 && percentile <= 100) || latency < time.Microsecond {
-		return Bound{}, errors.New("write a latency with its unit, such as 100ms, or with a percentile, such as p99.9:2s")
+	latency, _ := time.ParseDuration(limit) // A mistake gives zero, which is refused below.
+	inRange := percentile > 0 && percentile <= 100
+	if err != nil || !inRange || latency < time.Microsecond {
+		return Bound{}, errors.New("write a latency with its unit, such as 100ms, " +
+			"or with a percentile, such as p99.9:2s")
 	}
 	return Bound{percentile, latency.Microseconds()}, nil
 }
 
 func (b Bound) String() string {
-	return "p" + strconv.FormatFloat(b.Percentile, 'f', -1, 64) + ":" + (time.Duration(b.Micros) * time.Microsecond).String()
+	latency := time.Duration(b.Micros) * time.Microsecond
+	return "p" + strconv.FormatFloat(b.Percentile, 'f', -1, 64) + ":" + latency.String()
 }
 
 // HeldBy reports whether a run reached a rate, kept to the bound, and lost nothing that it did not mean to.
