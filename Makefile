@@ -9,9 +9,11 @@ demo: build
 	@.tools/bin/tracekit demo
 	@echo; echo 'For these, first: export PATH="$$PWD/.tools/bin:$$PATH"'
 
+# -s -w leave out the debugger's tables, as scripts/dist does. Its -trimpath is not used here:
+# that saves almost nothing, and the tests would then compile every package a second time.
 build:
 	@command -v go >/dev/null || { echo "Go is missing: install Go 1.26 or later (https://go.dev/dl)" >&2; exit 1; }
-	CGO_ENABLED=0 go build -o .tools/bin/tracekit ./cmd/tracekit
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o .tools/bin/tracekit ./cmd/tracekit
 
 test: build lint
 	scripts/apidiff
