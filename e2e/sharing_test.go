@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -119,7 +118,7 @@ func TestDocsExamples(t *testing.T) {
 	dir := t.TempDir()
 	copyFolder(t, bundled, filepath.Join(dir, "demo", "dataset"))
 	var answers []string
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(readFile(t, filepath.Join(root, "docs", "reading.md")), -1) {
+	for _, block := range fencedBlock.FindAllStringSubmatch(readFile(t, filepath.Join(root, "docs", "reading.md")), -1) {
 		run, args := command{program: python, dir: dir, stdin: block[2]}, []string{"-"}
 		switch block[1] {
 		case "sql":

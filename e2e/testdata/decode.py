@@ -50,7 +50,10 @@ elif form == "protobuf":
         body = unframed(value)
         assert body[0] == 0, "not the schema's first message"
         message = first.FromString(body[1:])
-        assert message.SerializeToString() == body[1:], "not as protobuf writes it"
+        assert message.ByteSize() == len(body[1:]), "not as short as protobuf writes it"
+        if hasattr(message, "pad"):
+            message.ClearField("pad")  # It comes last, whatever its number.
+        assert body[1:].startswith(message.SerializeToString()), "in another order"
         record = {f.name: getattr(message, f.name) for f in message.DESCRIPTOR.fields}
         for name in record.keys() & {"counts", "gusts"}:
             record[name] = list(record[name])
