@@ -31,7 +31,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [mosquitto]
+      ignore-rules: [mosquitto, humanize]
     # docs/architecture.md explains these rules. A test may import what it needs to judge by.
     depguard:
       rules:

@@ -62,7 +62,8 @@ func TestPackIsTheSameEveryTime(t *testing.T) {
 	_, err := openBytes(bytes.ReplaceAll(first, []byte("CC0-1.0"), []byte("CC0-2.0")))
 	wantError(t, err, "manifest.json is damaged", "checksum")
 	lean := must(openBytes(pack(d, datasets.PackOptions{NoTruth: true})))
-	if sound(t, lean); lean.Manifest().Digest != d.Manifest().Digest || len(lean.Manifest().Tables) != 4 {
+	sound(t, lean)
+	if lean.Manifest().Digest != d.Manifest().Digest || len(lean.Manifest().Tables) != 4 {
 		t.Error("--no-truth should drop the truth and keep the digest")
 	}
 }
@@ -180,7 +181,8 @@ func TestSlicesAreValidAndHoldTheParentsRows(t *testing.T) {
 	check(t, os.Remove(filepath.Join(parent.Path(), "probes/part-00001.parquet")))
 	dir := filepath.Join(t.TempDir(), "slice")
 	_, err := parent.Slice(t.Context(), dir, datasets.SliceOptions{})
-	if wantError(t, err, "part-00001"); len(must(filepath.Glob(dir))) > 0 {
+	wantError(t, err, "part-00001")
+	if len(must(filepath.Glob(dir))) > 0 {
 		t.Error("half a slice was left")
 	}
 }

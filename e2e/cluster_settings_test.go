@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -86,8 +85,9 @@ func TestTLSAndSASL(t *testing.T) {
 			if test.failure == "" {
 				p.exits(t, 0, map[bool]string{true: "^$", false: "ignoring session.timeout.ms\n$"}[test.properties == ""])
 				c.read(t, prefix).equals(t, want)
-			} else if p.exits(t, 1, test.failure); p.took > 10*time.Second {
-				t.Errorf("it took %v to fail", p.took)
+			} else {
+				p.exits(t, 1, test.failure)
+				between(t, "seconds until it failed", p.took.Seconds(), 0, 10)
 			}
 			if all := p.stdout.String() + p.stderr.String(); strings.Contains(all, "swordfish") || strings.Contains(all, "tracekit-secret") {
 				t.Errorf("a password is in %s", all)

@@ -166,7 +166,8 @@ func figures(tb testing.TB, query string, datasets ...string) []float64 {
 
 func between(tb testing.TB, what string, got, least, most float64) {
 	tb.Helper()
-	if tb.Logf("%s: %.6g", what, got); !(got >= least && got <= most) {
+	tb.Logf("%s: %.6g", what, got)
+	if !(got >= least && got <= most) {
 		tb.Errorf("%s is %g, want %g to %g", what, got, least, most)
 	}
 }

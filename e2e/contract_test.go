@@ -197,7 +197,8 @@ func TestContractLoginAndTLS(t *testing.T) {
 			failures["demands a user and a password"] = replay("", b.address(t, "plain"))
 		}
 		for want, p := range failures {
-			if p.exits(t, 1, want); p.took > 8*time.Second || strings.Contains(p.stderr.String(), "secret") {
+			p.exits(t, 1, want)
+			if p.took > 8*time.Second || strings.Contains(p.stderr.String(), "secret") {
 				t.Errorf("after %s: %s", p.took, p.stderr.String())
 			}
 		}

@@ -121,7 +121,8 @@ func TestKilledFiveTimesAndResumed(t *testing.T) {
 			total := 0
 			for shard := range test.shards {
 				s := decode[summary](t, tracekit(t).ok(t, args(shard)...))
-				if total += s.Earlier + s.Sent; s.Earlier == 0 || s.Sent == 0 {
+				total += s.Earlier + s.Sent
+				if s.Earlier == 0 || s.Sent == 0 {
 					t.Errorf("the kills did not fall within the replay: %+v", s)
 				}
 			}

@@ -98,7 +98,8 @@ func TestFullDiskKeepsTheClosedParts(t *testing.T) {
 		// The small disk exists only for this shell, which copies out what was kept.
 		script := `mount -t tmpfs -o size=2m tmpfs "$1" || exit 77; "${@:3}" -o "$1/full"; status=$?; cp -r "$1/full" "$2"; exit $status`
 		p := shell.start(t, append([]string{"--map-root-user", "--mount", "bash", "-c", script, "-", disk, dataset, binary(t), "capture"}, sc.args()...)...)
-		if <-p.done; !exists(dataset) && !strings.Contains(p.stderr.String(), "tracekit:") {
+		<-p.done
+		if !exists(dataset) && !strings.Contains(p.stderr.String(), "tracekit:") {
 			t.Skipf("cannot mount a small disk: %s", p.stderr.String())
 		}
 		checkKept(t, s, sc, dataset, p.exits(t, 1, "disk .* is full").stderr.String())

@@ -63,7 +63,8 @@ func cutOnce(t *testing.T, address string, after int64) (relay string, passed *a
 				go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
 				for buf := make([]byte, 4096); ; {
 					n, err := server.Read(buf)
-					if _, _ = client.Write(buf[:n]); err != nil || passed.Add(int64(n)) > after && cut.CompareAndSwap(false, true) {
+					_, _ = client.Write(buf[:n])
+					if err != nil || passed.Add(int64(n)) > after && cut.CompareAndSwap(false, true) {
 						return
 					}
 				}
@@ -102,7 +103,8 @@ func TestPackServeFetchReplay(t *testing.T) {
 		matches(t, reader.ok(t, "verify", fetched), "is sound", digest)
 		expected(t, fetched).equals(t, want)
 		printed(t, reader.ok(t, "replay", url, "--rate", "max", "--digest", digest)).equals(t, want)
-		if between(t, "bytes in all, for each of the dataset", float64(passed.Load())/float64(size), 1, 1.15); !cut.Load() {
+		between(t, "bytes in all, for each of the dataset", float64(passed.Load())/float64(size), 1, 1.15)
+		if !cut.Load() {
 			t.Errorf("%s: the connection was never cut", c.url)
 		}
 	}

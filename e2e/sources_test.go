@@ -41,7 +41,8 @@ func checkLoops(t *testing.T, dataset, sumoOutput string) {
 			t.Errorf("%s: the loops count %s and the truth %s; SUMO counts %s", row[0], row[1], row[2], count)
 		}
 	}
-	if t.Logf("%d detectors, %d passages", len(rows), total); len(rows) != len(want) || total == 0 {
+	t.Logf("%d detectors, %d passages", len(rows), total)
+	if len(rows) != len(want) || total == 0 {
 		t.Errorf("the dataset has %d detectors, and SUMO %d", len(rows), len(want))
 	}
 }

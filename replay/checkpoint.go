@@ -111,7 +111,8 @@ func decodeStored(name string, data []byte, value any) error {
 		err = json.Unmarshal(data, value)
 	}
 	if err != nil || header.Version < 1 {
-		return cannotResume("what is stored under %q is not tracekit's progress: choose another name for --resume", name)
+		return cannotResume("what is stored under %q is not tracekit's progress: choose another name for --resume",
+			name)
 	}
 	return nil
 }

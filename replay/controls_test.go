@@ -166,7 +166,8 @@ func TestFaultsAreCountedExactly(t *testing.T) {
 		if held[i] > 0 && !seen[m] {
 			late++
 		}
-		if seen[m] = true; held[i] < 0 || held[i] > 30*time.Second {
+		seen[m] = true
+		if held[i] < 0 || held[i] > 30*time.Second {
 			t.Fatalf("%v was held for %v", m, held[i])
 		}
 	}
@@ -187,7 +188,8 @@ func TestFaultsAreCountedExactly(t *testing.T) {
 	if !slices.Equal(messagesOf(t, d, options), r.messages) {
 		t.Error("the rate changed the messages")
 	}
-	if options.Seed++; slices.Equal(messagesOf(t, d, options), r.messages) {
+	options.Seed++
+	if slices.Equal(messagesOf(t, d, options), r.messages) {
 		t.Error("the seed changed nothing")
 	}
 }

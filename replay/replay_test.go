@@ -73,7 +73,8 @@ func TestAnHourAt60xTakesAMinuteWithNoDrift(t *testing.T) {
 		const slack = 5 * cost // an instant may take a send for each table
 		sends := 0
 		r := recorder{deliver: func(count int, settle func(int, error)) {
-			if time.Sleep(cost); sends == 100 {
+			time.Sleep(cost)
+			if sends == 100 {
 				time.Sleep(stall)
 			}
 			sends++

@@ -32,7 +32,8 @@ func (j *journal) Resume(_ context.Context, settings []byte) ([]byte, error) {
 }
 
 func (j *journal) Commit(_ context.Context, checkpoint []byte) error {
-	if j.commitsLeft--; j.commitsLeft == 0 {
+	j.commitsLeft--
+	if j.commitsLeft == 0 {
 		return errCrash
 	}
 	j.checkpoint, j.committed, j.messages = checkpoint, append(j.committed, j.messages...), nil

@@ -22,8 +22,8 @@ func (j *job) warnOfThinnedCounts() {
 	if !sendsLoops || o.Every <= period {
 		return
 	}
-	o.Warn(fmt.Sprintf("--every %s sends 1 in %.3g of each loop's readings, and the vehicles counted in the others are "+
-		"left out: for whole counts, set period: %s in a copy of the dataset's sensors file, "+
+	o.Warn(fmt.Sprintf("--every %s sends 1 in %.3g of each loop's readings, and the vehicles counted in the others "+
+		"are left out: for whole counts, set period: %s in a copy of the dataset's sensors file, "+
 		"and run capture --from with it",
 		o.Every, o.Every.Seconds()/period.Seconds(), o.Every))
 }

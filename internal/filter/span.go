@@ -36,7 +36,8 @@ func SpanOf(m *schema.Manifest, begin, end time.Duration) (Span, error) {
 	span := whole.Clip(begin, end, m.Period())
 	if span.End <= span.Begin {
 		return span, fmt.Errorf("no frame falls between --begin and --end: "+
-			"the dataset runs from %s to %s, in simulation time", simtime.Format(whole.Begin), simtime.Format(whole.End))
+			"the dataset runs from %s to %s, in simulation time",
+			simtime.Format(whole.Begin), simtime.Format(whole.End))
 	}
 	return span, nil
 }

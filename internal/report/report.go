@@ -98,7 +98,8 @@ func (ms *measurements) missRows() (rows [][4]string) {
 	add := func(t schema.Table, what string, miss float64) {
 		if cases := ms.exact[t]; cases > 0 {
 			measured := 1 - ms.reported[t]/cases
-			rows = append(rows, [4]string{what, words.Percent(miss), words.Percent(measured), words.Number(int64(cases))})
+			row := [4]string{what, words.Percent(miss), words.Percent(measured), words.Number(int64(cases))}
+			rows = append(rows, row)
 		}
 	}
 	loops := "Loop passages missed"

@@ -128,7 +128,8 @@ func TestPadGivesTheSizeAndResistsCompression(t *testing.T) {
 		for i := range int64(100) {
 			_, _ = w.Write(encode(5000, when+i))
 		}
-		if _ = w.Close(); zipped.Len() < 100*5000*78/100 {
+		_ = w.Close()
+		if zipped.Len() < 100*5000*78/100 {
 			t.Errorf("%s: 500,000 bytes shrink to %d", format, zipped.Len())
 		}
 	}

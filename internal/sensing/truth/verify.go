@@ -38,8 +38,8 @@ func CheckNoise(ctx context.Context, d *datasets.Dataset, progress func(done flo
 			}
 			file := fileAt(m, schema.Table(t), instant.Time)
 			if !slices.ContainsFunc(problems, func(p datasets.Problem) bool { return p.File == file }) {
-				what := fmt.Sprintf("its rows at %s are not what the manifest's sensors, noise and seed make of the truth",
-					simtime.Format(instant.Time.Sub(m.Date)))
+				what := fmt.Sprintf("its rows at %s are not what the manifest's sensors, noise and seed "+
+					"make of the truth", simtime.Format(instant.Time.Sub(m.Date)))
 				problems = append(problems, datasets.Problem{File: file, What: what})
 			}
 		}
