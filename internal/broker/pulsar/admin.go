@@ -17,42 +17,62 @@ import (
 const (
 	adminTimeout   = 30 * time.Second
 	maxAnswerBytes = 4 << 20
+	// maxVersionBytes keeps a stranger's web page out of a result.
+	maxVersionBytes = 40
 )
 
-// call returns the body of a success, or the status of a missing or conflicting thing. Any other answer is an error.
+// deliverySettings are the broker's settings that a result records.
+var deliverySettings = []string{
+	"brokerDeduplicationEnabled",
+	"managedLedgerDefaultEnsembleSize",
+	"managedLedgerDefaultWriteQuorum",
+	"managedLedgerDefaultAckQuorum",
+}
+
+// call makes a request of the web service. "Not found" and "conflict" are left to the caller, and are no error.
 func (c cluster) call(ctx context.Context, method, path, body string) (answer []byte, status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, c.admin+"/admin/v2/"+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, c.adminURL+"/admin/v2/"+path, strings.NewReader(body))
 	if err != nil {
 		return nil, 0, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if c.endpoint.User == tokenUser {
-		request.Header.Set("Authorization", "Bearer "+c.endpoint.Password)
-	} else if c.endpoint.User != "" {
-		request.SetBasicAuth(c.endpoint.User, c.endpoint.Password)
+	switch e := c.endpoint; e.User {
+	case "":
+	case tokenUser:
+		request.Header.Set("Authorization", "Bearer "+e.Password)
+	default:
+		request.SetBasicAuth(e.User, e.Password)
 	}
-	response, err := (&http.Client{Transport: &http.Transport{TLSClientConfig: c.endpoint.TLS, DisableKeepAlives: true}}).Do(request)
+	client := &http.Client{Transport: &http.Transport{TLSClientConfig: c.endpoint.TLS, DisableKeepAlives: true}}
+	response, err := client.Do(request)
 	if err != nil {
-		return nil, 0, fmt.Errorf("Pulsar's web service does not answer at %s (%w): name it with ?admin=URL after the address", c.admin, errors.Unwrap(err)) //nolint:staticcheck // a name
+		//nolint:staticcheck // The capital letter starts a name.
+		return nil, 0, fmt.Errorf("Pulsar's web service does not answer at %s (%w): "+
+			"name it with ?admin=URL after the address", c.adminURL, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
 	answer, err = io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes))
 	status = response.StatusCode
-	if status < 300 || status == http.StatusNotFound || status == http.StatusConflict {
+	if status < http.StatusMultipleChoices || status == http.StatusNotFound || status == http.StatusConflict {
 		return answer, status, err
 	}
+	return answer, status, c.explainStatus(response, answer)
+}
+
+func (c cluster) explainStatus(response *http.Response, answer []byte) error {
 	said := response.Status
 	var explanation struct{ Reason string }
 	if json.Unmarshal(answer, &explanation) == nil && explanation.Reason != "" {
 		said += fmt.Sprintf(" (%.200q)", explanation.Reason)
 	}
-	err = fmt.Errorf("the web service at %s says %s: check ?admin=URL after the address, and this user's rights", c.admin, said)
-	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		err = broker.Denial{Err: err}
+	err := fmt.Errorf("the web service at %s says %s: check ?admin=URL after the address, and this user's rights",
+		c.adminURL, said)
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		return broker.Denial{Err: err}
 	}
-	return answer, status, err
+	return err
 }
 
 func (c cluster) partitionsPath(topic string) string {
@@ -67,36 +87,37 @@ func (c cluster) partitions(ctx context.Context, topic string) (int, error) {
 	}
 	var metadata struct{ Partitions int }
 	if err := json.Unmarshal(answer, &metadata); err != nil {
-		return 0, fmt.Errorf("%s is not Pulsar's web service (%w): name that with ?admin=URL after the address", c.admin, err)
+		return 0, fmt.Errorf("%s is not Pulsar's web service (%w): name that with ?admin=URL after the address",
+			c.adminURL, err)
 	}
 	return max(metadata.Partitions, 1), nil
 }
 
-// createTopic makes a partitioned topic. One that exists is left as it is.
+// createTopic creates a partitioned topic. One that exists is left as it is.
 func (c cluster) createTopic(ctx context.Context, topic string, partitions int) error {
 	_, status, err := c.call(ctx, http.MethodPut, c.partitionsPath(topic), strconv.Itoa(partitions))
 	if status == http.StatusNotFound {
-		return fmt.Errorf("%s knows no namespace %s: have it created", c.admin, c.namespace)
+		return fmt.Errorf("%s knows no namespace %s: have it created", c.adminURL, c.namespace)
 	}
 	return err
 }
 
-// deleteTopic removes a partitioned topic with its subscriptions.
+// deleteTopic deletes a partitioned topic with its subscriptions.
 func (c cluster) deleteTopic(ctx context.Context, topic string) error {
 	_, _, err := c.call(ctx, http.MethodDelete, c.partitionsPath(topic)+"?force=true", "")
 	return err
 }
 
-// describe returns the broker's version and the settings that bear on delivery, as far as this user may read them.
+// describe returns the broker's version and its deliverySettings, as far as this user may read them.
 func (c cluster) describe(ctx context.Context) (version string, settings map[string]string) {
 	if answer, status, _ := c.call(ctx, http.MethodGet, "brokers/version", ""); status == http.StatusOK {
-		version = string(answer[:min(len(answer), 40)])
+		version = string(answer[:min(len(answer), maxVersionBytes)])
 	}
 	var all map[string]string
 	answer, _, _ := c.call(ctx, http.MethodGet, "brokers/configuration/runtime", "")
 	_ = json.Unmarshal(answer, &all)
 	settings = map[string]string{}
-	for _, name := range []string{"brokerDeduplicationEnabled", "managedLedgerDefaultEnsembleSize", "managedLedgerDefaultWriteQuorum", "managedLedgerDefaultAckQuorum"} {
+	for _, name := range deliverySettings {
 		if all[name] != "" {
 			settings[name] = all[name]
 		}

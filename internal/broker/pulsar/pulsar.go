@@ -151,11 +151,9 @@ func (c Config) Publisher(ctx context.Context) (broker.Publisher, error) {
 // Describe implements broker.Broker. It leaves out what this user may not read.
 func (c Config) Describe(ctx context.Context, topics []string) (broker.Description, error) {
 	cluster := c.cluster()
-	client, err := cluster.Dial(ctx, func(error) {})
-	if err != nil {
+	if err := probe(ctx, cluster.endpoint); err != nil {
 		return broker.Description{}, err
 	}
-	client.Close()
 	version, settings := cluster.describe(ctx)
 	d := broker.Description{
 		Kind:     "pulsar",

@@ -16,18 +16,24 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// pendingMessages bounds one partition's that the client holds. More wait in its queue.
-const pendingMessages = 4096
+const (
+	// maxPending bounds the messages that the client holds for one partition. More wait in the partition's queue.
+	maxPending = 4096
+	// maxOpening bounds the producers that Open creates at once.
+	maxOpening = 8
+)
 
 // Sink sends one replay's messages to a Pulsar cluster.
 type Sink struct {
 	config  Config
 	cluster cluster
 	client  pulsar.Client
+	health  *health
 
-	plan    replay.Plan
-	topics  [][]*partition
-	alive   context.Context
+	plan   replay.Plan
+	topics [][]*partition // in the order of the plan
+
+	alive   context.Context // It ends with Close.
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
@@ -39,34 +45,35 @@ type Sink struct {
 type partition struct {
 	name     string
 	producer pulsar.Producer
-	queue    *outbox.Queue // nil until its first message
+	queue    *outbox.Queue // It is nil until the first message.
 }
 
-// Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
-func Dial(ctx context.Context, config Config) (_ *Sink, err error) {
+// Dial connects to a cluster. It fails within seconds if no broker answers or the login is refused.
+func Dial(ctx context.Context, config Config) (*Sink, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	if config.Warn == nil {
-		config.Warn = func(string) {}
-	}
-	s := &Sink{config: config}
-	s.cluster = config.cluster()
+	config.Warn = broker.OrDiscard(config.Warn)
+	s := &Sink{config: config, cluster: config.cluster()}
 	s.alive, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.client, err = s.cluster.Dial(ctx, s.watch)
+	s.health = newHealth(s.cluster.endpoint, s.noteHealth)
+	var err error
+	s.client, err = s.cluster.connect(ctx, s.health)
 	if err != nil {
 		s.stop()
 		return nil, err
 	}
+	s.running.Go(func() { s.health.run(s.alive) })
 	return s, nil
 }
 
-// watch is told why the client has failed, and nil once it is connected again.
-func (s *Sink) watch(cause error) {
+// noteHealth is told why the client has failed, and nil once it is connected again.
+func (s *Sink) noteHealth(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if cause != nil && s.lastError == nil && s.alive.Err() == nil {
-		s.config.Warn(fmt.Sprintf("sending to %s stopped (%s); trying again", s.cluster.endpoint.URL.Host, broker.Brief(cause)))
+		host := s.cluster.endpoint.URL.Host
+		s.config.Warn(fmt.Sprintf("sending to %s stopped (%s); trying again", host, broker.Brief(cause)))
 	}
 	s.lastError = cause
 }
@@ -79,7 +86,7 @@ func (s *Sink) LastError() error {
 }
 
 // Open creates the topics that are missing. It never alters one that exists.
-func (s *Sink) Open(ctx context.Context, plan replay.Plan) (counts []int, err error) {
+func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 	if err := Kind.CheckPlan(plan); err != nil {
 		return nil, err
 	}
@@ -91,115 +98,152 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) (counts []int, err er
 		s.config.Warn("with --linger or --batch-bytes each key has batches of its own on Pulsar, " +
 			"so order holds for a key, and not in a partition")
 	}
-	named := map[string][]*partition{}
+	var counts []int
+	opened := map[string][]*partition{}
 	for _, topic := range plan.Topics {
-		if named[topic.Name] == nil {
-			if named[topic.Name], err = s.openTopic(ctx, topic); err != nil {
+		if opened[topic.Name] == nil {
+			partitions, err := s.openTopic(ctx, topic)
+			if err != nil {
 				return nil, err
 			}
+			opened[topic.Name] = partitions
 		}
-		s.topics, counts = append(s.topics, named[topic.Name]), append(counts, len(named[topic.Name]))
+		s.topics = append(s.topics, opened[topic.Name])
+		counts = append(counts, len(opened[topic.Name]))
 	}
 	return counts, nil
 }
 
-func (s *Sink) openTopic(ctx context.Context, topic replay.Topic) (partitions []*partition, err error) {
-	count, err := s.cluster.partitions(ctx, topic.Name)
+func (s *Sink) openTopic(ctx context.Context, topic replay.Topic) ([]*partition, error) {
+	count, adminErr := s.cluster.partitions(ctx, topic.Name)
 	if s.plan.DryRun {
-		return make([]*partition, cmp.Or(count, topic.Partitions)), err
+		return make([]*partition, cmp.Or(count, topic.Partitions)), adminErr
 	}
-	missing := err == nil && count == 0
-	if missing {
-		err = s.cluster.createTopic(ctx, topic.Name, topic.Partitions)
+	if adminErr == nil && count == 0 {
+		adminErr = s.cluster.createTopic(ctx, topic.Name, topic.Partitions)
 	}
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
-	} else if err != nil {
-		s.config.Warn(fmt.Sprintf("a topic that is missing is left to the broker to make, perhaps with no partitions, since %v", err))
 	}
-	names, lookupErr := s.client.TopicPartitions(s.cluster.Topic(topic.Name))
-	if lookupErr != nil {
-		return nil, s.explain(topic.Name, lookupErr)
+	if adminErr != nil {
+		s.config.Warn(fmt.Sprintf("a topic that is missing is left to the broker to make, "+
+			"perhaps with no partitions, since %v", adminErr))
 	}
-	// A broker is slow to load a new partition, so that is done now. Other producers wait for their
-	// first message: a thousand sinks that each use one partition need not open them all.
-	var loading errgroup.Group
-	loading.SetLimit(8)
+	names, err := s.client.TopicPartitions(s.cluster.fullName(topic.Name))
+	if err != nil {
+		return nil, s.explainOpen(topic.Name, err)
+	}
+	// A broker is slow to load a new partition, so its producer is created now. The producers of a topic that
+	// existed wait for their first message: a thousand sinks that each use one partition need not open them all.
+	var opening errgroup.Group
+	opening.SetLimit(maxOpening)
+	var partitions []*partition
 	for _, name := range names {
 		p := &partition{name: name}
-		if partitions = append(partitions, p); missing || err != nil {
-			loading.Go(func() error { return s.connect(p) })
+		partitions = append(partitions, p)
+		if count == 0 {
+			opening.Go(func() error { return s.createProducer(p) })
 		}
 	}
-	return partitions, loading.Wait()
+	return partitions, opening.Wait()
 }
 
-func (s *Sink) connect(p *partition) (err error) {
-	p.producer, err = s.client.CreateProducer(pulsar.ProducerOptions{
-		Topic: p.name, SendTimeout: -1, MaxPendingMessages: pendingMessages, BackOffPolicyFunc: Steady,
-		CompressionType: codecs[s.config.codecName()], BatchingMaxMessages: pendingMessages / 4,
-		BatchingMaxSize: uint(cmp.Or(s.config.BatchBytes, DefaultBatchBytes)), BatchingMaxPublishDelay: cmp.Or(s.config.Linger, time.Second),
-		DisableBatching: !s.config.batches(), BatcherBuilderType: pulsar.KeyBasedBatchBuilder,
+func (s *Sink) createProducer(p *partition) error {
+	producer, err := s.client.CreateProducer(pulsar.ProducerOptions{
+		Topic:                   p.name,
+		SendTimeout:             -1, // The replay has the timeout.
+		MaxPendingMessages:      maxPending,
+		BackOffPolicyFunc:       s.health.newBackoff,
+		CompressionType:         codecs[s.config.codecName()],
+		DisableBatching:         !s.config.batches(),
+		BatcherBuilderType:      pulsar.KeyBasedBatchBuilder,
+		BatchingMaxMessages:     maxPending / 4,
+		BatchingMaxSize:         uint(cmp.Or(s.config.BatchBytes, DefaultBatchBytes)),
+		BatchingMaxPublishDelay: cmp.Or(s.config.Linger, time.Second), // With no linger, feed flushes.
 	})
-	return s.explain(p.name, err)
+	if err != nil {
+		return s.explainOpen(p.name, err)
+	}
+	p.producer = producer
+	return nil
 }
 
-func (s *Sink) explain(topic string, err error) error {
+// explainOpen prefers the cause of a failure to connect, which the client's own error never names.
+func (s *Sink) explainOpen(topic string, err error) error {
+	if cause := s.health.connectionError(s.alive); cause != nil {
+		return fmt.Errorf("cannot send to %s: %w", topic, cause)
+	}
+	return explainSend(topic, err)
+}
+
+func explainSend(topic string, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, pulsar.ErrMessageTooLarge):
-		return fmt.Errorf("a message for %s was refused as too large: raise the broker's maxMessageSize, or send smaller messages", topic)
+		return fmt.Errorf("a message for %s was refused as too large: "+
+			"raise the broker's maxMessageSize, or send smaller messages", topic)
 	case errors.Is(err, pulsar.ErrProducerBlockedQuotaExceeded):
-		return fmt.Errorf("cannot send to %s (%w): have its subscriptions catch up, or raise the backlog quota", topic, err)
+		return fmt.Errorf("cannot send to %s (%w): have its subscriptions catch up, or raise the backlog quota",
+			topic, err)
 	}
-	if cause := s.LastError(); cause != nil && Vague(err) {
-		return fmt.Errorf("cannot send to %s: %w", topic, cause)
-	}
-	return fmt.Errorf("cannot send to %s (%w): check that the brokers are up, that the namespace exists, and that this user may produce there", topic, err)
+	return fmt.Errorf("cannot send to %s (%w): "+
+		"check that the brokers are up, that the namespace exists, and that this user may produce there", topic, err)
 }
 
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
-	items := map[*partition][]*outbox.Item{}
+	byPartition := map[*partition][]*outbox.Item{}
 	for i := range messages {
 		partitions := s.topics[messages[i].Topic]
 		p := partitions[int(messages[i].Partition)%len(partitions)]
-		items[p] = append(items[p], outbox.Copy(&messages[i], settle))
+		byPartition[p] = append(byPartition[p], outbox.Copy(&messages[i], settle))
 	}
-	for p, its := range items {
+	for p, items := range byPartition {
 		if p.queue == nil {
 			p.queue = outbox.NewQueue()
 			s.running.Go(func() { s.feed(p) })
 		}
-		p.queue.Add(its...)
+		p.queue.Add(items...)
 	}
 }
 
-// feed keeps the client's waiting away from Send. The client connects again by itself, and sends again what was unanswered.
+// feed passes a partition's queue to its producer, so that Send need not wait when the producer is full.
+// The client connects again by itself, and sends again what was unanswered.
 func (s *Sink) feed(p *partition) {
 	var err error
 	if p.producer == nil {
-		err = s.connect(p)
+		err = s.createProducer(p)
 	}
-	for items := p.queue.Take(s.alive); len(items) > 0; items = p.queue.Take(s.alive) {
-		for _, item := range items {
-			if err != nil {
-				item.Settle(1, err)
-				continue
-			}
-			p.producer.SendAsync(s.alive, s.convert(&item.Message), func(_ pulsar.MessageID, _ *pulsar.ProducerMessage, err error) {
-				item.Settle(1, s.explain(p.name, err))
-			})
+	for {
+		items := p.queue.Take(s.alive)
+		if len(items) == 0 {
+			return
 		}
-		if err == nil && s.config.batches() && s.config.Linger == 0 {
-			// It also waits for the answers, which each message's own callback gets too.
-			go func() { _ = p.producer.FlushWithCtx(s.alive) }()
+		if err == nil {
+			s.produce(p, items)
+			continue
+		}
+		for _, item := range items {
+			item.Settle(1, err)
 		}
 	}
 }
 
-func (s *Sink) convert(m *replay.Message) *pulsar.ProducerMessage {
+func (s *Sink) produce(p *partition, items []*outbox.Item) {
+	for _, item := range items {
+		settle := func(_ pulsar.MessageID, _ *pulsar.ProducerMessage, err error) {
+			item.Settle(1, explainSend(p.name, err))
+		}
+		p.producer.SendAsync(s.alive, s.encode(&item.Message), settle)
+	}
+	if s.config.batches() && s.config.Linger == 0 {
+		// A flush also waits for the answers. Each message's own callback gets those too.
+		go func() { _ = p.producer.FlushWithCtx(s.alive) }()
+	}
+}
+
+func (s *Sink) encode(m *replay.Message) *pulsar.ProducerMessage {
 	message := &pulsar.ProducerMessage{Key: string(m.Key), Payload: m.Value}
 	if s.plan.EventTimestamps {
 		message.EventTime = m.Timestamp
@@ -216,5 +260,8 @@ func (s *Sink) convert(m *replay.Message) *pulsar.ProducerMessage {
 // Close drops the connections, and with them any message still in flight.
 func (s *Sink) Close() {
 	s.stop()
-	Within(func() { s.running.Wait(); s.client.Close() })
+	closeWithin(func() {
+		s.running.Wait()
+		s.client.Close()
+	})
 }
