@@ -78,7 +78,8 @@ func openSink(t *testing.T, b broker.Broker, topic string) (lastError func() str
 }
 
 func TestAnOutageAndARevokedPasswordAreTold(t *testing.T) {
-	const away, refused = `no \w+ broker answers at 127.0.0.1:\d+ \(.*refused\): check`, `refused the password of user "visitor"`
+	const away = `no \w+ broker answers at 127.0.0.1:\d+ \(.*refused\): check`
+const refused = `refused the password of user "visitor"`
 	for _, name := range []string{"mosquitto", "rabbitmq", "pulsar"} {
 		t.Run(name, func(t *testing.T) {
 			b, prefix := startBroker(t, name), newPrefix()

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net"
 	"runtime/debug"
 
@@ -13,9 +15,15 @@ import (
 	"github.com/tracekit/tracekit/internal/setting"
 )
 
+const (
+	minBrokerMemory = 1_000_000
+	// brokerOverhead is what the embedded broker needs besides half as much again as its messages.
+	brokerOverhead = 128 << 20
+)
+
 func brokerCommand(out *console) *cobra.Command {
-	const leastMemory, overhead = 1_000_000, 128 << 20
-	address, memory := "", embedded.DefaultMemory
+	var address string
+	memory := embedded.DefaultMemory
 	cmd := &cobra.Command{
 		Use:   "broker",
 		Short: "Serve the embedded Kafka broker, to try a consumer without installing Kafka",
@@ -23,25 +31,31 @@ func brokerCommand(out *console) *cobra.Command {
 			"It keeps messages in memory, has no security, and says nothing about Kafka's speed.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			address = loopback.Complete(address)
-			if host, _, err := net.SplitHostPort(address); err != nil || net.ParseIP(host).IsUnspecified() {
-				return usage(errors.New("--listen needs a PORT, or a HOST:PORT by which clients can reach this machine"))
-			} else if memory < leastMemory {
-				return usage(errors.New("--memory must be at least 1MB"))
-			}
-			debug.SetMemoryLimit(int64(memory)*3/2 + overhead)
-			b, err := embedded.Start(address, int64(memory))
-			if err != nil {
-				return err
-			}
-			defer b.Close()
-			out.print("%s", b.Address())
-			out.note("serving until Ctrl-C, and keeping the latest " + words.Bytes(int64(memory)) + "; try: tracekit replay DATASET --to " + b.Address())
-			<-cmd.Context().Done()
-			return nil
+			return serveBroker(cmd.Context(), out, loopback.Complete(address), int64(memory))
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:9092", "serve at `HOST:PORT`; port 0 picks a free one")
 	cmd.Flags().Var(parsed(&memory, setting.Bytes, "SIZE", "512MB"), "memory", "delete the oldest messages beyond this")
 	return cmd
+}
+
+func serveBroker(ctx context.Context, out *console, address string, memory int64) error {
+	// The broker tells clients to connect to the address at which it listens, so that cannot be "any".
+	if host, _, err := net.SplitHostPort(address); err != nil || net.ParseIP(host).IsUnspecified() {
+		return usage(errors.New("--listen needs a PORT, or a HOST:PORT by which clients can reach this machine"))
+	}
+	if memory < minBrokerMemory {
+		return usage(errors.New("--memory must be at least 1MB"))
+	}
+	debug.SetMemoryLimit(memory*3/2 + brokerOverhead)
+	b, err := embedded.Start(address, memory)
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+	out.print("%s", b.Address())
+	out.note(fmt.Sprintf("serving until Ctrl-C, and keeping the latest %s; try: tracekit replay DATASET --to %s",
+		words.Bytes(memory), b.Address()))
+	<-ctx.Done()
+	return nil
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,47 +13,79 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
+// relayFlags holds the flags of relay.
+type relayFlags struct {
+	to                           destination
+	from, fromConfig, fromPrefix string
+	group                        string
+	// options has the destination's prefix, partitions and timeout, so that they are checked as a replay's are.
+	options replay.Options
+}
+
 func relayCommand(out *console) *cobra.Command {
-	to := newDestination(out)
-	var config relay.Config
-	var options replay.Options
-	var from, fromConfig, fromPrefix string
+	r := &relayFlags{to: newDestination(out)}
 	cmd := &cobra.Command{
 		Use:   "relay --from HOST:PORT --to HOST:PORT",
 		Short: "Republish a third party's topics on another broker, partitioned by sensor",
-		Long:  "Republish the topics " + relay.Prefix + "* under their usual names, with their headers, until Ctrl-C.\nA later relay carries on where this one stopped.",
+		Long: "Republish the topics " + relay.Prefix + "* under their usual names, with their headers, " +
+			"until Ctrl-C.\n" +
+			"A later relay carries on where this one stopped.",
 		Example: "  tracekit relay --from enterprise:9092 --to twin:9092 --compression gzip\n" +
-			"  tracekit replay rush-hour --to enterprise:9092 --topic-prefix " + relay.Prefix + " --partitions 1 --stamp",
+			"  tracekit replay rush-hour --to enterprise:9092 --topic-prefix " + relay.Prefix +
+			" --partitions 1 --stamp",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			options.Timeout = config.Timeout
-			if err := cmp.Or(to.resolveBroker("to", &options), usage(options.Check(), replay.Options{TopicPrefix: fromPrefix}.Check())); err != nil {
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := r.config()
+			if err != nil {
 				return err
 			}
-			if config.From, err = to.second("from", from, fromConfig); err != nil {
-				return err
-			}
-			if config.To = to.broker; fromPrefix == options.TopicPrefix && config.From.String() == config.To.String() {
-				return usage(errors.New("that would relay each topic into itself: change --from-prefix or --topic-prefix"))
-			}
-			config.Routes = relay.StudyRoutes(fromPrefix, options.TopicPrefix, options.Partitions)
 			return runRelay(cmd.Context(), out, config)
 		},
 	}
-	groupFlags(cmd, "From", func(flags *pflag.FlagSet) {
-		flags.Var(addressFlag(&from), "from", "the third party's broker")
-		flags.StringVar(&fromConfig, "from-config", "", "read its client properties from `FILE`")
-		flags.StringVar(&fromPrefix, "from-prefix", relay.Prefix, "the `TEXT` before its topics' names")
-		flags.StringVar(&config.Group, "group", "tracekit-relay", "keep the progress under `NAME`; relays of one name share the work")
-	})
-	groupFlags(cmd, "To", func(flags *pflag.FlagSet) {
-		flags.Var(addressFlag(&to.address), "to", "the broker to republish on")
-		flags.StringVar(&options.TopicPrefix, "topic-prefix", "", "put `TEXT` before each topic's name")
-		flags.Var(parsed(&options.Partitions, setting.Count, "N", ""), "partitions", "partitions of new topics (default: 8 for cameras, 10 for probes, else 2)")
-		flags.Var(parsed(&to.settings.Replication, setting.Count, "N", ""), "replication", "replicas of new topics (default: the broker's)")
-		flags.Var(parsed(&config.Timeout, setting.PositiveTime, "TIME", replay.DefaultTimeout.String()), "timeout", "give up when a message stays unacknowledged this long")
-	}, to.tuningFlags, to.accessFlags)
+	groupFlags(cmd, "From", r.fromFlags)
+	groupFlags(cmd, "To", r.toFlags, r.to.tuningFlags, r.to.accessFlags)
 	return cmd
+}
+
+func (r *relayFlags) fromFlags(flags *pflag.FlagSet) {
+	flags.Var(addressFlag(&r.from), "from", "the third party's broker")
+	flags.StringVar(&r.fromConfig, "from-config", "", "read its client properties from `FILE`")
+	flags.StringVar(&r.fromPrefix, "from-prefix", relay.Prefix, "the `TEXT` before its topics' names")
+	flags.StringVar(&r.group, "group", "tracekit-relay",
+		"keep the progress under `NAME`; relays of one name share the work")
+}
+
+func (r *relayFlags) toFlags(flags *pflag.FlagSet) {
+	flags.Var(addressFlag(&r.to.address), "to", "the broker to republish on")
+	flags.StringVar(&r.options.TopicPrefix, "topic-prefix", "", "put `TEXT` before each topic's name")
+	flags.Var(parsed(&r.options.Partitions, setting.Count, "N", ""), "partitions",
+		"partitions of new topics (default: 8 for cameras, 10 for probes, else 2)")
+	flags.Var(parsed(&r.to.settings.Replication, setting.Count, "N", ""), "replication",
+		"replicas of new topics (default: the broker's)")
+	flags.Var(parsed(&r.options.Timeout, setting.PositiveTime, "TIME", replay.DefaultTimeout.String()), "timeout",
+		"give up when a message stays unacknowledged this long")
+}
+
+// config opens both brokers, and checks all that needs no network.
+func (r *relayFlags) config() (relay.Config, error) {
+	if err := r.to.resolveBroker("to", &r.options); err != nil {
+		return relay.Config{}, err
+	}
+	if err := usage(r.options.Check(), replay.Options{TopicPrefix: r.fromPrefix}.Check()); err != nil {
+		return relay.Config{}, err
+	}
+	from, err := r.to.second("from", r.from, r.fromConfig)
+	if err != nil {
+		return relay.Config{}, err
+	}
+	config := relay.Config{
+		From:    from,
+		To:      r.to.broker,
+		Routes:  relay.StudyRoutes(r.fromPrefix, r.options.TopicPrefix, r.options.Partitions),
+		Group:   r.group,
+		Timeout: r.options.Timeout,
+	}
+	return config, usage(config.Check())
 }
 
 // runRelay takes Ctrl-C as its usual end.
@@ -72,11 +102,7 @@ func runRelay(ctx context.Context, out *console, config relay.Config) error {
 		case err = <-failed:
 		case <-time.After(redrawInterval):
 			out.progress(-1, false, func(time.Duration) string {
-				var total int64
-				for _, count := range r.Relayed() {
-					total += count
-				}
-				return words.Count(total, "message") + " relayed"
+				return words.Count(r.Total(), "message") + " relayed"
 			})
 		}
 	}

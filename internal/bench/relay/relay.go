@@ -5,8 +5,8 @@ package relay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/stamp"
@@ -19,6 +19,9 @@ import (
 // Prefix is the study's for the third party's topics.
 const Prefix = "enterprise_"
 
+// errTimeout tells the relay's own timeout from any that a broker's client reports.
+var errTimeout = errors.New("no acknowledgement in time")
+
 // Route leads from one topic to another.
 type Route struct {
 	From string
@@ -28,12 +31,16 @@ type Route struct {
 }
 
 // StudyRoutes leads from the usual topics under one prefix to those under
-// another. New topics get some partitions or, for zero, as many as in the study.
+// another. New topics get the given number of partitions or, if that is zero, as many as in the study.
 func StudyRoutes(fromPrefix, toPrefix string, partitions int) (routes []Route) {
 	inStudy := [...]int{schema.Loops: 2, schema.Cameras: 8, schema.Tolls: 2, schema.Probes: 10}
 	for _, table := range schema.SensorTables() {
-		to := replay.Topic{Name: toPrefix + wire.Topics[table], Table: table, Partitions: cmp.Or(partitions, inStudy[table])}
-		routes = append(routes, Route{From: fromPrefix + wire.Topics[table], To: to, Optional: table == schema.Loops})
+		name := wire.Topics[table]
+		routes = append(routes, Route{
+			From:     fromPrefix + name,
+			To:       replay.Topic{Name: toPrefix + name, Table: table, Partitions: cmp.Or(partitions, inStudy[table])},
+			Optional: table == schema.Loops,
+		})
 	}
 	return routes
 }
@@ -50,39 +57,37 @@ type Config struct {
 	Fail func(error)
 }
 
+// Check refuses a route that would lead from a topic into itself.
+func (c Config) Check() error {
+	for _, route := range c.Routes {
+		if route.From == route.To.Name && c.From.String() == c.To.String() {
+			return errors.New("that would relay each topic into itself: change --from-prefix or --topic-prefix")
+		}
+	}
+	return nil
+}
+
 // Relay is a running relay. A message counts as read only once its copy is acknowledged.
 type Relay struct{ hops []*hop }
 
+// hop is one route at work.
 type hop struct {
-	Route
+	route      Route
 	config     *Config
-	publisher  broker.Publisher
+	publisher  broker.Publisher // It is nil until the destination has been opened.
 	partitions uint32
+	acks       broker.Acks
 	stop       func()
-	relayed    atomic.Int64
-	keyless    uint32
+	keyless    uint32 // how many messages have had neither a stamp nor a key
 }
 
 // Start returns once all routes are being read, from their start or from the group's progress.
-func Start(ctx context.Context, config Config) (_ *Relay, err error) {
+func Start(ctx context.Context, config Config) (*Relay, error) {
 	r := new(Relay)
 	for _, route := range config.Routes {
-		h := &hop{Route: route, config: &config}
+		h := &hop{route: route, config: &config}
 		r.hops = append(r.hops, h)
-		s := broker.Subscription{
-			Topics: []string{route.From}, FromStart: true, Fail: config.Fail,
-			Handle: func(messages []replay.Message) error { return h.forward(context.WithoutCancel(ctx), messages) },
-		}
-		if config.Group != "" {
-			s.Group = config.Group + "." + route.To.Name
-		}
-		if !route.Optional {
-			err = h.open(ctx)
-		}
-		if err == nil {
-			h.stop, err = config.From.Subscribe(ctx, s)
-		}
-		if err != nil {
+		if err := h.start(ctx); err != nil {
 			r.Stop()
 			return nil, err
 		}
@@ -90,30 +95,59 @@ func Start(ctx context.Context, config Config) (_ *Relay, err error) {
 	return r, nil
 }
 
-func (h *hop) open(ctx context.Context) (err error) {
-	if h.publisher, err = h.config.To.Publisher(ctx); err != nil {
-		return err
+func (h *hop) start(ctx context.Context) (err error) {
+	if !h.route.Optional {
+		if err := h.open(ctx); err != nil {
+			return err
+		}
 	}
-	partitions, err := h.publisher.Open(ctx, replay.Plan{Topics: []replay.Topic{h.To}})
-	if err == nil {
-		h.partitions = uint32(partitions[0])
+	s := broker.Subscription{
+		Topics:    []string{h.route.From},
+		FromStart: true,
+		// What has been read is passed on even after Ctrl-C.
+		Handle: func(messages []replay.Message) error { return h.forward(context.WithoutCancel(ctx), messages) },
+		Fail:   h.config.Fail,
 	}
+	if h.config.Group != "" {
+		s.Group = h.config.Group + "." + h.route.To.Name
+	}
+	h.stop, err = h.config.From.Subscribe(ctx, s)
 	return err
 }
 
-// partition is the sensor's own for a stamped message, and else Kafka's usual one for the key.
+// open gets the destination ready.
+func (h *hop) open(ctx context.Context) (err error) {
+	h.publisher, err = h.config.To.Publisher(ctx)
+	if err != nil {
+		return err
+	}
+	partitions, err := h.publisher.Open(ctx, replay.Plan{Topics: []replay.Topic{h.route.To}})
+	if err != nil {
+		return err
+	}
+	h.partitions = uint32(partitions[0])
+	return nil
+}
+
+// partition returns the sensor's own partition for a stamped message, and else Kafka's usual one for the key.
+// Messages with neither go to each partition in turn.
 func (h *hop) partition(m *replay.Message) int32 {
 	var s stamp.Stamp
-	choice := wire.Murmur2(m.Key) & 0x7fffffff
-	if s.Read(m.Headers) {
+	stamped := s.Read(m.Headers)
+	var choice uint32
+	switch {
+	case stamped:
 		choice = uint32(s.Place)
-	} else if m.Key == nil {
+	case m.Key != nil:
+		choice = wire.Murmur2(m.Key) & 0x7fffffff
+	default:
 		h.keyless++
 		choice = h.keyless
 	}
 	return int32(choice % h.partitions)
 }
 
+// forward returns once all the messages have been acknowledged, or one has failed.
 func (h *hop) forward(ctx context.Context, messages []replay.Message) error {
 	if h.publisher == nil {
 		if err := h.open(ctx); err != nil {
@@ -123,29 +157,14 @@ func (h *hop) forward(ctx context.Context, messages []replay.Message) error {
 	for i := range messages {
 		messages[i].Partition = h.partition(&messages[i])
 	}
-	var unacknowledged atomic.Int64
-	unacknowledged.Store(int64(len(messages)))
-	outcome := make(chan error, 1)
-	h.publisher.Send(messages, func(count int, err error) {
-		// A failed message stays in the count, so that no later success can bring that to zero.
-		if err == nil {
-			h.relayed.Add(int64(count))
-			if unacknowledged.Add(-int64(count)) > 0 {
-				return
-			}
-		}
-		select {
-		case outcome <- err:
-		default:
-		}
-	})
+	h.acks.Send(h.publisher, messages)
 	timeout := cmp.Or(h.config.Timeout, replay.DefaultTimeout)
-	select {
-	case err := <-outcome:
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimeout)
+	defer cancel()
+	if err := h.acks.Wait(ctx); !errors.Is(err, errTimeout) {
 		return err
-	case <-time.After(timeout):
 	}
-	what := fmt.Sprintf("a message for %s has had no acknowledgement for %s (--timeout)", h.To.Name, timeout)
+	what := fmt.Sprintf("a message for %s has had no acknowledgement for %s (--timeout)", h.route.To.Name, timeout)
 	if cause := broker.LastError(h.publisher); cause != nil {
 		return fmt.Errorf("%s: %w", what, cause)
 	}
@@ -155,9 +174,17 @@ func (h *hop) forward(ctx context.Context, messages []replay.Message) error {
 // Relayed returns the acknowledged messages of each route so far.
 func (r *Relay) Relayed() (counts []int64) {
 	for _, h := range r.hops {
-		counts = append(counts, h.relayed.Load())
+		counts = append(counts, h.acks.Count().Acknowledged)
 	}
 	return counts
+}
+
+// Total returns the acknowledged messages of all routes so far.
+func (r *Relay) Total() (total int64) {
+	for _, count := range r.Relayed() {
+		total += count
+	}
+	return total
 }
 
 // Throttled returns the longest that the destination's quotas have held any route back. No route may be Optional.

@@ -24,9 +24,10 @@ var synonyms = map[string]string{
 	"schema.registry.basic.auth.user.info": "basic.auth.user.info",
 }
 
-// verbatim matches the settings that only librdkafka has and that may hold a
-// backslash. It knows no escapes, so Java's must not be applied to them.
-var verbatim = regexp.MustCompile(`(?m)^[ \t]*(sasl\.username|sasl\.password|ssl\.(?:ca|certificate|key)\.location)[ \t]*=(.*)$`)
+// verbatim matches the properties that only librdkafka has and that may hold a backslash.
+// librdkafka knows no escapes, so Java's must not be applied to them.
+var verbatim = regexp.MustCompile(
+	`(?m)^[ \t]*(sasl\.username|sasl\.password|ssl\.(?:ca|certificate|key)\.location)[ \t]*=(.*)$`)
 
 // readText reads a small text file, without a byte-order mark and with plain line ends.
 func readText(path, what string) (string, error) {
@@ -40,11 +41,11 @@ func readProperties(path string) (Properties, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := parse(text)
+	p, err := parseProperties(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return settings, nil
+	return p, nil
 }
 
 var (
@@ -53,26 +54,32 @@ var (
 	spaceAfterBackslash = regexp.MustCompile(`(?m)( \\)[ \t]+$`)
 )
 
-func parse(text string) (Properties, error) {
-	settings := Properties{}
+func parseProperties(text string) (Properties, error) {
+	p := Properties{}
 	for _, match := range verbatim.FindAllStringSubmatch(text, -1) {
-		settings[match[1]] = strings.TrimSpace(match[2])
+		p[match[1]] = strings.TrimSpace(match[2])
 	}
+	text = verbatim.ReplaceAllString(text, "")
+	text = spaceAfterBackslash.ReplaceAllString(text, "$1")
+
+	// Java's own files are Latin-1, and everybody else's are UTF-8.
 	loader := properties.Loader{Encoding: properties.UTF8, DisableExpansion: true}
 	if !utf8.ValidString(text) {
 		loader.Encoding = properties.ISO_8859_1
 	}
-	parsed, err := loader.LoadBytes([]byte(spaceAfterBackslash.ReplaceAllString(verbatim.ReplaceAllString(text, ""), "$1") + "\n"))
+	parsed, err := loader.LoadBytes([]byte(text + "\n"))
 	if err != nil {
-		// The parser's own words could quote a secret.
-		return nil, fmt.Errorf("it is not a properties file (%s): write key=value, and double a backslash in a value", strings.ToLower(lineNumber.FindString(err.Error())))
+		// The parser's own words could quote a secret, so only its line number is passed on.
+		line := strings.ToLower(lineNumber.FindString(err.Error()))
+		return nil, fmt.Errorf("it is not a properties file (%s): write key=value, and double a backslash in a value",
+			line)
 	}
 	for _, key := range parsed.Keys() {
 		value, _ := parsed.Get(key)
 		if usual, ok := synonyms[key]; ok {
 			key = usual
 		}
-		settings[key] = strings.TrimSpace(value)
+		p[key] = strings.TrimSpace(value)
 	}
-	return settings, nil
+	return p, nil
 }

@@ -30,7 +30,7 @@ type Broker struct {
 func Start(address string, memory int64) (*Broker, error) {
 	cluster, err := kfake.NewCluster(
 		kfake.NumBrokers(1),
-		kfake.AllowAutoTopicCreation(), // as Kafka does by default
+		kfake.AllowAutoTopicCreation(), // Kafka does so by default.
 		kfake.DefaultNumPartitions(1),
 		// Memory is freed a segment at a time.
 		kfake.BrokerConfigs(map[string]string{"log.segment.bytes": "262144"}),
@@ -50,7 +50,7 @@ func Start(address string, memory int64) (*Broker, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	b.stop = stop
-	amendResponses(ctx, cluster, client.SeedBrokers()[0])
+	fixResponses(ctx, cluster, client.SeedBrokers()[0])
 	go func() {
 		defer close(b.stopped)
 		defer client.Close()
@@ -71,7 +71,7 @@ func Start(address string, memory int64) (*Broker, error) {
 func (b *Broker) trim(ctx context.Context, admin *kadm.Client, memory int64) {
 	topics, err := admin.ListTopics(ctx)
 	if err != nil {
-		return // until the next tick
+		return // The next tick tries again.
 	}
 	partitions := map[string][]*kfake.PartitionInfo{}
 	var total int64
@@ -88,7 +88,7 @@ func (b *Broker) trim(ctx context.Context, admin *kadm.Client, memory int64) {
 	for name, infos := range partitions {
 		for _, p := range infos {
 			kept := int64(keep * float64(p.HighWatermark-p.LogStartOffset))
-			_ = b.cluster.DeleteRecords(name, p.Partition, p.HighWatermark-kept) // the topic may be gone by now
+			_ = b.cluster.DeleteRecords(name, p.Partition, p.HighWatermark-kept) // The topic may be gone by now.
 		}
 	}
 }

@@ -16,65 +16,74 @@ import (
 // The layout of a record batch, version 2, as Kafka's protocol guide gives it.
 const (
 	batchHeaderBytes = 61
-	batchLengthEnd   = 12 // the length counts what follows it
-	batchCRCEnd      = 21 // and so does the checksum
-	batchMagic       = 2
+	// The batch's length and its checksum each cover what follows their own field.
+	batchLengthEnd = 12
+	batchCRCEnd    = 21
+	batchMagic     = 2
+	// maxSpareBytes bounds the memory of settled batches that is kept for reuse.
+	maxSpareBytes = 16 << 20
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// batch is records of one partition, in Kafka's own form. Once finished its
-// bytes never change, so a broker knows it again when it is sent twice.
+// batch holds records of one partition, in Kafka's own form.
+// Once it is finished its bytes never change, so a broker knows it again when it is sent twice.
 type batch struct {
 	data                   []byte // room for the header, and then the records
 	count                  int32
 	firstMillis, maxMillis int64
-	owners                 []owner
+	callbacks              []callback
+	sequence               int32 // that of its first record
 
-	sequence int32
-	finished bool
-	// These are set when it is finished. plainBytes is its size before compression.
+	// These are set by finish. plainBytes is the size before compression.
+	finished   bool
 	codec      kgo.CompressionCodecType
 	plainBytes int
-	// The outcome of its last sending, and whether an earlier batch was under way then.
-	acknowledged, pipelined bool
-	err                     error
-	offset                  int64 // where it was stored, or negative if the broker did not say
+
+	// These describe the last time that it was sent. pipelined says that an earlier batch was in flight then.
+	pipelined    bool
+	acknowledged bool
+	err          error
+	offset       int64 // It is negative if the broker did not say where it stored the batch.
 }
 
-// owner is the call to Send that some of a batch's records came from.
-type owner struct {
-	call   uint64
+// callback is how to settle the records of a batch that came from one call of Send.
+type callback struct {
+	call   uint64 // the number of that call
 	count  int
 	settle func(int, error)
 }
 
-// spares keeps settled batches' memory, up to a bound. The last one in is the likeliest to be in the processor's cache.
-type spares struct {
+// batchPool keeps the memory of settled batches.
+// It hands out the latest first, which is the likeliest to be in the processor's cache.
+type batchPool struct {
 	batches []*batch
 	bytes   int
 }
 
-func (s *spares) get() *batch {
+func (p *batchPool) get() *batch {
 	b := new(batch)
-	if last := len(s.batches) - 1; last >= 0 {
-		b, s.batches = s.batches[last], s.batches[:last]
-		s.bytes -= cap(b.data)
+	if last := len(p.batches) - 1; last >= 0 {
+		b = p.batches[last]
+		p.batches = p.batches[:last]
+		p.bytes -= cap(b.data)
 	}
-	*b = batch{data: append(b.data[:0], make([]byte, batchHeaderBytes)...), owners: b.owners[:0]}
+	*b = batch{data: append(b.data[:0], make([]byte, batchHeaderBytes)...), callbacks: b.callbacks[:0]}
 	return b
 }
 
-func (s *spares) put(b *batch) {
-	const bound = 16 << 20
-	if clear(b.owners); s.bytes+cap(b.data) <= bound {
-		s.batches, s.bytes = append(s.batches, b), s.bytes+cap(b.data)
+func (p *batchPool) put(b *batch) {
+	clear(b.callbacks)
+	if p.bytes+cap(b.data) <= maxSpareBytes {
+		p.batches = append(p.batches, b)
+		p.bytes += cap(b.data)
 	}
 }
 
+// varintBytes returns the size of a zigzag varint, which has seven bits in each byte.
 func varintBytes(n int64) int { return (bits.Len64(uint64(n<<1^n>>63)|1) + 6) / 7 }
 
-// appendVarint has no loop for the usual sizes.
+// appendVarint is binary.AppendVarint, without its loop for the usual sizes.
 func appendVarint(dst []byte, n int64) []byte {
 	switch {
 	case uint64(n) < 1<<6:
@@ -94,63 +103,95 @@ func appendField(dst, field []byte) []byte {
 	return append(appendVarint(dst, int64(len(field))), field...)
 }
 
-// add returns false if the message would take the batch past a limit. The first always fits.
+// add appends a message as a record, or returns false if that would take the batch past a limit.
+// The first message always fits.
 func (b *batch) add(m *replay.Message, limit int) bool {
 	millis := m.Timestamp.UnixMilli()
 	if b.count == 0 {
 		b.firstMillis, b.maxMillis = millis, millis
 	}
-	size := 1 + varintBytes(millis-b.firstMillis) + varintBytes(int64(b.count)) + fieldBytes(len(m.Key)) + fieldBytes(len(m.Value)) + varintBytes(int64(len(m.Headers)))
+	timeDelta := millis - b.firstMillis
+	size := 1 + varintBytes(timeDelta) + varintBytes(int64(b.count)) +
+		fieldBytes(len(m.Key)) + fieldBytes(len(m.Value)) + varintBytes(int64(len(m.Headers)))
 	for i := range m.Headers {
 		size += fieldBytes(len(m.Headers[i].Key)) + fieldBytes(len(m.Headers[i].Value))
 	}
 	if b.count > 0 && len(b.data)+fieldBytes(size) > limit {
 		return false
 	}
-	data := append(appendVarint(b.data, int64(size)), 0) // no attributes
-	data = appendVarint(appendVarint(data, millis-b.firstMillis), int64(b.count))
-	data = appendVarint(appendField(appendField(data, m.Key), m.Value), int64(len(m.Headers)))
+	data := appendVarint(b.data, int64(size))
+	data = append(data, 0) // no attributes
+	data = appendVarint(data, timeDelta)
+	data = appendVarint(data, int64(b.count))
+	data = appendField(data, m.Key)
+	data = appendField(data, m.Value)
+	data = appendVarint(data, int64(len(m.Headers)))
 	for i := range m.Headers {
 		h := &m.Headers[i]
-		data = appendField(append(appendVarint(data, int64(len(h.Key))), h.Key...), h.Value)
+		data = appendVarint(data, int64(len(h.Key)))
+		data = append(data, h.Key...)
+		data = appendField(data, h.Value)
 	}
-	b.data, b.count, b.maxMillis = data, b.count+1, max(b.maxMillis, millis)
+	b.data = data
+	b.count++
+	b.maxMillis = max(b.maxMillis, millis)
 	return true
 }
 
-// identity is what makes a producer idempotent.
-type identity struct {
+// producerID is how a broker knows an idempotent producer.
+type producerID struct {
 	id    int64
 	epoch int16
 }
 
-var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// finish compresses the records, if that shrinks them, and writes the header.
-func (b *batch) finish(who identity, compressor kgo.Compressor) error {
+// finish compresses the records, if there is a compressor, and writes the header.
+func (b *batch) finish(producer producerID, compressor kgo.Compressor) error {
 	b.plainBytes = len(b.data)
 	if compressor != nil {
-		buffer := scratch.Get().(*bytes.Buffer)
-		defer scratch.Put(buffer)
-		buffer.Reset()
-		packed, used := compressor.Compress(buffer, b.data[batchHeaderBytes:])
-		if used == kgo.CodecError {
-			return errors.New("the compressor failed")
-		}
-		if len(packed) < len(b.data)-batchHeaderBytes {
-			b.data, b.codec = append(b.data[:batchHeaderBytes], packed...), used
+		if err := b.compress(compressor); err != nil {
+			return err
 		}
 	}
-	order := binary.BigEndian
-	header := order.AppendUint64(b.data[:0], 0) // the broker gives the offset
-	header = order.AppendUint32(header, uint32(len(b.data)-batchLengthEnd))
-	header = append(order.AppendUint32(header, ^uint32(0)), batchMagic) // and the leader's epoch
-	header = order.AppendUint16(order.AppendUint32(header, 0), uint16(b.codec))
-	header = order.AppendUint32(header, uint32(b.count-1))
-	header = order.AppendUint64(order.AppendUint64(header, uint64(b.firstMillis)), uint64(b.maxMillis))
-	header = order.AppendUint16(order.AppendUint64(header, uint64(who.id)), uint16(who.epoch))
-	order.AppendUint32(order.AppendUint32(header, uint32(b.sequence)), uint32(b.count))
-	order.PutUint32(b.data[batchCRCEnd-4:], crc32.Checksum(b.data[batchCRCEnd:], castagnoli))
+	b.writeHeader(producer)
 	b.finished = true
 	return nil
+}
+
+var compressionBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// compress leaves the records as they are if they would not shrink.
+func (b *batch) compress(compressor kgo.Compressor) error {
+	buffer := compressionBuffers.Get().(*bytes.Buffer)
+	defer compressionBuffers.Put(buffer)
+	buffer.Reset()
+	records := b.data[batchHeaderBytes:]
+	compressed, codec := compressor.Compress(buffer, records)
+	if codec == kgo.CodecError {
+		return errors.New("the compressor failed")
+	}
+	if len(compressed) < len(records) {
+		b.data = append(b.data[:batchHeaderBytes], compressed...)
+		b.codec = codec
+	}
+	return nil
+}
+
+// writeHeader fills the room at the start of data.
+func (b *batch) writeHeader(producer producerID) {
+	order := binary.BigEndian
+	header := b.data[:0]
+	header = order.AppendUint64(header, 0) // the first offset, which the broker sets
+	header = order.AppendUint32(header, uint32(len(b.data)-batchLengthEnd))
+	header = order.AppendUint32(header, ^uint32(0)) // the leader's epoch, which the broker sets
+	header = append(header, batchMagic)
+	header = order.AppendUint32(header, 0) // the checksum, which is set below
+	header = order.AppendUint16(header, uint16(b.codec))
+	header = order.AppendUint32(header, uint32(b.count-1))
+	header = order.AppendUint64(header, uint64(b.firstMillis))
+	header = order.AppendUint64(header, uint64(b.maxMillis))
+	header = order.AppendUint64(header, uint64(producer.id))
+	header = order.AppendUint16(header, uint16(producer.epoch))
+	header = order.AppendUint32(header, uint32(b.sequence))
+	header = order.AppendUint32(header, uint32(b.count))
+	order.PutUint32(header[batchCRCEnd-4:], crc32.Checksum(b.data[batchCRCEnd:], castagnoli))
 }

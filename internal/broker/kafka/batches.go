@@ -11,51 +11,52 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// batchProducer builds whole record batches and sends them as requests. That
-// spares the client's lock, queue and callback for each record, and lets
-// every core compress. It is always idempotent, with acks=all.
+// batchProducer builds whole record batches and sends them as requests. That spares the client's lock, queue and
+// callback for each record, and lets every core compress. It is always idempotent, with acks=all.
 type batchProducer struct {
 	// A broker takes a connection's requests one by one, so more connections let it use more cores.
-	// Each partition keeps to one client. The first is the sink's own.
+	// Each partition keeps to one client. The first client is the sink's own.
 	clients     []*kgo.Client
-	who         identity
+	id          producerID
 	compressor  kgo.Compressor
 	linger      time.Duration
 	requestRoom int
 	causes      *causes
 	explain     func(topic string, partition int32, err error) error
-	topics      [][]*partition // by their places in the plan
 	names       []string
-	named       map[string][]*partition
+	byName      map[string][]*partition
+	byPlan      [][]*partition // in the order of the plan's topics
 
-	alive   context.Context
+	alive   context.Context // It ends with close.
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	nodes    map[route]*node
-	spare    spares
-	calls    uint64
-	flushing int
-	lost     []*partition // with no leader
-	looking  bool
+	// mu guards what follows, and all of the partitions and nodes.
+	mu         sync.Mutex
+	nodes      map[route]*node
+	pool       batchPool
+	calls      uint64 // of send
+	flushes    int    // that are in progress
+	leaderless []*partition
+	searching  bool // for their leaders
 }
 
-// route is one connection.
+// route names one connection.
 type route struct {
 	broker int32
 	client int
 }
 
-// node is a connection, and the partitions that have something for it.
+// node is a connection to a broker, and the partitions that have something to send over it.
 type node struct {
-	route
+	route    route
 	waiting  []*partition
-	underWay int  // requests
-	starting bool // one of them has yet to pick its batches
-	// ripe says that the linger is over, or a batch is full.
-	ripe  bool
-	timer *time.Timer
+	inFlight int // requests
+	// starting says that a request has been started, and has yet to pick its batches.
+	starting bool
+	// due says that the linger is over, or that a batch is full.
+	due         bool
+	lingerTimer *time.Timer
 	// written is closed once the latest request has its place on the connection.
 	written chan struct{}
 }
@@ -63,131 +64,159 @@ type node struct {
 var errClosed = errors.New("the sink was closed")
 
 func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (*batchProducer, error) {
-	codec, _ := parseCompression(s.config.Compression)
+	codec, _ := parseCompression(s.config.Compression) // Dial has checked it.
 	compressor, err := kgo.DefaultCompressor(codec)
 	if err != nil {
 		return nil, err
 	}
-	p := &batchProducer{
-		clients: []*kgo.Client{s.control}, compressor: compressor, linger: s.config.Linger, explain: s.explainProduce,
-		requestRoom: s.config.requestRoom(), causes: s.causes, names: s.names,
-		named: map[string][]*partition{}, nodes: map[route]*node{},
-	}
-	if p.who, err = s.requestProducerID(ctx, s.control); err != nil {
+	id, err := s.requestProducerID(ctx, s.control)
+	if err != nil {
 		return nil, err
 	}
-	for _, name := range s.names {
-		for i := range topics[name].partitions {
-			part := &partition{topic: name, index: int32(i), limit: int(s.batchBytes(topics[name])), spare: &p.spare, client: len(p.lost) % max(s.config.Connections, 1)}
-			p.named[name], p.lost = append(p.named[name], part), append(p.lost, part)
-		}
+	p := &batchProducer{
+		clients:     []*kgo.Client{s.control},
+		id:          id,
+		compressor:  compressor,
+		linger:      s.config.Linger,
+		requestRoom: s.config.requestRoom(),
+		causes:      s.causes,
+		explain:     s.explainProduce,
+		names:       s.names,
+		byName:      map[string][]*partition{},
+		nodes:       map[route]*node{},
 	}
-	for len(p.clients) < min(s.config.Connections, len(p.lost)) {
+	connections := max(s.config.Connections, 1)
+	for _, name := range s.names {
+		p.addTopic(topics[name], int(s.batchBytes(topics[name])), connections)
+	}
+	for _, planned := range s.plan.Topics {
+		p.byPlan = append(p.byPlan, p.byName[planned.Name])
+	}
+	for len(p.clients) < min(connections, len(p.leaderless)) {
 		client, _ := s.config.newClient(kgo.WithHooks(s.causes)) // The first was made with the same settings.
 		p.clients = append(p.clients, client)
 	}
-	for _, planned := range s.plan.Topics {
-		p.topics = append(p.topics, p.named[planned.Name])
-	}
-	p.alive, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	p.findLeaders(ctx)
-	for r := range p.nodes {
-		_ = p.clients[r.client].EnsureProduceConnectionIsOpen(ctx, r.broker) // a failure shows again, and is dealt with, when sending
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.look()
+	p.start(ctx)
 	return p, nil
 }
 
+// addTopic deals a topic's partitions out among the clients, in turn.
+func (p *batchProducer) addTopic(t *topic, batchBytes, clients int) {
+	for index := range int32(t.partitions) {
+		part := &partition{
+			topic: t.name, index: index, limit: batchBytes, pool: &p.pool, client: len(p.leaderless) % clients,
+		}
+		p.byName[t.name] = append(p.byName[t.name], part)
+		p.leaderless = append(p.leaderless, part)
+	}
+}
+
+// start finds the leaders and connects to them, so that the first messages leave on time.
+func (p *batchProducer) start(ctx context.Context) {
+	p.alive, p.stop = context.WithCancel(context.WithoutCancel(ctx))
+	p.findLeaders(ctx)
+	for r := range p.nodes {
+		// A failure comes again when sending, and is dealt with there.
+		_ = p.clients[r.client].EnsureProduceConnectionIsOpen(ctx, r.broker)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.startSearch()
+}
+
 func (p *batchProducer) send(messages []replay.Message, settle func(int, error)) {
-	var settled []settlement
+	var outcomes []outcome
 	p.mu.Lock()
 	p.calls++
 	for i := range messages {
 		m := &messages[i]
-		part := p.topics[m.Topic][m.Partition]
+		part := p.byPlan[m.Topic][m.Partition]
 		if part.err != nil {
-			settled = append(settled, settlement{owner{count: 1, settle: settle}, part.err})
+			outcomes = append(outcomes, outcome{settle: settle, count: 1, err: part.err})
 			continue
 		}
-		if part.add(m, p.calls, settle) && part.leader != nil {
-			part.leader.ripe = true
+		filled := part.add(m, p.calls, settle)
+		if filled && part.leader != nil {
+			part.leader.due = true
 		}
-		if !part.listed {
-			part.list()
+		if !part.queued { // enqueue checks this too, but the call costs time for each message.
+			part.enqueue()
 		}
 	}
+	p.wakeAll()
+	p.mu.Unlock()
+	settleAll(outcomes)
+}
+
+// outcome is the fate of some messages. It is collected under the lock, and passed on after that.
+type outcome struct {
+	settle func(int, error)
+	count  int
+	err    error
+}
+
+func settleAll(outcomes []outcome) {
+	for _, o := range outcomes {
+		o.settle(o.count, o.err)
+	}
+}
+
+func (p *batchProducer) wakeAll() {
 	for _, n := range p.nodes {
 		p.wake(n)
 	}
-	p.mu.Unlock()
-	pass(settled)
 }
 
-func pass(settled []settlement) {
-	for _, s := range settled {
-		s.settle(s.count, s.err)
-	}
-}
-
-// list puts a partition that has something to send before its leader.
-func (p *partition) list() {
-	if !p.listed && p.sendable() {
-		p.listed, p.leader.waiting = true, append(p.leader.waiting, p)
-		p.leader.ripe = p.leader.ripe || p.next < len(p.closed)
-	}
-}
-
-// wake starts a request to a node, if it has room for one and there is reason to.
+// wake starts a request to a node, if one is due and there is room for it. The caller holds the lock.
 func (p *batchProducer) wake(n *node) {
 	switch {
 	case len(n.waiting) == 0 || n.starting || p.alive.Err() != nil:
-	case p.linger > 0 && !n.ripe && p.flushing == 0:
-		if n.timer == nil {
-			n.timer = time.AfterFunc(p.linger, func() {
-				p.mu.Lock()
-				defer p.mu.Unlock()
-				n.ripe = true
-				p.wake(n)
-			})
+	case p.linger > 0 && !n.due && p.flushes == 0:
+		if n.lingerTimer == nil {
+			n.lingerTimer = time.AfterFunc(p.linger, func() { p.endLinger(n) })
 		}
-	case n.underWay < maxInFlight:
-		n.starting, n.underWay = true, n.underWay+1
+	case n.inFlight < maxInFlight:
+		n.starting = true
+		n.inFlight++
 		p.running.Go(func() { p.request(n) })
 	}
 }
 
+func (p *batchProducer) endLinger(n *node) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	n.due = true
+	p.wake(n)
+}
+
+// flush stops batches from lingering until ctx ends.
 func (p *batchProducer) flush(ctx context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.flushing++
-	for _, n := range p.nodes {
-		p.wake(n)
-	}
+	p.flushes++
+	p.wakeAll()
 	context.AfterFunc(ctx, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.flushing--
+		p.flushes--
 	})
 }
 
 func (p *batchProducer) close() {
 	p.mu.Lock()
-	p.stop()
+	p.stop() // Under the lock, so that no request starts after the wait has begun.
 	p.mu.Unlock()
 	p.running.Wait()
 	for _, client := range p.clients[1:] {
 		client.Close()
 	}
-	var settled []settlement
+	var outcomes []outcome
 	p.mu.Lock()
-	for _, partitions := range p.named {
+	for _, partitions := range p.byName {
 		for _, part := range partitions {
-			part.err = errClosed
-			part.abandon(errClosed, &settled)
+			part.abandon(errClosed, &outcomes)
 		}
 	}
 	p.mu.Unlock()
-	pass(settled)
+	settleAll(outcomes)
 }

@@ -28,10 +28,10 @@ type causes struct {
 	mu sync.Mutex
 	// refused is a broker's last answer that led to a retry, and broken is a connection's last failure.
 	refused, broken cause
-	// blocked is what the last look at the topics showed to stop writes, and suspect is what may do so.
+	// blocked is what the last check of the topics showed to stop writes, and suspect is what may do so.
 	blocked, suspect error
 
-	throttled      time.Duration // in all, up to throttledUntil
+	throttled      time.Duration // the total, up to throttledUntil
 	throttledUntil time.Time
 }
 
@@ -53,8 +53,8 @@ var (
 	_ kgo.HookBrokerThrottle = (*causes)(nil)
 )
 
-func address(broker kgo.BrokerMetadata) string {
-	return net.JoinHostPort(broker.Host, strconv.Itoa(int(broker.Port)))
+func addressOf(node kgo.BrokerMetadata) string {
+	return net.JoinHostPort(node.Host, strconv.Itoa(int(node.Port)))
 }
 
 func (c *causes) remember(kind *cause, err error) {
@@ -63,35 +63,39 @@ func (c *causes) remember(kind *cause, err error) {
 	*kind = cause{err, time.Now()}
 }
 
-func (c *causes) OnBrokerConnect(broker kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
-	if err == nil || errors.Is(err, context.Canceled) {
-		return
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		c.remember(&c.broken, silenceOf(broker, err))
-		return
-	}
-	c.remember(&c.broken, c.config.explainConnect(address(broker), err))
-}
-
-func silenceOf(broker kgo.BrokerMetadata, err error) error {
-	return fmt.Errorf("the broker at %s has stopped answering (%w): check it and the network", address(broker), err)
-}
-
-func (c *causes) OnBrokerE2E(broker kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
-	switch err := request.Err(); {
-	case key != int16(kmsg.Produce), err == nil:
+func (c *causes) OnBrokerConnect(node kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
+	switch {
+	case err == nil, errors.Is(err, context.Canceled):
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		c.remember(&c.broken, silenceOf(broker, err))
-	case request.BytesWritten <= cautiousBatchBytes:
-		c.remember(&c.broken, fmt.Errorf("the connection to %s broke (%w): check that the broker is up", address(broker), err))
+		c.remember(&c.broken, explainSilence(node, err))
 	default:
-		c.remember(&c.broken, fmt.Errorf("the connection to %s broke on a produce request of %s (%w): if the broker is up, "+
-			"it may limit a request's size, which --request-bytes keeps to", address(broker), words.Bytes(int64(request.BytesWritten)), err))
+		c.remember(&c.broken, c.config.explainConnect(addressOf(node), err))
 	}
 }
 
-// OnBrokerThrottle counts a time once, however many connections are throttled in it.
+func (c *causes) OnBrokerE2E(node kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
+	err := request.Err()
+	if key != kmsg.Produce.Int16() || err == nil {
+		return
+	}
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = explainSilence(node, err)
+	case request.BytesWritten <= cautiousBatchBytes:
+		err = fmt.Errorf("the connection to %s broke (%w): check that the broker is up", addressOf(node), err)
+	default:
+		err = fmt.Errorf("the connection to %s broke on a produce request of %s (%w): if the broker is up, "+
+			"it may limit a request's size, which --request-bytes keeps to",
+			addressOf(node), words.Bytes(int64(request.BytesWritten)), err)
+	}
+	c.remember(&c.broken, err)
+}
+
+func explainSilence(node kgo.BrokerMetadata, err error) error {
+	return fmt.Errorf("the broker at %s has stopped answering (%w): check it and the network", addressOf(node), err)
+}
+
+// OnBrokerThrottle counts a stretch of time once, however many connections are throttled in it.
 func (c *causes) OnBrokerThrottle(_ kgo.BrokerMetadata, interval time.Duration, _ bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -104,11 +108,12 @@ func (c *causes) OnBrokerThrottle(_ kgo.BrokerMetadata, interval time.Duration, 
 
 // noteRetry remembers a broker's answer, after which a batch is sent again.
 func (c *causes) noteRetry(topic string, partition int32, err error) {
-	// These follow from an earlier batch's failure, which tells more.
+	// A missing answer is noted by the hooks. A sequence error follows from an earlier failure, which tells more.
 	if _, answered := errors.AsType[*kerr.Error](err); !answered || isSequenceError(err) {
 		return
 	}
-	c.remember(&c.refused, fmt.Errorf("the broker keeps refusing %s, partition %d (%w): see its log", topic, partition, err))
+	err = fmt.Errorf("the broker keeps refusing %s, partition %d (%w): see its log", topic, partition, err)
+	c.remember(&c.refused, err)
 }
 
 func (c *causes) noteTopics(blocked, suspect error) {

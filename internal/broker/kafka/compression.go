@@ -24,11 +24,15 @@ func parseCompression(text string) (kgo.CompressionCodec, error) {
 	case "snappy":
 		codec = kgo.SnappyCompression()
 	case "gzip":
-		codec, lowest, highest = kgo.GzipCompression(), 1, 9
+		codec = kgo.GzipCompression()
+		lowest, highest = 1, 9
 	case "lz4":
-		codec, lowest, highest, translate = kgo.Lz4Compression(), 1, 17, lz4Level
+		codec = kgo.Lz4Compression()
+		lowest, highest = 1, 17
+		translate = lz4Level
 	case "zstd":
-		codec, lowest, highest = kgo.ZstdCompression(), -131072, 22
+		codec = kgo.ZstdCompression()
+		lowest, highest = -131072, 22
 		translate = func(level int) int { return int(zstd.EncoderLevelFromZstd(level)) }
 	default:
 		return codec, fmt.Errorf("there is no compression %q: the choices are none, gzip, snappy, lz4 and zstd", name)

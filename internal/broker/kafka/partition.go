@@ -10,69 +10,97 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// maxInFlight is how many of a producer's last batches a broker remembers for each
-// partition. With no more than that unacknowledged, it knows every repeat.
+// maxInFlight is how many of a producer's last batches a broker remembers for each partition.
+// As long as no more than that are unacknowledged, it knows every repeat.
 const maxInFlight = 5
 
 // partition keeps one partition's batches in order, whatever becomes of the requests.
 //
-// After any failure it waits for all that is under way, and starts again from
-// its oldest batch, alone. The broker drops those that it already has, and
-// refuses any that would leave a gap.
+// After any failure it waits for all batches in flight, and then starts again with its oldest batch, alone.
+// The broker drops a batch that it already has, and refuses one that would leave a gap.
 //
-// A broker that has restarted remembers only the last batch that it stored, and
-// refuses older repeats as out of sequence. So after such a refusal the later
-// batches are tried, one by one. If it takes one, it has all those before it.
+// A broker that has restarted remembers only the last batch that it stored, and refuses older repeats as out of
+// sequence. So after such a refusal the later batches are tried, one by one. If the broker acknowledges one of
+// them, it has all those before it.
 type partition struct {
 	topic  string
 	index  int32
-	limit  int // of a batch's bytes
+	limit  int // on a batch's bytes
 	client int
+	pool   *batchPool
 
-	leader *node // nil while one is being looked for
-	listed bool  // among its leader's waiting ones
+	leader *node // It is nil while one is being searched for.
+	queued bool  // It is among its leader's waiting partitions.
 
-	open     *batch
-	closed   []*batch // oldest first, until they are acknowledged
-	next     int      // the first of those that is not sent
-	skipped  int      // how many of those are passed over, as they may be stored already
-	end      int64    // the offset after the last acknowledged record
-	underWay int
-	sequence int32
-	spare    *spares
+	open     *batch   // This takes the next message.
+	closed   []*batch // These are kept, oldest first, until they are acknowledged.
+	next     int      // the index in closed of the first batch that has yet to be sent
+	skipped  int      // how many of the oldest batches are not sent again, since they may be stored already
+	inFlight int
+	sequence int32 // that of the next batch to be closed
+	end      int64 // the offset after the last acknowledged record
 
-	// proven says that the last answer was a success. A broker that does not
-	// know the producer takes any sequence, so until then one batch goes at a time.
-	proven  bool
+	// pipelining says that the last answer was a success. A broker that does not know the producer
+	// takes any sequence, so until then only one batch is in flight at a time.
+	pipelining bool
+	// failing says that a batch has failed, and that the others in flight are being waited for.
 	failing bool
-	err     error // that has ended it
+	// err is the error that has ended the partition.
+	err error
 }
 
-// add reports whether a batch was full.
-func (p *partition) add(m *replay.Message, call uint64, settle func(int, error)) (full bool) {
-	if p.open == nil || !p.open.add(m, p.limit) {
-		if full = p.open != nil; full {
-			p.close()
-		}
-		p.open = p.spare.get()
+// add reports whether the message has filled a batch, and so gone into a new one.
+func (p *partition) add(m *replay.Message, call uint64, settle func(int, error)) (filled bool) {
+	if p.open != nil {
+		filled = !p.open.add(m, p.limit)
+	}
+	if filled {
+		p.closeBatch()
+	}
+	if p.open == nil {
+		p.open = p.pool.get()
 		p.open.add(m, p.limit)
 	}
-	owners := p.open.owners
-	if last := len(owners) - 1; last >= 0 && owners[last].call == call {
-		owners[last].count++
+	callbacks := p.open.callbacks
+	if last := len(callbacks) - 1; last >= 0 && callbacks[last].call == call {
+		callbacks[last].count++
 	} else {
-		p.open.owners = append(p.open.owners, owner{call, 1, settle})
+		p.open.callbacks = append(callbacks, callback{call: call, count: 1, settle: settle})
 	}
-	return full
+	return filled
 }
 
-func (p *partition) close() {
-	p.open.sequence, p.sequence = p.sequence, (p.sequence+p.open.count)&math.MaxInt32
-	p.closed, p.open = append(p.closed, p.open), nil
+// closeBatch numbers the open batch, if there is one, and puts it after the closed ones.
+func (p *partition) closeBatch() {
+	if p.open == nil {
+		return
+	}
+	p.open.sequence = p.sequence
+	p.sequence = (p.sequence + p.open.count) & math.MaxInt32 // Sequence numbers wrap around to zero.
+	p.closed = append(p.closed, p.open)
+	p.open = nil
 }
 
+// sendable reports whether the partition has a batch that may be sent now.
 func (p *partition) sendable() bool {
-	return p.leader != nil && !p.failing && (p.next == p.skipped || p.proven && p.next < maxInFlight) && (p.next < len(p.closed) || p.open != nil)
+	if p.leader == nil || p.failing {
+		return false
+	}
+	hasRoom := p.next == p.skipped || p.pipelining && p.next < maxInFlight
+	hasBatch := p.next < len(p.closed) || p.open != nil
+	return hasRoom && hasBatch
+}
+
+// enqueue puts a partition that has something to send among its leader's waiting ones.
+func (p *partition) enqueue() {
+	if p.queued || !p.sendable() {
+		return
+	}
+	p.queued = true
+	p.leader.waiting = append(p.leader.waiting, p)
+	if p.next < len(p.closed) {
+		p.leader.due = true
+	}
 }
 
 // nextBytes returns the size of the batch that take would return.
@@ -83,56 +111,74 @@ func (p *partition) nextBytes() int {
 	return len(p.closed[p.next].data)
 }
 
-// take returns the next batch of a partition that is sendable.
+// take returns the next batch of a partition that is sendable, and counts it as in flight.
 func (p *partition) take() *batch {
 	if p.next == len(p.closed) {
-		p.close()
+		p.closeBatch()
 	}
 	b := p.closed[p.next]
-	b.pipelined, b.acknowledged, b.err = p.next > p.skipped, false, nil
-	p.next, p.underWay = p.next+1, p.underWay+1
+	b.pipelined = p.next > p.skipped
+	b.acknowledged = false
+	b.err = nil
+	p.next++
+	p.inFlight++
 	return b
 }
 
-// settlement is an outcome to pass on, once no lock is held.
-type settlement struct {
-	owner
-	err error
-}
-
-// answer takes a batch's outcome, and reports whether the partition needs a leader looked for.
-func (p *partition) answer(b *batch, err error, settled *[]settlement) (lost bool) {
-	p.underWay--
-	b.acknowledged, b.err = err == nil || errors.Is(err, kerr.DuplicateSequenceNumber), err
-	p.failing = p.failing || !b.acknowledged
+// answer takes the result of sending a batch, and adds to outcomes what that settles.
+// It reports whether the partition now needs its leader searched for. If it cannot go on at all, it sets p.err.
+func (p *partition) answer(b *batch, err error, outcomes *[]outcome) (leaderless bool) {
+	p.inFlight--
+	b.err = err
+	b.acknowledged = err == nil || errors.Is(err, kerr.DuplicateSequenceNumber)
 	if b.acknowledged {
-		for _, earlier := range p.closed[:p.skipped] {
-			earlier.acknowledged, earlier.offset = true, -1
-		}
-		p.skipped = 0
+		p.acknowledgeSkipped()
+	} else {
+		p.failing = true
 	}
-	p.releaseAcknowledged(settled)
-	if !p.failing || p.underWay > 0 {
+	p.releaseAcknowledged(outcomes)
+	if !p.failing || p.inFlight > 0 {
 		return false
 	}
 	p.err = p.prepareRetry()
-	p.leader.waiting = slices.DeleteFunc(p.leader.waiting, func(other *partition) bool { return other == p })
-	p.leader, p.listed, p.next, p.proven, p.failing = nil, false, p.skipped, false, false
+	p.leaveLeader()
+	p.next = p.skipped
+	p.pipelining = false
+	p.failing = false
 	return p.err == nil
 }
 
-func (p *partition) releaseAcknowledged(settled *[]settlement) {
+// acknowledgeSkipped is for when the broker has acknowledged a later batch, and so must have these.
+func (p *partition) acknowledgeSkipped() {
+	for _, b := range p.closed[:p.skipped] {
+		b.acknowledged = true
+		b.offset = -1
+	}
+	p.skipped = 0
+}
+
+func (p *partition) leaveLeader() {
+	p.leader.waiting = slices.DeleteFunc(p.leader.waiting, func(other *partition) bool { return other == p })
+	p.leader = nil
+	p.queued = false
+}
+
+// releaseAcknowledged settles the oldest batches, up to the first that is not acknowledged.
+func (p *partition) releaseAcknowledged(outcomes *[]outcome) {
 	for p.next > 0 && p.closed[0].acknowledged {
 		b := p.closed[0]
 		if b.offset >= 0 && b.offset < p.end {
-			b.acknowledged, b.err, p.failing = false, errOffsetsWentBack, true
+			b.acknowledged = false
+			b.err = errOffsetsWentBack
+			p.failing = true
 			return
 		}
 		if b.offset >= 0 {
 			p.end = b.offset + int64(b.count)
 		}
-		p.proven, p.next = true, p.next-1
-		p.release(nil, settled)
+		p.pipelining = true
+		p.next--
+		p.release(nil, outcomes)
 	}
 }
 
@@ -142,13 +188,14 @@ func (p *partition) prepareRetry() error {
 	first := p.skipped
 	b := p.closed[first]
 	p.skipped = 0
+	laterWasSent := first+1 < len(p.closed) && p.closed[first+1].finished
 	code, answered := errors.AsType[*kerr.Error](b.err)
 	switch {
 	case errors.Is(b.err, errOffsetsWentBack), !b.finished:
 		return b.err
 	case !answered, code.Retriable, b.pipelined && isSequenceError(code):
 		return nil
-	case errors.Is(code, kerr.OutOfOrderSequenceNumber) && first+1 < len(p.closed) && p.closed[first+1].finished:
+	case errors.Is(code, kerr.OutOfOrderSequenceNumber) && laterWasSent:
 		p.skipped = first + 1
 		return nil
 	case p.canSplit():
@@ -158,21 +205,22 @@ func (p *partition) prepareRetry() error {
 }
 
 // release settles the oldest batch.
-func (p *partition) release(err error, settled *[]settlement) {
+func (p *partition) release(err error, outcomes *[]outcome) {
 	b := p.closed[0]
-	for _, o := range b.owners {
-		*settled = append(*settled, settlement{o, err})
+	for _, c := range b.callbacks {
+		*outcomes = append(*outcomes, outcome{settle: c.settle, count: c.count, err: err})
 	}
 	p.closed = p.closed[1:]
-	p.spare.put(b)
+	p.pool.put(b)
 }
 
-// abandon settles all with an error. Nothing may be under way.
-func (p *partition) abandon(err error, settled *[]settlement) {
-	if p.open != nil {
-		p.close()
-	}
-	for p.leader, p.next = nil, 0; len(p.closed) > 0; {
-		p.release(err, settled)
+// abandon ends the partition, and settles all its messages with an error. No batch may be in flight.
+func (p *partition) abandon(err error, outcomes *[]outcome) {
+	p.closeBatch()
+	p.err = err
+	p.leader = nil
+	p.next = 0
+	for len(p.closed) > 0 {
+		p.release(err, outcomes)
 	}
 }

@@ -41,10 +41,14 @@ func (l *leaderModel) records() (count int32) {
 	return count
 }
 
-// deliver sends records through lost requests, lost answers and restarts. mishap may change the leader after each round.
-func deliver(seed uint64, records int, mishap func(l *leaderModel, acknowledged int)) (l *leaderModel, acknowledged int, err error) {
+// deliver sends records through lost requests, lost answers and restarts.
+// mishap may change the leader after each round.
+func deliver(
+	seed uint64, records int, mishap func(l *leaderModel, acknowledged int),
+) (l *leaderModel, acknowledged int, err error) {
 	random := rand.New(rand.NewPCG(seed, 0))
-	l, p := new(leaderModel), &partition{limit: 100, spare: new(spares)}
+	l = new(leaderModel)
+	p := &partition{limit: 100, pool: new(batchPool)}
 	for range records {
 		p.add(&replay.Message{Value: make([]byte, random.IntN(20))}, 0, nil)
 	}
@@ -57,17 +61,17 @@ func deliver(seed uint64, records int, mishap func(l *leaderModel, acknowledged 
 		// The connection breaks somewhere, and the last batches that did arrive may go unanswered.
 		arrived := min(len(round), random.IntN(2*maxInFlight))
 		answered := min(arrived, random.IntN(2*maxInFlight))
-		var settled []settlement
+		var settled []outcome
 		for i, b := range round {
 			b.finished = true
-			outcome := io.EOF
+			result := io.EOF
 			if i < arrived {
-				outcome = l.produce(b)
+				result = l.produce(b)
 			}
 			if i >= answered {
-				outcome = io.EOF
+				result = io.EOF
 			}
-			p.answer(b, outcome, &settled)
+			p.answer(b, result, &settled)
 		}
 		for _, s := range settled {
 			acknowledged += s.count

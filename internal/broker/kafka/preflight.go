@@ -32,14 +32,17 @@ func (t *topic) number(name string) int64 {
 	return value
 }
 
-// batchBytes lets a message larger than the batch size go alone, as Kafka's own producer does.
+// batchBytes returns the limit on a topic's batches.
+// A message that is larger than the batch size may go alone, as with Kafka's own producer.
 func (s *Sink) batchBytes(t *topic) int32 {
-	if t == nil { // the client tries the limit out on no topic
+	if t == nil { // The client checks its settings by asking for the limit of no topic.
 		return minBatchBytes
 	}
-	limit, wanted := t.number("max.message.bytes"), DefaultBatchBytes
-	if limit == math.MaxInt64 && s.Path() == Records && t.largest > 0 {
-		// franz-go cannot split a batch that is refused. It refuses a message past the batch size, so that must be known.
+	topicLimit := t.number("max.message.bytes")
+	wanted := DefaultBatchBytes
+	if topicLimit == math.MaxInt64 && s.Path() == Records && t.largest > 0 {
+		// The topic's limit is unknown, and franz-go cannot split a batch that is refused, so batches stay small.
+		// That needs the size of the messages to be known, since franz-go refuses one that is past the batch size.
 		wanted = cautiousBatchBytes
 	}
 	wanted = cmp.Or(s.config.BatchBytes, wanted)
@@ -47,7 +50,7 @@ func (s *Sink) batchBytes(t *topic) int32 {
 		wanted = max(wanted, alone+min(alone, growthBytes))
 	}
 	wanted = min(wanted, s.config.requestRoom()-partitionFraming)
-	return int32(max(minBatchBytes, min(int64(wanted), limit)))
+	return int32(max(minBatchBytes, min(int64(wanted), topicLimit)))
 }
 
 // preflight fails where the broker would refuse messages, and warns where it would not keep them as they are.
@@ -55,18 +58,14 @@ func (s *Sink) preflight(ctx context.Context, topics map[string]*topic) error {
 	keepsEventTimes := false
 	for _, name := range s.names {
 		t := topics[name]
-		if size, limit := int64(t.largest+framingBytes), t.number("max.message.bytes"); size > limit {
-			return fmt.Errorf("a message for %s takes %d bytes with its framing, more than the topic's max.message.bytes of %d: raise that (message.max.bytes on the broker), or lower --pad or --sensor-bytes",
-				name, size, limit)
-		}
-		if size := t.largest + framingBytes + partitionFraming; size > s.config.requestRoom() {
-			return fmt.Errorf("a message for %s takes %d bytes, which with its framing is more than a request may hold (%d): "+
-				"raise --request-bytes (max.request.size), or lower --pad or --sensor-bytes", name, t.largest, s.config.requestBytes())
+		if err := s.checkSize(t); err != nil {
+			return err
 		}
 		switch {
 		case !s.plan.EventTimestamps:
 		case t.settings["message.timestamp.type"] == "LogAppendTime":
-			s.config.Warn(t.name + " has message.timestamp.type=LogAppendTime, so the broker replaces the timestamps of --record-time event")
+			s.config.Warn(t.name + " has message.timestamp.type=LogAppendTime, " +
+				"so the broker replaces the timestamps of --record-time event")
 		default:
 			keepsEventTimes = true
 			if err := s.checkTimestamps(t); err != nil {
@@ -80,6 +79,21 @@ func (s *Sink) preflight(ctx context.Context, topics map[string]*topic) error {
 	return nil
 }
 
+func (s *Sink) checkSize(t *topic) error {
+	size := t.largest + framingBytes
+	if limit := t.number("max.message.bytes"); int64(size) > limit {
+		return fmt.Errorf("a message for %s takes %d bytes with its framing, more than the topic's max.message.bytes "+
+			"of %d: raise that (message.max.bytes on the broker), or lower --pad or --sensor-bytes",
+			t.name, size, limit)
+	}
+	if size+partitionFraming > s.config.requestRoom() {
+		return fmt.Errorf("a message for %s takes %d bytes, which with its framing is more than a request may hold "+
+			"(%d): raise --request-bytes (max.request.size), or lower --pad or --sensor-bytes",
+			t.name, t.largest, s.config.requestBytes())
+	}
+	return nil
+}
+
 // warnOfProducerExpiry is for old timestamps. A broker forgets a producer by its batches' own timestamps,
 // and then takes a retry for new messages. It never forgets one that has a transaction open.
 func (s *Sink) warnOfProducerExpiry(ctx context.Context) {
@@ -87,9 +101,10 @@ func (s *Sink) warnOfProducerExpiry(ctx context.Context) {
 		return
 	}
 	if expiry := s.producerExpiry(ctx); s.plan.Behind > expiry {
-		s.config.Warn(fmt.Sprintf("exactly-once delivery does not hold: timestamps will be %s old, and a broker forgets "+
-			"a producer whose timestamps are older than its producer.id.expiration.ms (%s), so after a restart or a broken "+
-			"connection messages may be stored twice or out of order: use --resume, --event-time wall or --record-time send",
+		s.config.Warn(fmt.Sprintf("exactly-once delivery does not hold: timestamps will be %s old, "+
+			"and a broker forgets a producer whose timestamps are older than its producer.id.expiration.ms (%s), "+
+			"so after a restart or a broken connection messages may be stored twice or out of order: "+
+			"use --resume, --event-time wall or --record-time send",
 			roughly(s.plan.Behind), expiry))
 	}
 }
@@ -113,28 +128,35 @@ func (s *Sink) producerExpiry(ctx context.Context) time.Duration {
 }
 
 func (s *Sink) checkTimestamps(t *topic) error {
-	for _, c := range []struct {
+	bounds := []struct {
 		reach          time.Duration
 		where, setting string
 	}{
 		{s.plan.Ahead, "ahead of", "message.timestamp.after.max.ms"},
 		{s.plan.Behind, "behind", "message.timestamp.before.max.ms"},
 		{max(s.plan.Ahead, s.plan.Behind), "from", "message.timestamp.difference.max.ms"}, // before Kafka 4
-	} {
+	}
+	for _, c := range bounds {
 		if limit := t.number(c.setting); c.reach.Milliseconds() > limit {
-			return fmt.Errorf("timestamps would get %s %s the broker's clock, and %s refuses those past its %s of %d: use --event-time wall or --record-time send, or raise that setting",
+			return fmt.Errorf("timestamps would get %s %s the broker's clock, and %s refuses those "+
+				"past its %s of %d: use --event-time wall or --record-time send, or raise that setting",
 				roughly(c.reach), c.where, t.name, c.setting, limit)
 		}
 	}
-	if retention := t.number("retention.ms"); s.plan.Behind.Milliseconds() > retention && strings.Contains(t.settings["cleanup.policy"], "delete") {
-		s.config.Warn(fmt.Sprintf("timestamps will be %s old, so under its retention.ms of %d the broker may delete the messages of %s at once: use --event-time shifted or --record-time send, or raise that setting",
+	retention := t.number("retention.ms")
+	if s.plan.Behind.Milliseconds() > retention && strings.Contains(t.settings["cleanup.policy"], "delete") {
+		s.config.Warn(fmt.Sprintf("timestamps will be %s old, so under its retention.ms of %d the broker "+
+			"may delete the messages of %s at once: use --event-time shifted or --record-time send, "+
+			"or raise that setting",
 			roughly(s.plan.Behind), retention, t.name))
 	}
 	return nil
 }
 
+// roughly words a duration that may be very long.
 func roughly(d time.Duration) string {
-	const day, endless = 24 * time.Hour, 60 * 365 * 24 * time.Hour
+	const day = 24 * time.Hour
+	const endless = 60 * 365 * day
 	switch {
 	case d > endless:
 		return "ever further"

@@ -53,8 +53,10 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		"trailing spaces":     strings.ReplaceAll(java, "\n", "  \n"),
 		"colons and schemes":  strings.NewReplacer("acks=", "acks : ", "a:9092", "SASL_PLAINTEXT://a:9092").Replace(java),
 		"single or no quotes": strings.NewReplacer(`"me"`, "me", `password="`, "password='", `";`, "';").Replace(java),
-		"librdkafka, unescaped": "metadata.broker.list=a:9092,b:9092\nsecurity.protocol=sasl_plaintext\nsasl.mechanisms=SCRAM-SHA-512\nsasl.username=me\nsasl.password=p\\a;s=s ${é}\n" +
-			"queue.buffering.max.ms=5\nbatch.size=16384\ncompression.codec=zstd\ncompression.level=7\nrequest.required.acks=all\nsession.timeout.ms=1",
+		"librdkafka, unescaped": "metadata.broker.list=a:9092,b:9092\nsecurity.protocol=sasl_plaintext\n" +
+			"sasl.mechanisms=SCRAM-SHA-512\nsasl.username=me\nsasl.password=p\\a;s=s ${é}\n" +
+			"queue.buffering.max.ms=5\nbatch.size=16384\ncompression.codec=zstd\ncompression.level=7\n" +
+			"request.required.acks=all\nsession.timeout.ms=1",
 	} {
 		if got, ignored, err := read(t, text); err != nil || !reflect.DeepEqual(got, want) || fmt.Sprint(ignored) != "[session.timeout.ms]" {
 			t.Errorf("%s: got %+v, ignoring %v, %v", name, got, ignored, err)
@@ -64,12 +66,13 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 
 func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.ReplaceAll(java, " \\\n", "\n"):                      "keep it on one line",
-		strings.Replace(java, "SASL_PLAINTEXT", "TLS", 1):            "the choices are PLAINTEXT",
-		strings.Replace(java, "sasl.mechanism=", "#", 1):             "GSSAPI",
-		strings.Replace(java, "=5", "=5 # ms", 1):                    "linger.ms",
-		"ssl.key.password=p\\uhunter2":                               "double a backslash",
-		"security.protocol=SSL\nssl.ca.location=/nowhere/ca.pem":     "there is no authority's certificate at /nowhere/ca.pem",
+		strings.ReplaceAll(java, " \\\n", "\n"):           "keep it on one line",
+		strings.Replace(java, "SASL_PLAINTEXT", "TLS", 1): "the choices are PLAINTEXT",
+		strings.Replace(java, "sasl.mechanism=", "#", 1):  "GSSAPI",
+		strings.Replace(java, "=5", "=5 # ms", 1):         "linger.ms",
+		"ssl.key.password=p\\uhunter2":                    "double a backslash",
+		"security.protocol=SSL\nssl.ca.location=/nowhere/ca.pem": "there is no authority's certificate " +
+			"at /nowhere/ca.pem",
 		"security.protocol=SSL\nssl.truststore.certificates=hunter2": "found no authority's certificate",
 		strings.Repeat("#", 1<<20+1):                                 "limit of 1 MiB",
 	} {

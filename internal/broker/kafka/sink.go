@@ -13,11 +13,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
-// openTimeout bounds each step of getting ready.
-const openTimeout = 30 * time.Second
+const (
+	// openTimeout bounds each step of getting ready.
+	openTimeout = 30 * time.Second
+	retryPause  = 10 * time.Millisecond
+)
 
 // Sink sends one replay's messages to a Kafka cluster.
 type Sink struct {
@@ -26,19 +30,21 @@ type Sink struct {
 	admin   *kadm.Client
 	causes  *causes
 
-	// Set by Open, with one of the two producers.
-	plan          replay.Plan
-	names         []string // of the topics, once each
-	batches       *batchProducer
-	records       *recordProducer
+	// Open sets these, with just one of the two producers.
+	plan    replay.Plan
+	names   []string // of the topics, once each
+	topics  map[string]*topic
+	batches *batchProducer
+	records *recordProducer
+
 	inTransaction bool
 
-	topics  map[string]*topic
-	looking sync.Mutex // at the topics
+	// checking guards the topics' ids.
+	checking sync.Mutex
 	// replaced is set once a topic has been deleted and created again.
-	replaced     atomic.Pointer[error]
-	stopWatching context.CancelFunc
-	watching     sync.WaitGroup
+	replaced    atomic.Pointer[error]
+	stopMonitor context.CancelFunc
+	monitoring  sync.WaitGroup
 }
 
 var (
@@ -47,16 +53,13 @@ var (
 	_ replay.Retrier      = (*Sink)(nil)
 )
 
-// Dial connects to a cluster, and fails within seconds if none answers or it will not have us.
+// Dial connects to a cluster. It fails within seconds if no broker answers or the login is refused.
 func Dial(ctx context.Context, config Config) (*Sink, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	for _, tell := range []*func(string){&config.Note, &config.Warn} {
-		if *tell == nil {
-			*tell = func(string) {}
-		}
-	}
+	config.Note = broker.OrDiscard(config.Note)
+	config.Warn = broker.OrDiscard(config.Warn)
 	causes := &causes{config: config}
 	client, err := config.connect(ctx, kgo.WithHooks(causes))
 	if err != nil {
@@ -82,7 +85,7 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 			s.names = append(s.names, topic.Name)
 		}
 	}
-	topics, err := s.survey(ctx)
+	topics, err := s.describeTopics(ctx)
 	if err == nil {
 		err = s.preflight(ctx, topics)
 	}
@@ -99,6 +102,7 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 	return partitions, nil
 }
 
+// prepare gets the topics and the producer ready, and starts to monitor the topics.
 func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	if err := s.createMissing(ctx, topics); err != nil {
 		return err
@@ -116,13 +120,13 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 		return err
 	}
 	s.topics = topics
-	_ = s.lookAtTopics(ctx) // which learns their ids
-	ctx, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
-	s.watching.Go(func() { s.watch(ctx) })
+	_ = s.checkTopics(ctx) // This learns their ids.
+	ctx, s.stopMonitor = context.WithCancel(context.WithoutCancel(ctx))
+	s.monitoring.Go(func() { s.monitorTopics(ctx) })
 	return nil
 }
 
-// Path returns the way that messages take. It is settled once Open has been called.
+// Path returns the way that messages take. It is final once Open has been called.
 func (s *Sink) Path() Path {
 	return s.config.path(s.plan.Resume != "")
 }
@@ -136,21 +140,25 @@ func (s *Sink) DescribePath() (name, description string) {
 }
 
 // requestProducerID gets the producer's id now, so that the first message leaves on time.
-func (s *Sink) requestProducerID(ctx context.Context, client *kgo.Client) (who identity, err error) {
-	err = retry(ctx, func() (err error) { who.id, who.epoch, err = client.ProducerID(ctx); return err })
-	return who, s.explainTransaction("the cluster gives no producer id", err)
+func (s *Sink) requestProducerID(ctx context.Context, client *kgo.Client) (producerID, error) {
+	var producer producerID
+	err := retry(ctx, func() (err error) {
+		producer.id, producer.epoch, err = client.ProducerID(ctx)
+		return err
+	})
+	return producer, s.explainTransaction("the cluster gives no producer id", err)
 }
 
-// retry repeats a request for as long as Kafka's answer is "not yet".
+// retry repeats a request for as long as Kafka's answer means "not yet".
 func retry(ctx context.Context, request func() error) error {
 	for {
 		err := request()
-		if code, ok := errors.AsType[*kerr.Error](err); !ok || !code.Retriable && !errors.Is(err, kerr.ConcurrentTransactions) {
+		code, answered := errors.AsType[*kerr.Error](err)
+		notYet := answered && (code.Retriable || errors.Is(err, kerr.ConcurrentTransactions))
+		if !notYet {
 			return err
 		}
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-ctx.Done():
+		if broker.Sleep(ctx, retryPause) != nil {
 			return fmt.Errorf("%w, until the time was up", err)
 		}
 	}
@@ -158,9 +166,9 @@ func retry(ctx context.Context, request func() error) error {
 
 // Close drops the connections, and with them any message still in flight.
 func (s *Sink) Close() {
-	if s.stopWatching != nil {
-		s.stopWatching()
-		s.watching.Wait()
+	if s.stopMonitor != nil {
+		s.stopMonitor()
+		s.monitoring.Wait()
 	}
 	if s.batches != nil {
 		s.batches.close()
@@ -195,7 +203,7 @@ func (s *Sink) Flush(ctx context.Context) {
 	case s.batches != nil:
 		s.batches.flush(ctx)
 	default:
-		_ = s.records.client.Flush(ctx) // each message's own promise has its error
+		_ = s.records.client.Flush(ctx) // Each message's own promise has its error.
 	}
 }
 
@@ -211,10 +219,12 @@ func (s *Sink) explainProduce(topic string, partition int32, err error) error {
 	what := fmt.Sprintf("a message for %s, partition %d, was refused", topic, partition)
 	switch {
 	case errors.Is(err, errOffsetsWentBack):
-		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): it was deleted "+
-			"and created again, or a broker lost its data, against which %s", topic, partition, err, safer)
+		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): "+
+			"it was deleted and created again, or a broker lost its data, against which %s",
+			topic, partition, err, safer)
 	case errors.Is(err, kerr.UnknownTopicID), errors.Is(err, kerr.UnknownTopicOrPartition):
-		return fmt.Errorf("the topic %s has been deleted, with the messages sent to it (%w): start the replay again", topic, err)
+		return fmt.Errorf("the topic %s has been deleted, with the messages sent to it (%w): start the replay again",
+			topic, err)
 	case isTooLarge(err):
 		return fmt.Errorf("%s as too large (%w): a message must fit the topic's max.message.bytes, --request-bytes "+
 			"and, on the records path, --batch-bytes; a batch must fit the first of those", what, err)
@@ -222,7 +232,8 @@ func (s *Sink) explainProduce(topic string, partition int32, err error) error {
 		return fmt.Errorf("%s for its timestamp (%w): use --record-time send, or raise the topic's "+
 			"message.timestamp.after.max.ms or message.timestamp.before.max.ms", what, err)
 	case isSequenceError(err) && s.Path() == Batches:
-		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: %s", what, err, safer)
+		return fmt.Errorf("%s (%w), since the broker has lost earlier ones that it had acknowledged: %s",
+			what, err, safer)
 	case isSequenceError(err):
 		remedy := "use --path batches, which can tell the two apart"
 		if s.plan.Resume != "" {

@@ -26,11 +26,9 @@ func (p *partition) canSplit() bool {
 }
 
 // split packs all that is unacknowledged into batches of half the oldest's size. A topic's limit may be
-// unreadable, or lowered on the way. Each record keeps its sequence number. Nothing may be under way.
+// unreadable, or lowered on the way. Each record keeps its sequence number. No batch may be in flight.
 func (p *partition) split() error {
-	if p.open != nil {
-		p.close()
-	}
+	p.closeBatch()
 	batches := p.closed
 	messages := make([][]replay.Message, len(batches))
 	for i, b := range batches {
@@ -41,14 +39,15 @@ func (p *partition) split() error {
 		}
 	}
 	p.limit = min(p.limit, batches[0].plainBytes/2)
-	p.closed, p.sequence = nil, batches[0].sequence
+	p.sequence = batches[0].sequence
+	p.closed = nil
 	for i, b := range batches {
 		rest := messages[i]
-		for _, o := range b.owners {
-			for k := range o.count {
-				p.add(&rest[k], o.call, o.settle)
+		for _, c := range b.callbacks {
+			for k := range c.count {
+				p.add(&rest[k], c.call, c.settle)
 			}
-			rest = rest[o.count:]
+			rest = rest[c.count:]
 		}
 	}
 	return nil
@@ -69,7 +68,8 @@ func (b *batch) messages() ([]replay.Message, error) {
 		_, lengthBytes := binary.Varint(data)
 		data = data[lengthBytes+int(record.Length):]
 		m := &messages[i]
-		m.Key, m.Value, m.Timestamp = record.Key, record.Value, time.UnixMilli(b.firstMillis+record.TimestampDelta64)
+		m.Key, m.Value = record.Key, record.Value
+		m.Timestamp = time.UnixMilli(b.firstMillis + record.TimestampDelta64)
 		for _, header := range record.Headers {
 			m.Headers = append(m.Headers, replay.Header(header))
 		}

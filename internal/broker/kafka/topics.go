@@ -11,47 +11,58 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/replay"
 )
 
-// topic is what a topic is like or, if it is missing, would be like.
+// topic describes a topic as it is or, if it is missing, as it would be created.
 type topic struct {
 	name       string
-	id         [16]byte // once the topic has been watched
+	id         [16]byte // It is set by the first check after Open.
 	missing    bool
 	partitions int
-	largest    int // of our messages
+	largest    int // the size of our largest message
 	settings   map[string]string
 }
 
+// replication returns -1 to leave it to the broker.
 func (s *Sink) replication() int16 { return int16(cmp.Or(s.config.Replication, -1)) }
 
-// survey changes nothing.
-func (s *Sink) survey(ctx context.Context) (map[string]*topic, error) {
+// describeTopics returns the plan's topics by name. It changes nothing.
+func (s *Sink) describeTopics(ctx context.Context) (map[string]*topic, error) {
 	known, err := s.admin.ListTopics(ctx, s.names...)
 	if err != nil {
 		return nil, s.explainAdmin(err)
 	}
 	topics := map[string]*topic{}
 	for _, planned := range s.plan.Topics {
-		if topics[planned.Name] == nil {
-			details := known[planned.Name]
-			t := &topic{name: planned.Name, partitions: len(details.Partitions), settings: map[string]string{}}
-			if t.missing = errors.Is(details.Err, kerr.UnknownTopicOrPartition) || t.partitions == 0; t.missing {
-				t.partitions = planned.Partitions
-			} else if has := details.Partitions.NumReplicas(); s.config.Replication != 0 && has != s.config.Replication {
-				s.config.Warn(fmt.Sprintf("%s exists with replication %d and is left so, whatever --replication says", t.name, has))
-			}
+		t := topics[planned.Name]
+		if t == nil {
+			t = s.newTopic(planned, known[planned.Name])
 			if err := s.readSettings(ctx, t); err != nil {
 				return nil, err
 			}
 			topics[t.name] = t
 		}
-		topics[planned.Name].largest = max(topics[planned.Name].largest, planned.Largest)
+		t.largest = max(t.largest, planned.Largest)
 	}
 	return topics, nil
 }
 
-// readSettings asks, of a missing topic, what creating it would give.
+func (s *Sink) newTopic(planned replay.Topic, found kadm.TopicDetail) *topic {
+	t := &topic{name: planned.Name, partitions: len(found.Partitions), settings: map[string]string{}}
+	if errors.Is(found.Err, kerr.UnknownTopicOrPartition) || t.partitions == 0 {
+		t.missing = true
+		t.partitions = planned.Partitions
+		return t
+	}
+	if replicas := found.Partitions.NumReplicas(); s.config.Replication != 0 && replicas != s.config.Replication {
+		s.config.Warn(fmt.Sprintf("%s exists with replication %d and is left so, whatever --replication says",
+			t.name, replicas))
+	}
+	return t
+}
+
+// readSettings fills in a topic's settings. For a missing topic, it asks what creating it would give.
 func (s *Sink) readSettings(ctx context.Context, t *topic) error {
 	if t.missing {
 		responses, err := s.admin.ValidateCreateTopics(ctx, int32(t.partitions), s.replication(), nil, t.name)
@@ -65,8 +76,9 @@ func (s *Sink) readSettings(ctx context.Context, t *topic) error {
 		err = described[0].Err
 	}
 	if err != nil || len(described) == 0 {
-		s.config.Note(fmt.Sprintf("the settings of %s cannot be read, which takes DescribeConfigs, so sizes and timestamps go unchecked (%v)", t.name, err))
-		return nil // the checks are a courtesy, and sending needs no such right
+		s.config.Note(fmt.Sprintf("the settings of %s cannot be read, which takes DescribeConfigs, "+
+			"so sizes and timestamps go unchecked (%v)", t.name, err))
+		return nil // Sending does not need that right.
 	}
 	for _, setting := range described[0].Configs {
 		t.settings[setting.Key] = setting.MaybeValue()
@@ -87,9 +99,11 @@ func (s *Sink) createMissing(ctx context.Context, topics map[string]*topic) erro
 }
 
 func (s *Sink) explainCreate(t *topic, response kadm.CreateTopicResponse, err error) error {
-	remedy := "have it created with " + words.Count(t.partitions, "partition") + ", or name one that exists with --topic"
-	switch err = cmp.Or(err, response.Err); {
-	case err == nil, errors.Is(err, kerr.TopicAlreadyExists): // another shard was quicker
+	remedy := "have it created with " + words.Count(t.partitions, "partition") +
+		", or name one that exists with --topic"
+	err = cmp.Or(err, response.Err)
+	switch {
+	case err == nil, errors.Is(err, kerr.TopicAlreadyExists): // Another shard was quicker.
 		return nil
 	case errors.Is(err, kerr.TopicAuthorizationFailed), errors.Is(err, kerr.ClusterAuthorizationFailed):
 		return fmt.Errorf("the topic %s does not exist, and this user may not create it: %s", t.name, remedy)
@@ -105,14 +119,16 @@ func (s *Sink) explainCreate(t *topic, response kadm.CreateTopicResponse, err er
 func (s *Sink) awaitLeaders(ctx context.Context, topics map[string]*topic) error {
 	var ends kadm.ListedOffsets
 	err := retry(ctx, func() (err error) {
-		if ends, err = s.admin.ListEndOffsets(ctx, s.names...); err != nil {
-			if _, denied := errors.AsType[*kadm.AuthError](err); !denied {
-				err = fmt.Errorf("%w: %w", kerr.LeaderNotAvailable, err)
-			}
+		ends, err = s.admin.ListEndOffsets(ctx, s.names...)
+		if isAuthError(err) {
 			return err
 		}
+		if err != nil {
+			return fmt.Errorf("%w: %w", kerr.LeaderNotAvailable, err) // That code has the request repeated.
+		}
 		for name, t := range topics {
-			if t.partitions = len(ends[name]); t.partitions == 0 {
+			t.partitions = len(ends[name])
+			if t.partitions == 0 {
 				return kerr.UnknownTopicOrPartition
 			}
 		}
@@ -127,10 +143,11 @@ func (s *Sink) awaitLeaders(ctx context.Context, topics map[string]*topic) error
 	return nil
 }
 
+// noteContents tells the user of topics that are not empty.
 func (s *Sink) noteContents(ctx context.Context, ends kadm.ListedOffsets) {
 	starts, err := s.admin.ListStartOffsets(ctx, s.names...)
 	if err != nil {
-		return // the note is a courtesy
+		return // Sending works without the note.
 	}
 	for _, name := range s.names {
 		var held int64
@@ -138,15 +155,23 @@ func (s *Sink) noteContents(ctx context.Context, ends kadm.ListedOffsets) {
 			held += end.Offset - starts[name][partition].Offset
 		}
 		if held > 0 {
-			s.config.Note(fmt.Sprintf("%s already holds about %s, and these go after them; --topic-prefix gives fresh topics", name, words.Count(held, "message")))
+			s.config.Note(fmt.Sprintf("%s already holds about %s, and these go after them; "+
+				"--topic-prefix gives fresh topics", name, words.Count(held, "message")))
 		}
 	}
 }
 
+func isAuthError(err error) bool {
+	_, denied := errors.AsType[*kadm.AuthError](err)
+	return denied
+}
+
 func (s *Sink) explainAdmin(err error) error {
 	topics := strings.Join(s.names, ", ")
-	if _, denied := errors.AsType[*kadm.AuthError](err); denied {
-		return fmt.Errorf("this user may not use the topics %s (%w): grant it Describe and Write on them", topics, err)
+	if isAuthError(err) {
+		return fmt.Errorf("this user may not use the topics %s (%w): grant it Describe and Write on them",
+			topics, err)
 	}
-	return fmt.Errorf("the topics %s are not ready (%w): check that the brokers are up, and that this host can reach their advertised.listeners", topics, err)
+	return fmt.Errorf("the topics %s are not ready (%w): "+
+		"check that the brokers are up, and that this host can reach their advertised.listeners", topics, err)
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"github.com/twmb/franz-go/pkg/kversion"
+
+	"github.com/tracekit/tracekit/internal/broker"
 )
 
 // Progress is the metadata of a consumer group's offsets on partition 0 of
@@ -37,22 +39,26 @@ func (s *Sink) transactionOptions() []kgo.Opt {
 	return []kgo.Opt{kgo.TransactionalID(s.shardID()), kgo.MaxVersions(versions)}
 }
 
-// fetch returns a group's metadata, and on how many topics it stands.
-func (s *Sink) fetch(ctx context.Context, group string) (data []byte, topics int, err error) {
+// fetchProgress returns a group's metadata, and how many topics have it.
+func (s *Sink) fetchProgress(ctx context.Context, group string) (data []byte, topics int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	var offsets kadm.OffsetResponses
 	err = retry(ctx, func() (err error) {
 		// "Stable" waits out a transaction whose end is still being written.
 		offsets, err = s.admin.FetchOffsets(kadm.RequireStable(ctx), group)
-		return cmp.Or(err, offsets.Error())
+		if err != nil {
+			return err
+		}
+		return offsets.Error()
 	})
 	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, 0, s.explainTransaction("cannot read the progress in the group "+group, err)
 	}
 	offsets.Each(func(o kadm.OffsetResponse) {
 		if o.At >= 0 {
-			data, topics = []byte(o.Metadata), topics+1
+			data = []byte(o.Metadata)
+			topics++
 		}
 	})
 	return data, topics, nil
@@ -60,22 +66,23 @@ func (s *Sink) fetch(ctx context.Context, group string) (data []byte, topics int
 
 // Settings implements replay.Checkpointer.
 func (s *Sink) Settings(ctx context.Context, name string) ([]byte, error) {
-	settings, _, err := s.fetch(ctx, settingsGroup(name))
+	settings, _, err := s.fetchProgress(ctx, settingsGroup(name))
 	return settings, err
 }
 
 // Resume implements replay.Checkpointer. Getting a producer id, in Open, has
 // already shut out the earlier sender and ended its transaction.
 func (s *Sink) Resume(ctx context.Context, settings []byte) ([]byte, error) {
-	checkpoint, topics, err := s.fetch(ctx, s.shardID())
+	checkpoint, topics, err := s.fetchProgress(ctx, s.shardID())
 	if err != nil {
 		return nil, err
 	}
 	if topics != 0 && topics != len(s.names) {
-		return nil, fmt.Errorf("some of the topics of %q have been deleted since it began: delete them all, or choose another name for --resume", s.plan.Resume)
+		return nil, fmt.Errorf("some of the topics of %q have been deleted since it began: "+
+			"delete them all, or choose another name for --resume", s.plan.Resume)
 	}
 	if checkpoint != nil {
-		return checkpoint, nil // which holds the settings that count
+		return checkpoint, nil // The checkpoint holds the settings that count.
 	}
 	var offsets kadm.Offsets
 	for _, name := range s.names {
@@ -90,6 +97,7 @@ func (s *Sink) Resume(ctx context.Context, settings []byte) ([]byte, error) {
 	return checkpoint, s.explainTransaction("cannot store the settings in the group "+settingsGroup(s.plan.Resume), err)
 }
 
+// begin opens a transaction, if the replay needs one and none is open.
 func (s *Sink) begin() error {
 	if s.plan.Resume == "" || s.inTransaction {
 		return nil
@@ -125,9 +133,7 @@ func untilAnswered(ctx context.Context, request func() error) error {
 		if _, answered := errors.AsType[*kerr.Error](err); answered || err == nil {
 			return err
 		}
-		select {
-		case <-time.After(longestPause):
-		case <-ctx.Done():
+		if broker.Sleep(ctx, longestPause) != nil {
 			return err
 		}
 	}
@@ -135,7 +141,9 @@ func untilAnswered(ctx context.Context, request func() error) error {
 
 func (s *Sink) joinGroupToTransaction(ctx context.Context, id int64, epoch int16) error {
 	request := kmsg.NewPtrAddOffsetsToTxnRequest()
-	request.TransactionalID, request.Group, request.ProducerID, request.ProducerEpoch = s.shardID(), s.shardID(), id, epoch
+	request.TransactionalID = s.shardID()
+	request.Group = s.shardID()
+	request.ProducerID, request.ProducerEpoch = id, epoch
 	response, err := request.RequestWith(ctx, s.records.client)
 	if err != nil {
 		return err
@@ -145,11 +153,12 @@ func (s *Sink) joinGroupToTransaction(ctx context.Context, id int64, epoch int16
 
 func (s *Sink) stageCheckpoint(ctx context.Context, id int64, epoch int16, checkpoint string) error {
 	request := kmsg.NewPtrTxnOffsetCommitRequest()
-	request.TransactionalID, request.Group, request.ProducerID, request.ProducerEpoch = s.shardID(), s.shardID(), id, epoch
+	request.TransactionalID = s.shardID()
+	request.Group = s.shardID()
+	request.ProducerID, request.ProducerEpoch = id, epoch
 	for _, name := range s.names {
-		request.Topics = append(request.Topics, kmsg.TxnOffsetCommitRequestTopic{
-			Topic: name, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{{LeaderEpoch: -1, Metadata: &checkpoint}},
-		})
+		first := []kmsg.TxnOffsetCommitRequestTopicPartition{{Partition: 0, LeaderEpoch: -1, Metadata: &checkpoint}}
+		request.Topics = append(request.Topics, kmsg.TxnOffsetCommitRequestTopic{Topic: name, Partitions: first})
 	}
 	response, err := request.RequestWith(ctx, s.records.client)
 	if err != nil {
@@ -170,8 +179,8 @@ func (s *Sink) abort() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
-	if s.records.client.AbortBufferedRecords(ctx) == nil {
-		_ = s.records.client.EndTransaction(ctx, kgo.TryAbort) // else the broker aborts it, later
+	if err := s.records.client.AbortBufferedRecords(ctx); err == nil {
+		_ = s.records.client.EndTransaction(ctx, kgo.TryAbort) // If this fails, the broker aborts it later.
 	}
 }
 
@@ -180,13 +189,17 @@ func (s *Sink) explainTransaction(what string, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, kerr.GroupAuthorizationFailed), errors.Is(err, kerr.TransactionalIDAuthorizationFailed), errors.Is(err, kerr.TopicAuthorizationFailed):
-		remedy = "--resume needs Read on the topics and on groups, and Write on transactional ids, that start with tracekit/"
+	case errors.Is(err, kerr.GroupAuthorizationFailed),
+		errors.Is(err, kerr.TransactionalIDAuthorizationFailed),
+		errors.Is(err, kerr.TopicAuthorizationFailed):
+		remedy = "--resume needs Read on the topics and on groups, " +
+			"and Write on transactional ids, that start with tracekit/"
 	case errors.Is(err, kerr.ClusterAuthorizationFailed):
 		remedy = "grant this user IdempotentWrite, or use --acks 1"
 	case s.plan.Resume == "":
 	case errors.Is(err, kerr.ProducerFenced), errors.Is(err, kerr.InvalidProducerEpoch):
-		remedy = "another replay has taken over this name and shard, or a transaction timed out; if no other runs, repeat the command"
+		remedy = "another replay has taken over this name and shard, or a transaction timed out; " +
+			"if no other runs, repeat the command"
 	default:
 		remedy += "; then the same command carries on"
 	}

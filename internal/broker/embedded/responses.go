@@ -11,9 +11,9 @@ import (
 // forwardedTag is a tagged field that Kafka does not use. It marks the requests that the broker makes of itself.
 const forwardedTag = 0x746b
 
-// amendResponses has the responses to some requests pass through amend. kfake's hook
-// comes only before a request is handled, so the hook asks kfake again, as a client.
-func amendResponses(ctx context.Context, cluster *kfake.Cluster, self *kgo.Broker) {
+// fixResponses has the responses to some requests pass through fillNulls.
+// kfake has a hook only before it handles a request, so that hook asks kfake again, as a client.
+func fixResponses(ctx context.Context, cluster *kfake.Cluster, self *kgo.Broker) {
 	type answer struct {
 		response kmsg.Response
 		err      error
@@ -24,7 +24,7 @@ func amendResponses(ctx context.Context, cluster *kfake.Cluster, self *kgo.Broke
 			return nil, nil, false
 		}
 		tags.Set(forwardedTag, nil)
-		version := request.GetVersion() // our client may use a later one
+		version := request.GetVersion() // Our own client may change it to a later one.
 		answered := make(chan answer, 1)
 		cluster.SleepControl(func() {
 			response, err := self.Request(ctx, request)
@@ -35,7 +35,7 @@ func amendResponses(ctx context.Context, cluster *kfake.Cluster, self *kgo.Broke
 		if a.err != nil {
 			return nil, a.err, true
 		}
-		amend(a.response)
+		fillNulls(a.response)
 		a.response.SetVersion(version)
 		return a.response, nil, true
 	}
@@ -44,8 +44,8 @@ func amendResponses(ctx context.Context, cluster *kfake.Cluster, self *kgo.Broke
 	}
 }
 
-// amend fills in what kfake leaves null or unset. Kafka never does that, and Java's admin client throws on it.
-func amend(response kmsg.Response) {
+// fillNulls fills in what kfake leaves null or unset. Kafka never does that, and Java's admin client throws on it.
+func fillNulls(response kmsg.Response) {
 	switch response := response.(type) {
 	case *kmsg.DescribeTopicPartitionsResponse:
 		for _, topic := range response.Topics {
