@@ -79,7 +79,7 @@ func openSink(t *testing.T, b broker.Broker, topic string) (lastError func() str
 
 func TestAnOutageAndARevokedPasswordAreTold(t *testing.T) {
 	const away = `no \w+ broker answers at 127.0.0.1:\d+ \(.*refused\): check`
-const refused = `refused the password of user "visitor"`
+	const refused = `refused the password of user "visitor"`
 	for _, name := range []string{"mosquitto", "rabbitmq", "pulsar"} {
 		t.Run(name, func(t *testing.T) {
 			b, prefix := startBroker(t, name), newPrefix()
@@ -88,11 +88,14 @@ const refused = `refused the password of user "visitor"`
 			lastError := openSink(t, b.asVisitor(t), prefix+"topic")
 			impatient := readUntilFailure(t, b.asVisitor(t), prefix+"topic", time.Second)
 			missing := readUntilFailure(t, b.asVisitor(t), prefix+"missing", time.Second)
-			measure := []string{"measure", "--from", b.address(t, "plain"), "--topic-prefix", prefix, "--topic", "topic", "--user"}
+			measure := []string{
+				"measure", "--from", b.address(t, "plain"), "--topic-prefix", prefix, "--topic", "topic", "--user",
+			}
 			shutOut := withPassword(t, password).start(t, append(measure, visitor)...).says(t, "waiting")
 			welcome := withPassword(t, password).start(t, append(measure, user)...).says(t, "waiting")
 			// Bench's sink wraps the broker's.
-			sender := tracekit(t).start(t, benchArgs(b.open(t), "--synthetic 1 --rate 50/s --duration 10m --timeout 4s --drain 1s")...)
+			bench := benchArgs(b.open(t), "--synthetic 1 --rate 50/s --duration 10m --timeout 4s --drain 1s")
+			sender := tracekit(t).start(t, bench...)
 			sender.says(t, "messages")
 
 			b.script.ok(t, "kill")

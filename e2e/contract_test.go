@@ -33,7 +33,10 @@ func startBroker(t *testing.T, name string) realBroker {
 	setting := "TRACEKIT_" + strings.ToUpper(name)
 	schemes := map[string]string{"mosquitto": "mqtt", "artemis": "amqp", "rabbitmq": "amqp", "pulsar": "pulsar"}
 	b := realBroker{name: name, dir: filepath.Join(scratch, name), scheme: schemes[name]}
-	b.script = command{program: filepath.Join(root, "scripts", name), env: []string{setting + "_DIR=" + b.dir, setting + "_SECURE=1"}}
+	b.script = command{
+		program: filepath.Join(root, "scripts", name),
+		env:     []string{setting + "_DIR=" + b.dir, setting + "_SECURE=1"},
+	}
 	once(t, name, func(string) {
 		stopAtExit(b.script)
 		b.script.ok(t, "start")
@@ -78,7 +81,8 @@ func withPassword(t *testing.T, password string) command {
 func awkward(t *testing.T) string {
 	return once(t, "awkward", func(path string) {
 		m := fixture.Manifest()
-		m.Sensors.Loops[0].ID, m.Sensors.Loops[1].ID, m.Sensors.Cameras[0].ID, m.Sensors.Cameras[2].ID = "#", "+", "-12#0/+/a", "%2F"
+		m.Sensors.Loops[0].ID, m.Sensors.Loops[1].ID = "#", "+"
+		m.Sensors.Cameras[0].ID, m.Sensors.Cameras[2].ID = "-12#0/+/a", "%2F"
 		must(fixture.Write(path, m, 90))
 	})
 }
@@ -99,7 +103,8 @@ func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) 
 		return func() bySensor {
 			for _, topic := range topics {
 				// The lengths before key and value make any bytes safe.
-				for text := kcat.ok(t, "-C", "-b", plain, "-t", prefix+topic, "-e", "-q", "-f", "%K %S %k%s"); text != ""; {
+				text := kcat.ok(t, "-C", "-b", plain, "-t", prefix+topic, "-e", "-q", "-f", "%K %S %k%s")
+				for text != "" {
 					fields := strings.SplitN(text, " ", 3)
 					key, end := decode[int](t, fields[0]), decode[int](t, fields[0])+decode[int](t, fields[1])
 					add(topic, fields[2][:key], hex.EncodeToString([]byte(fields[2][key:end])))
@@ -110,7 +115,10 @@ func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) 
 		}
 	case "mosquitto": // a session that stays behind collects the messages
 		subscriber := command{program: "mosquitto_sub"}
-		args := []string{"-V", "5", "-h", "127.0.0.1", "-p", must(url.Parse(plain)).Port(), "-u", user, "-P", password, "-c", "-i", prefix, "-x", "120", "-q", "1"}
+		args := []string{
+			"-V", "5", "-h", "127.0.0.1", "-p", must(url.Parse(plain)).Port(), "-u", user, "-P", password,
+			"-c", "-i", prefix, "-x", "120", "-q", "1",
+		}
 		for _, topic := range topics {
 			args = append(args, "-t", prefix+topic+"/+") // one level, and no more
 		}
@@ -149,7 +157,8 @@ func (b realBroker) deliver(t *testing.T, dataset string, options ...string) byS
 		to += "?as=queue"
 	}
 	read := b.witness(t, prefix, counts)
-	s := decode[summary](t, tracekit(t).ok(t, append([]string{"replay", dataset, "--to", to, "--topic-prefix", prefix, "--rate", "max", "--json"}, options...)...))
+	args := []string{"replay", dataset, "--to", to, "--topic-prefix", prefix, "--rate", "max", "--json"}
+	s := decode[summary](t, tracekit(t).ok(t, append(args, options...)...))
 	got, total := read(), 0
 	for _, values := range got {
 		total += len(values)
@@ -167,13 +176,18 @@ func TestContractEachMessageOnceInOrderWithKafkasBytes(t *testing.T) {
 	}
 	between(t, "messages of the loop named #", float64(len(onKafka["json"][[2]string{"inductive_loops", "#"}])), 90, 90)
 	eachBroker(t, func(t *testing.T, b realBroker) {
-		variants := map[string][]string{"mosquitto": {"--qos 0", "--qos 2"}, "pulsar": {"--compression zstd --linger 5ms", "--compression lz4 --partitioner murmur2 --partitions 3"}}[b.name]
+		variants := map[string][]string{
+			"mosquitto": {"--qos 0", "--qos 2"},
+			"pulsar":    {"--compression zstd --linger 5ms", "--compression lz4 --partitioner murmur2 --partitions 3"},
+		}[b.name]
 		for i, options := range append([]string{"", ""}, variants...) {
 			format := []string{"json", "avro"}[i%2]
-			got, want := b.deliver(t, awkward(t), append(strings.Fields(options), "--format", format)...), onKafka[format]
+			got := b.deliver(t, awkward(t), append(strings.Fields(options), "--format", format)...)
+			want := onKafka[format]
 			for sensor, values := range want {
 				if !slices.Equal(got[sensor], values) || len(got) != len(want) {
-					t.Fatalf("%s %s: %q has %d messages, want %d, or other bytes; %d keys, want %d", format, options, sensor, len(got[sensor]), len(values), len(got), len(want))
+					t.Fatalf("%s %s: %q has %d messages, want %d, or other bytes; %d keys, want %d",
+						format, options, sensor, len(got[sensor]), len(values), len(got), len(want))
 				}
 			}
 		}
@@ -183,15 +197,17 @@ func TestContractEachMessageOnceInOrderWithKafkasBytes(t *testing.T) {
 func TestContractLoginAndTLS(t *testing.T) {
 	eachBroker(t, func(t *testing.T, b realBroker) {
 		replay := func(password string, to ...string) *process {
-			return withPassword(t, password).start(t, append([]string{"replay", bundled, "--rate", "max", "--messages", "50", "--topic-prefix", newPrefix(), "--to"}, to...)...)
+			args := []string{"replay", bundled, "--rate", "max", "--messages", "50", "--topic-prefix", newPrefix()}
+			return withPassword(t, password).start(t, append(append(args, "--to"), to...)...)
 		}
 		secure := b.login(t, true)
 		replay(password, b.login(t, false)...).exits(t, 0, `^$`)
 		replay(password, secure...).exits(t, 0, `^$`)
+		withoutAuthority := slices.Replace(slices.Clone(secure), 3, 5, "--tls")
 		failures := map[string]*process{
 			`refused the password of user "tracekit"`: replay("not-the-secret", b.login(t, false)...),
 			"no \\w+ broker answers":                  replay("", b.scheme+"://127.0.0.1:"+freePort(t)),
-			"not trusted":                             replay(password, slices.Replace(slices.Clone(secure), 3, 5, "--tls")...),
+			"not trusted":                             replay(password, withoutAuthority...),
 		}
 		if b.name != "kafka" {
 			failures["demands a user and a password"] = replay("", b.address(t, "plain"))
@@ -243,8 +259,10 @@ func TestContractRestartMidRun(t *testing.T) {
 		}
 		// One run outlasts the gap. The other gives up in it, and must not claim what was never acknowledged.
 		to, prefix := b.open(t), newPrefix()
-		hasty := tracekit(t).start(t, "replay", bundled, "--to", to, "--topic-prefix", prefix, "--rate", "200/s", "--loop", "forever", "--timeout", "5s", "--json")
-		patient := tracekit(t).start(t, benchArgs(to, "--synthetic 4 --rate 400/s --messages 6000 --timeout 3m --drain 15s")...).says(t, "messages")
+		hasty := tracekit(t).start(t, "replay", bundled, "--to", to, "--topic-prefix", prefix,
+			"--rate", "200/s", "--loop", "forever", "--timeout", "5s", "--json")
+		args := benchArgs(to, "--synthetic 4 --rate 400/s --messages 6000 --timeout 3m --drain 15s")
+		patient := tracekit(t).start(t, args...).says(t, "messages")
 		b.script.ok(t, kill...)
 		s := decode[summary](t, hasty.exits(t, 1, "no acknowledgement").stdout.String())
 		if s.Acknowledged == 0 || s.InDoubt < 500 {
@@ -253,7 +271,8 @@ func TestContractRestartMidRun(t *testing.T) {
 		b.script.ok(t, "start")
 		<-patient.done
 		r := decode[result.Result](t, patient.stdout.String())
-		t.Logf("%d lost, %d duplicated, %d reordered; the longest took %.1f s", r.Lost, r.Duplicated, r.Reordered, millis(r.Latency.EndToEndFromDue.Max)/1000)
+		t.Logf("%d lost, %d duplicated, %d reordered; the longest took %.1f s",
+			r.Lost, r.Duplicated, r.Reordered, millis(r.Latency.EndToEndFromDue.Max)/1000)
 		if r.Sent != 6000 || r.Acknowledged != 6000 || r.Received+r.Lost != 6000 || r.Received < 1500 {
 			t.Errorf("%+v", r.Figures)
 		}
@@ -274,7 +293,8 @@ func TestMQTTAtQoS2SurvivesBrokenConnectionsExactlyOnce(t *testing.T) {
 	var cuts func() int
 	// The client sends all 1,000 messages in flight again before it reads an answer, so a connection must carry more.
 	address.Host, cuts = cuttingProxy(t, address.Host, 300_000)
-	wantDelivery(t, tracekit(t).start(t, benchArgs(address.String(), "--synthetic 5 --rate 2000/s --messages 6000 --qos 2")...).result(t), 6000, 0, 0, 0)
+	args := benchArgs(address.String(), "--synthetic 5 --rate 2000/s --messages 6000 --qos 2")
+	wantDelivery(t, tracekit(t).start(t, args...).result(t), 6000, 0, 0, 0)
 	between(t, "cuts", float64(cuts()), 4, 1000)
 }
 
@@ -282,12 +302,17 @@ func TestOnePlanOverAllBrokers(t *testing.T) {
 	dir := t.TempDir()
 	plan := filepath.Join(dir, "plan.yaml")
 	// Two of its cases are too large for a test.
-	writeFile(t, plan, "%s", strings.NewReplacer("1000, publishers: 1000", "20, publishers: 20", "subscribers: 100", "subscribers: 3").Replace(readFile(t, filepath.Join(root, "examples", "brokers.yaml"))))
-	args := []string{"bench", "--plan", plan, "--repeats", "1", "--messages", "10", "--warmup", "0", "-o", filepath.Join(dir, "all.json")}
+	smaller := strings.NewReplacer("1000, publishers: 1000", "20, publishers: 20", "subscribers: 100", "subscribers: 3")
+	writeFile(t, plan, "%s", smaller.Replace(readFile(t, filepath.Join(root, "examples", "brokers.yaml"))))
+	args := []string{
+		"bench", "--plan", plan, "--repeats", "1", "--messages", "10", "--warmup", "0",
+		"-o", filepath.Join(dir, "all.json"),
+	}
 	for _, name := range brokerNames {
 		args = append(args, "--to", startBroker(t, name).open(t))
 	}
 	tracekit(t).ok(t, args...)
 	tracekit(t).ok(t, "report", filepath.Join(dir, "all.json"), "-o", filepath.Join(dir, "all.html"))
-	matches(t, readFile(t, filepath.Join(dir, "all.html")), "(?s)<h2>100000/s</h2>.*on kafka.*on mqtt.*on amqp.*on pulsar")
+	matches(t, readFile(t, filepath.Join(dir, "all.html")),
+		"(?s)<h2>100000/s</h2>.*on kafka.*on mqtt.*on amqp.*on pulsar")
 }

@@ -14,7 +14,8 @@ func TestPulsarsKeySharedConsumersEachGetWholeVehicles(t *testing.T) {
 	for _, options := range []string{"", "--linger 20ms --compression zstd", "--batch-bytes 4096"} {
 		prefix := newPrefix()
 		replay := append([]string{
-			"replay", bundled, "--to", b.open(t), "--topic-prefix", prefix, "--only", "probes", "--partitions", "2", "--rate", "max",
+			"replay", bundled, "--to", b.open(t), "--topic-prefix", prefix,
+			"--only", "probes", "--partitions", "2", "--rate", "max",
 		}, strings.Fields(options)...)
 		tracekit(t).ok(t, append(replay, "--messages", "1")...) // This makes the topic.
 		script := filepath.Join("testdata", "key_shared.py")
@@ -33,7 +34,8 @@ func TestPulsarsKeySharedConsumersEachGetWholeVehicles(t *testing.T) {
 			}
 		}
 		if split > 0 || len(busy) < 2 {
-			t.Errorf("with %q, %d of %d vehicles are split, and %d consumers have any", options, split, len(vehicles), len(busy))
+			t.Errorf("with %q, %d of %d vehicles are split, and %d consumers have any",
+				options, split, len(vehicles), len(busy))
 		}
 	}
 }

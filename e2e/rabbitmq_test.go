@@ -18,7 +18,8 @@ func (b realBroker) queues(t *testing.T, prefix string) map[string]bool {
 		Durable bool
 	}
 	durable := map[string]bool{}
-	for _, q := range decode[[]queue](t, b.script.ok(t, "ctl", "list_queues", "name", "durable", "--formatter", "json")) {
+	listed := b.script.ok(t, "ctl", "list_queues", "name", "durable", "--formatter", "json")
+	for _, q := range decode[[]queue](t, listed) {
 		if name, found := strings.CutPrefix(q.Name, prefix); found {
 			durable[name] = q.Durable
 		}
@@ -29,12 +30,15 @@ func (b realBroker) queues(t *testing.T, prefix string) map[string]bool {
 func TestRabbitMQKeepsAcknowledgedMessagesOverACleanRestart(t *testing.T) {
 	b, prefix := startBroker(t, "rabbitmq"), newPrefix()
 	// A reader makes one of the queues, the first replay the others, and the second finds them all there.
-	tracekit(t).start(t, "measure", "--from", b.open(t)+"?as=queue", "--topic-prefix", prefix, "--topic", "probe_vehicles", "--duration", "1ms").
+	tracekit(t).start(t, "measure", "--from", b.open(t)+"?as=queue", "--topic-prefix", prefix,
+		"--topic", "probe_vehicles", "--duration", "1ms").
 		exits(t, 1, "no message came")
 	for range 2 {
-		tracekit(t).start(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", prefix, "--rate", "max").exits(t, 0)
+		tracekit(t).start(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", prefix, "--rate", "max").
+			exits(t, 0)
 	}
-	running := tracekit(t).start(t, benchArgs(b.open(t), "--synthetic 4 --rate 400/s --messages 4000 --timeout 3m --drain 1m --topic-prefix "+prefix)...)
+	running := tracekit(t).start(t, benchArgs(b.open(t),
+		"--synthetic 4 --rate 400/s --messages 4000 --timeout 3m --drain 1m --topic-prefix "+prefix)...)
 	running.says(t, "messages")
 	b.script.ok(t, "term")
 	b.script.ok(t, "start")
@@ -67,7 +71,8 @@ func TestRabbitMQsTransientQueueIsWarnedOf(t *testing.T) {
 		prefix string
 		want   int
 	}{{prefix, len(topics)}, {newPrefix(), 0}} {
-		p := tracekit(t).start(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", c.prefix, "--rate", "max").exits(t, 0)
+		p := tracekit(t).start(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", c.prefix, "--rate", "max").
+			exits(t, 0)
 		stderr := p.stderr.String()
 		if strings.Count(stderr, "is transient") != c.want || strings.Count(stderr, "warning") != c.want {
 			t.Errorf("want %d warnings of transient queues:\n%s", c.want, stderr)
@@ -79,6 +84,7 @@ func TestRabbitMQsAlarmIsNamedInATimeout(t *testing.T) {
 	b := startBroker(t, "rabbitmq")
 	b.script.ok(t, "ctl", "set_vm_memory_high_watermark", "0")
 	defer b.script.ok(t, "ctl", "set_vm_memory_high_watermark", "0.6")
-	p := tracekit(t).start(t, "replay", bundled, "--to", b.open(t), "--topic-prefix", newPrefix(), "--rate", "max", "--timeout", "2s")
+	p := tracekit(t).start(t, "replay", bundled, "--to", b.open(t), "--topic-prefix", newPrefix(),
+		"--rate", "max", "--timeout", "2s")
 	p.says(t, "no acknowledgement").exits(t, 1, "no acknowledgement.*memory")
 }

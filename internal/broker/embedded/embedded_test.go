@@ -32,7 +32,8 @@ func connect(t *testing.T, b *Broker, versions *kversion.Versions) *kgo.Client {
 func TestOldAndNewClientsCreateTopicsAtOnce(t *testing.T) {
 	b := start(t)
 	var clients errgroup.Group
-	for i, versions := range []*kversion.Versions{kversion.V2_1_0(), kversion.V2_4_0(), kversion.Stable(), kversion.Stable()} {
+	releases := []*kversion.Versions{kversion.V2_1_0(), kversion.V2_4_0(), kversion.Stable(), kversion.Stable()}
+	for i, versions := range releases {
 		admin := kadm.NewClient(connect(t, b, versions))
 		clients.Go(func() error {
 			for j := range 50 {

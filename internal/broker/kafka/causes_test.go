@@ -19,12 +19,13 @@ func TestABrokenConnectionIsNamedForWhatItIs(t *testing.T) {
 			c.OnBrokerE2E(broker, int16(kmsg.Produce), kgo.BrokerE2E{BytesWritten: bytes, ReadErr: err})
 		}
 	}
+	connect := func(c *causes) { c.OnBrokerConnect(broker, 0, nil, silence) }
 	for name, c := range map[string]struct {
 		happen     func(*causes)
 		want, none string
 	}{
 		"silent to a request":    {produce(2e6, silence), "kafka:9092 has stopped answering", "--request-bytes"},
-		"silent to a connection": {func(c *causes) { c.OnBrokerConnect(broker, 0, nil, silence) }, "has stopped answering", "--tls"},
+		"silent to a connection": {connect, "has stopped answering", "--tls"},
 		"closed on a large one":  {produce(2e6, io.EOF), "--request-bytes", "stopped answering"},
 		"closed on a small one":  {produce(800, io.EOF), "kafka:9092 broke", "--request-bytes"},
 	} {

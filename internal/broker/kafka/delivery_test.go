@@ -34,7 +34,8 @@ func stored(t *testing.T, address string, summary replay.Summary) map[string][]s
 	for _, topic := range summary.Topics {
 		for _, r := range consume(t, address, topic) {
 			name := fmt.Sprint(r.Topic, r.Partition)
-			partitions[name] = append(partitions[name], fmt.Sprintf("%s %s %d", r.Key, r.Value, r.Timestamp.UnixMilli()))
+			message := fmt.Sprintf("%s %s %d", r.Key, r.Value, r.Timestamp.UnixMilli())
+			partitions[name] = append(partitions[name], message)
 		}
 	}
 	return partitions
@@ -87,26 +88,36 @@ func TestFailuresLoseRepeatAndReorderNothing(t *testing.T) {
 		})))
 		defer cluster.Close()
 		// The last two are answered after the batch has been stored.
-		for _, code := range []*kerr.Error{kerr.NotLeaderForPartition, kerr.NotEnoughReplicas, kerr.RequestTimedOut, kerr.NotEnoughReplicasAfterAppend} {
-			cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: code, Count: -1, When: func(kmsg.Request) bool { return chance(0.01) }})
+		for _, code := range []*kerr.Error{
+			kerr.NotLeaderForPartition, kerr.NotEnoughReplicas, kerr.RequestTimedOut, kerr.NotEnoughReplicasAfterAppend,
+		} {
+			seldom := func(kmsg.Request) bool { return chance(0.01) }
+			cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: code, Count: -1, When: seldom})
 		}
-		config.Brokers, config.BatchBytes, config.Compression, config.Connections = cluster.ListenAddrs()[0], 2000, "lz4", 2
+		config.Brokers = cluster.ListenAddrs()[0]
+		config.BatchBytes = 2000
+		config.Compression = "lz4"
+		config.Connections = 2
 		sink := must(kafka.Dial(t.Context(), config))
 		defer sink.Close()
 		o := options
-		o.Rate, o.Progress = must(replay.ParseRate("300x")), func(p replay.Progress) {
-			if storm(p.Sent > 0); chance(0.3) {
+		o.Rate = must(replay.ParseRate("300x"))
+		o.Progress = func(p replay.Progress) {
+			storm(p.Sent > 0)
+			if chance(0.3) {
 				cluster.ShufflePartitionLeaders()
 			}
 		}
 		summary := must(replay.Run(t.Context(), fixture.Dataset(t, 60), sink, o))
-		if storm(false); sink.Path() != config.Path || faults < 10 {
+		storm(false)
+		if sink.Path() != config.Path || faults < 10 {
 			t.Fatalf("the path was %s, with %d faults", sink.Path(), faults)
 		}
 		got := stored(t, config.Brokers, summary)
 		for name, messages := range want {
 			if !slices.Equal(got[name], messages) {
-				t.Errorf("%s has %d messages, want %d, or has them in another order", name, len(got[name]), len(messages))
+				t.Errorf("%s has %d messages, want %d, or has them in another order",
+					name, len(got[name]), len(messages))
 			}
 		}
 	})
@@ -114,13 +125,18 @@ func TestFailuresLoseRepeatAndReorderNothing(t *testing.T) {
 
 func TestARefusalEndsTheReplay(t *testing.T) {
 	eachPath(t, func(t *testing.T, config kafka.Config) {
-		for code, want := range map[*kerr.Error]string{kerr.MessageTooLarge: "too large", kerr.TopicAuthorizationFailed: "Write", kerr.OutOfOrderSequenceNumber: "has lost"} {
+		for code, want := range map[*kerr.Error]string{
+			kerr.MessageTooLarge:          "too large",
+			kerr.TopicAuthorizationFailed: "Write",
+			kerr.OutOfOrderSequenceNumber: "has lost",
+		} {
 			cluster := must(kfake.NewCluster())
 			defer cluster.Close()
 			cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: "motorway_cameras", Err: code, Count: -1})
 			config.Brokers = cluster.ListenAddrs()[0]
 			summary, err := send(t, config, replay.Options{Timeout: 5 * time.Second})
-			if err == nil || !strings.Contains(err.Error(), want) || summary.Acknowledged > summary.Sent-summary.Topics[1].Sent {
+			others := summary.Sent - summary.Topics[1].Sent
+			if err == nil || !strings.Contains(err.Error(), want) || summary.Acknowledged > others {
 				t.Errorf("%d of %d acknowledged: %v", summary.Acknowledged, summary.Sent, err)
 			}
 		}
@@ -135,13 +151,15 @@ func TestRecordsArriveAsTheyWere(t *testing.T) {
 		must(sink.Open(t.Context(), replay.Plan{Topics: []replay.Topic{{Name: "odd", Partitions: 1, Largest: 20_000}}}))
 		random := rand.New(rand.NewPCG(1, 2))
 		field := func() []byte {
-			return [][]byte{nil, {}, make([]byte, 63), make([]byte, 64), make([]byte, random.IntN(9000))}[random.IntN(5)]
+			choices := [][]byte{nil, {}, make([]byte, 63), make([]byte, 64), make([]byte, random.IntN(9000))}
+			return choices[random.IntN(len(choices))]
 		}
 		var messages []replay.Message
 		for range 300 {
 			m := replay.Message{Key: field(), Value: field(), Timestamp: time.UnixMilli(1.7e12 + random.Int64N(1e10))}
 			for range random.IntN(3) {
-				m.Headers = append(m.Headers, replay.Header{Key: strings.Repeat("k", random.IntN(70)), Value: make([]byte, random.IntN(200))})
+				key := strings.Repeat("k", random.IntN(70))
+				m.Headers = append(m.Headers, replay.Header{Key: key, Value: make([]byte, random.IntN(200))})
 			}
 			messages = append(messages, m)
 		}
@@ -151,7 +169,8 @@ func TestRecordsArriveAsTheyWere(t *testing.T) {
 		go sink.Flush(flushing)
 		for i, r := range consume(t, config.Brokers, replay.TopicSummary{Name: "odd", Sent: 300}) {
 			m := messages[i]
-			if len(r.Key) != len(m.Key) || (r.Key == nil) != (m.Key == nil) || len(r.Value) != len(m.Value) || (r.Value == nil) != (m.Value == nil) ||
+			if len(r.Key) != len(m.Key) || (r.Key == nil) != (m.Key == nil) ||
+				len(r.Value) != len(m.Value) || (r.Value == nil) != (m.Value == nil) ||
 				!r.Timestamp.Equal(m.Timestamp) || fmt.Sprint(r.Headers) != fmt.Sprint(m.Headers) {
 				t.Fatalf("message %d has changed", i)
 			}

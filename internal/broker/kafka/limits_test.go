@@ -43,13 +43,16 @@ func TestBatchesThatAreTooLargeAreSplit(t *testing.T) {
 			cluster := must(kfake.NewCluster(kfake.NumBrokers(1)))
 			defer cluster.Close()
 			var refusals atomic.Int64
-			cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.MessageTooLarge, Count: -1, When: func(request kmsg.Request) (large bool) {
+			isLarge := func(request kmsg.Request) (large bool) {
 				eachBatch(request, func(_ string, _ int32, data []byte) { large = large || len(data) > 3000 })
 				if large {
 					refusals.Add(1)
 				}
 				return large
-			}})
+			}
+			cluster.Fault(kfake.Fault{
+				Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.MessageTooLarge, Count: -1, When: isLarge,
+			})
 			config := kafka.Config{Brokers: cluster.ListenAddrs()[0], Compression: compression, Linger: time.Second}
 			// One topic at a time, since the fault refuses a whole request.
 			got := map[string][]string{}
@@ -88,9 +91,12 @@ func TestRequestsKeepToTheirLimit(t *testing.T) {
 func TestATimeoutNamesTheBrokersAnswer(t *testing.T) {
 	cluster := must(kfake.NewCluster())
 	defer cluster.Close()
-	cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: "motorway_cameras", Err: kerr.KafkaStorageError, Count: -1})
+	cluster.Fault(kfake.Fault{
+		Keys: []kmsg.Key{kmsg.Produce}, Topic: "motorway_cameras", Err: kerr.KafkaStorageError, Count: -1,
+	})
 	_, err := send(t, kafka.Config{Brokers: cluster.ListenAddrs()[0]}, replay.Options{Timeout: 2 * time.Second})
-	if text := fmt.Sprint(err); !strings.Contains(text, "motorway_cameras") || !strings.Contains(text, "KAFKA_STORAGE_ERROR") {
+	text := fmt.Sprint(err)
+	if !strings.Contains(text, "motorway_cameras") || !strings.Contains(text, "KAFKA_STORAGE_ERROR") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -109,7 +115,9 @@ func TestAMessageOfUnknownSize(t *testing.T) {
 	eachPath(t, func(t *testing.T, config kafka.Config) {
 		cluster := must(kfake.NewCluster(kfake.SeedTopics(1, "relayed")))
 		defer cluster.Close()
-		cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeConfigs}, Err: kerr.TopicAuthorizationFailed, Count: -1})
+		cluster.Fault(kfake.Fault{
+			Keys: []kmsg.Key{kmsg.DescribeConfigs}, Err: kerr.TopicAuthorizationFailed, Count: -1,
+		})
 		config.Brokers = cluster.ListenAddrs()[0]
 		if err := sendOne(t, config, 20_000); err != nil {
 			t.Errorf("with the topic's limit unknown: %v", err)
@@ -145,7 +153,8 @@ func TestATopicDeletedAfterItsLastMessageFailsTheReplay(t *testing.T) {
 				}
 			}}
 			defer sink.Close()
-			_, err := replay.Run(t.Context(), fixture.Dataset(t, 10), sink, replay.Options{Rate: must(replay.ParseRate("max"))})
+			options := replay.Options{Rate: must(replay.ParseRate("max"))}
+			_, err := replay.Run(t.Context(), fixture.Dataset(t, 10), sink, options)
 			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}

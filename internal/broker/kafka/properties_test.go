@@ -46,19 +46,21 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		Brokers: "a:9092,b:9092", Mechanism: "SCRAM-SHA-512", User: "me", Password: `p\a;s=s ${é}`,
 		Compression: "zstd:7", Acks: "all", Linger: 5 * time.Millisecond, BatchBytes: 16384,
 	}
+	withSchemes := strings.NewReplacer("acks=", "acks : ", "a:9092", "SASL_PLAINTEXT://a:9092")
 	for name, text := range map[string]string{
 		"Java":                java,
 		"from Windows":        "\ufeff" + strings.ReplaceAll(java, "\n", "\r\n"),
 		"Latin-1":             strings.ReplaceAll(java, "é", "\xe9"),
 		"trailing spaces":     strings.ReplaceAll(java, "\n", "  \n"),
-		"colons and schemes":  strings.NewReplacer("acks=", "acks : ", "a:9092", "SASL_PLAINTEXT://a:9092").Replace(java),
+		"colons and schemes":  withSchemes.Replace(java),
 		"single or no quotes": strings.NewReplacer(`"me"`, "me", `password="`, "password='", `";`, "';").Replace(java),
 		"librdkafka, unescaped": "metadata.broker.list=a:9092,b:9092\nsecurity.protocol=sasl_plaintext\n" +
 			"sasl.mechanisms=SCRAM-SHA-512\nsasl.username=me\nsasl.password=p\\a;s=s ${é}\n" +
 			"queue.buffering.max.ms=5\nbatch.size=16384\ncompression.codec=zstd\ncompression.level=7\n" +
 			"request.required.acks=all\nsession.timeout.ms=1",
 	} {
-		if got, ignored, err := read(t, text); err != nil || !reflect.DeepEqual(got, want) || fmt.Sprint(ignored) != "[session.timeout.ms]" {
+		got, ignored, err := read(t, text)
+		if err != nil || !reflect.DeepEqual(got, want) || fmt.Sprint(ignored) != "[session.timeout.ms]" {
 			t.Errorf("%s: got %+v, ignoring %v, %v", name, got, ignored, err)
 		}
 	}
@@ -76,11 +78,14 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		"security.protocol=SSL\nssl.truststore.certificates=hunter2": "found no authority's certificate",
 		strings.Repeat("#", 1<<20+1):                                 "limit of 1 MiB",
 	} {
-		if _, _, err := read(t, text); !strings.Contains(fmt.Sprint(err), want) || strings.Contains(fmt.Sprint(err), "hunter2") || strings.Contains(fmt.Sprint(err), "a;s") {
+		_, _, err := read(t, text)
+		got := fmt.Sprint(err)
+		if !strings.Contains(got, want) || strings.Contains(got, "hunter2") || strings.Contains(got, "a;s") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, ignored, _ := read(t, "hunter2\nsasl.password=x"); fmt.Sprint(ignored) != "[sasl.password 1 more that look like no Kafka setting]" {
+	_, ignored, _ := read(t, "hunter2\nsasl.password=x")
+	if fmt.Sprint(ignored) != "[sasl.password 1 more that look like no Kafka setting]" {
 		t.Errorf("ignoring %v", ignored)
 	}
 }
@@ -89,7 +94,8 @@ func FuzzJAAS(f *testing.F) {
 	f.Add("me", `p"a\ss; username="other"`)
 	f.Fuzz(func(t *testing.T, user, password string) {
 		quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-		gotUser, gotPassword, err := parseJAAS(fmt.Sprintf(`Module required username="%s" password="%s";`, quote(user), quote(password)))
+		line := fmt.Sprintf(`Module required username="%s" password="%s";`, quote(user), quote(password))
+		gotUser, gotPassword, err := parseJAAS(line)
 		if user != "" && password != "" && (gotUser != user || gotPassword != password || err != nil) {
 			t.Errorf("got %q, %q, %v", gotUser, gotPassword, err)
 		}

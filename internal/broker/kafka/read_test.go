@@ -72,7 +72,8 @@ func (k *kafkaTrial) passes(value string) {
 		k.t.Fatal(err)
 	}
 	defer client.Close()
-	if err := client.ProduceSync(k.t.Context(), &kgo.Record{Topic: "road", Value: []byte(value)}).FirstErr(); err != nil {
+	record := &kgo.Record{Topic: "road", Value: []byte(value)}
+	if err := client.ProduceSync(k.t.Context(), record).FirstErr(); err != nil {
 		k.t.Fatal(err)
 	}
 	awaitText(k.t, k.values, value)
@@ -97,7 +98,9 @@ func eachKafkaReader(t *testing.T, test func(*testing.T, broker.Subscription)) {
 	t.Parallel()
 	t.Run("alone", func(t *testing.T) { test(t, broker.Subscription{}) })
 	t.Run("group", func(t *testing.T) { test(t, broker.Subscription{Group: "g"}) })
-	t.Run("rebuilding", func(t *testing.T) { test(t, broker.Subscription{Group: "g", Rebuild: func(map[int][]int32) {}}) })
+	t.Run("rebuilding", func(t *testing.T) {
+		test(t, broker.Subscription{Group: "g", Rebuild: func(map[int][]int32) {}})
+	})
 }
 
 func TestKafkaReaderTellsOfARestartAndCarriesOn(t *testing.T) {

@@ -53,9 +53,12 @@ func consume(t *testing.T, address string, topic replay.TopicSummary) (records [
 }
 
 func TestBatchesCarryTheChosenCodec(t *testing.T) {
-	for compression, want := range map[string]uint8{"none": 0, "gzip": 1, "gzip:1": 1, "snappy": 2, "lz4": 3, "lz4:17": 3, "zstd": 4, "zstd:19": 4} {
+	for compression, want := range map[string]uint8{
+		"none": 0, "gzip": 1, "gzip:1": 1, "snappy": 2, "lz4": 3, "lz4:17": 3, "zstd": 4, "zstd:19": 4,
+	} {
 		address := startFake(t)
-		summary := must(send(t, kafka.Config{Brokers: "kafka://" + address, Compression: compression}, replay.Options{}))
+		config := kafka.Config{Brokers: "kafka://" + address, Compression: compression}
+		summary := must(send(t, config, replay.Options{}))
 		// A batch too small to shrink goes as it is.
 		var got uint8
 		for _, r := range consume(t, address, summary.Topics[3]) {
@@ -69,8 +72,12 @@ func TestBatchesCarryTheChosenCodec(t *testing.T) {
 
 func TestExistingTopicsAreKeptAndNoted(t *testing.T) {
 	var notes []string
-	config := kafka.Config{Brokers: startFake(t, kfake.SeedTopics(3, "probe_vehicles")), Note: func(note string) { notes = append(notes, note) }}
-	if summary := must(send(t, config, replay.Options{})); len(summary.Topics[3].Partitions) != 3 || len(summary.Topics[0].Partitions) != 2 || len(notes) != 0 {
+	config := kafka.Config{
+		Brokers: startFake(t, kfake.SeedTopics(3, "probe_vehicles")),
+		Note:    func(note string) { notes = append(notes, note) },
+	}
+	summary := must(send(t, config, replay.Options{}))
+	if len(summary.Topics[3].Partitions) != 3 || len(summary.Topics[0].Partitions) != 2 || len(notes) != 0 {
 		t.Errorf("got %+v and the notes %q", summary.Topics, notes)
 	}
 	must(send(t, config, replay.Options{}))
@@ -92,7 +99,8 @@ func TestWrongSettingsAreNamed(t *testing.T) {
 		{kafka.Config{Brokers: "a:1", Compression: "gzip:10"}, "from 1 to 9"},
 		{kafka.Config{Brokers: "a:1", Compression: "snappy:1"}, "no levels"},
 	} {
-		if err := c.config.Check(); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
+		err := c.config.Check()
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}

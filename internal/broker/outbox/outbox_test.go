@@ -46,7 +46,8 @@ func TestWhatIsUnansweredGoesAgainInOrder(t *testing.T) {
 			var written []int64
 			outcomes, breaks := make(chan error, 10), 0
 			first := &fakeLink{&written, true}
-			o := Start(broker.Endpoint{}, first, func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }, func(error) { breaks++ })
+			dial := func(context.Context) (Link, bool, error) { return &fakeLink{&written, false}, resumes, nil }
+			o := Start(broker.Endpoint{}, first, dial, func(error) { breaks++ })
 			defer o.Close()
 			for n := range int64(10) {
 				o.Send([]replay.Message{{Number: n}}, func(_ int, err error) { outcomes <- err })

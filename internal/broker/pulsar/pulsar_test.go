@@ -90,7 +90,8 @@ func FuzzAFieldIsFoundBeforeAnyBytes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, code uint64, reason, rest []byte) {
 		message := appendBytes(appendNumber(nil, fieldErrorCode, code), fieldErrorMessage, reason)
 		message = append(message, rest...)
-		if numberField(message, fieldErrorCode) != code || !bytes.Equal(bytesField(message, fieldErrorMessage), reason) {
+		gotReason := bytesField(message, fieldErrorMessage)
+		if numberField(message, fieldErrorCode) != code || !bytes.Equal(gotReason, reason) {
 			t.Errorf("%x does not give back %d and %q", message, code, reason)
 		}
 		if found := bytesField(rest, fieldErrorMessage); !bytes.Contains(rest, found) {
