@@ -51,22 +51,25 @@ func RunMembers(
 
 // keepReading returns why a member cannot go on, or nil once ctx has ended.
 func keepReading(ctx context.Context, member Member, outage *Outage) error {
-	for {
+	for ctx.Err() == nil {
 		err := member.Read(ctx)
 		if !errors.As(err, new(Broken)) {
 			return err
 		}
-		if ctx.Err() == nil {
-			err = outage.Report(err)
-		}
-		if err == nil {
-			err = Reconnect(ctx, member.Connect, outage.Report)
-		}
-		if ctx.Err() != nil {
-			return nil
-		}
-		if err != nil {
+		err = reconnectMember(ctx, member, outage, err)
+		if err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
+	return nil
+}
+
+func reconnectMember(ctx context.Context, member Member, outage *Outage, cause error) error {
+	if err := ctx.Err(); err != nil {
+		return err // A connection that breaks while we are leaving is not worth a warning.
+	}
+	if err := outage.Report(cause); err != nil {
+		return err
+	}
+	return Reconnect(ctx, member.Connect, outage.Report)
 }

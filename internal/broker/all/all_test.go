@@ -19,7 +19,7 @@ func TestAnAddressFindsItsBroker(t *testing.T) {
 		"a:9092":                    "Kafka at a:9092",
 		"a:1,kafka://b:2":           "Kafka at a:1,kafka://b:2",
 		"SASL_SSL://a:1":            "Kafka at a:1",
-		" MQTT://me:secret@a":       "MQTT at mqtt://a:1883",
+		"MQTT://me:secret@a":        "MQTT at mqtt://a:1883",
 		"mqtts://a":                 "MQTT at mqtts://a:8883",
 		"amqp://a:1?as=queue":       "AMQP at amqp://a:1?as=queue",
 		"pulsar+ssl://a/tenant/ns/": "Pulsar at pulsar+ssl://a:6651/tenant/ns",

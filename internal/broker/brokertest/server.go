@@ -12,7 +12,10 @@ import (
 )
 
 // User and Password are the only login that a Server admits.
-const User, Password = "me", "secret"
+const (
+	User     = "me"
+	Password = "secret"
+)
 
 // Reason is what a stand-in says when it refuses a message.
 const Reason = "the disk is full"

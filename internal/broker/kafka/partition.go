@@ -65,7 +65,7 @@ func (p *partition) add(m *replay.Message, call uint64, settle func(int, error))
 	if last := len(callbacks) - 1; last >= 0 && callbacks[last].call == call {
 		callbacks[last].count++
 	} else {
-		p.open.callbacks = append(callbacks, callback{call: call, count: 1, settle: settle})
+		p.open.callbacks = append(p.open.callbacks, callback{call: call, count: 1, settle: settle})
 	}
 	return filled
 }

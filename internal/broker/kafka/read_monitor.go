@@ -62,7 +62,7 @@ func (m *monitor) run(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // The end of ctx is no failure.
 }
 
 func (m *monitor) interval() time.Duration {
