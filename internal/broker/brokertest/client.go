@@ -112,10 +112,26 @@ func (s *Sender) Wait(t *testing.T) error {
 	return s.Acks.Wait(ctx)
 }
 
-// Deliver sends some more messages, and fails the test unless all so far are acknowledged exactly once.
+// SendUnanswered sends some more messages, and returns once the server has ignored them. It accepts later ones.
+func (s *Sender) SendUnanswered(t *testing.T, server *Server, count int) {
+	t.Helper()
+	want := server.Received() + count
+	server.Answer(Ignore)
+	s.Send(count)
+	Eventually(t, "true", func() any { return server.Received() >= want })
+	server.Answer(Accept)
+}
+
+// Deliver sends some more messages, and awaits the acknowledgements.
 func (s *Sender) Deliver(t *testing.T, count int) {
 	t.Helper()
 	s.Send(count)
+	s.AwaitAcks(t)
+}
+
+// AwaitAcks fails the test unless all messages so far are acknowledged exactly once.
+func (s *Sender) AwaitAcks(t *testing.T) {
+	t.Helper()
 	if err := s.Wait(t); err != nil {
 		t.Fatalf("%v; the sink's last error is %v", err, broker.LastError(s.Sink))
 	}

@@ -17,6 +17,8 @@ type StandIn struct {
 	Server *Server
 	// Broker returns the settings that lead to it.
 	Broker func(user, password string, warn func(string)) broker.Broker
+	// SkipSendingWhileCutOff, if set, is why that test cannot run.
+	SkipSendingWhileCutOff string
 }
 
 // Contract runs the tests that every broker must pass, each with a new stand-in.
@@ -38,6 +40,10 @@ func Contract(t *testing.T, start func(*testing.T) StandIn) {
 			test(t, standIn.Server, standIn.Broker(User, Password, warnings.Add), warnings)
 		})
 	}
+	t.Run("messages that are sent while cut off keep their order", func(t *testing.T) {
+		t.Parallel()
+		testSendingWhileCutOff(t, start(t))
+	})
 	t.Run("a wrong login is named", func(t *testing.T) { testWrongLogin(t, start(t)) })
 }
 
@@ -56,14 +62,12 @@ func testDelivery(t *testing.T, _ *Server, b broker.Broker, warnings *Log) {
 func testResending(t *testing.T, server *Server, b broker.Broker, _ *Log) {
 	sender := NewSender(t, b)
 	sender.Deliver(t, 10)
-	server.Answer(Ignore)
-	sender.Send(10)
-	Eventually(t, "20", func() any { return server.Received() })
+	sender.SendUnanswered(t, server, 10)
 	if count := sender.Acks.Count(); count.Pending != 10 {
 		t.Fatalf("with 10 messages unanswered, the count is %+v", count)
 	}
-	server.Answer(Accept)
 	server.Cut()
+	sender.AwaitAcks(t)
 	sender.Deliver(t, 10)
 	if stored := server.Stored(); !slices.Equal(stored, sender.Values) {
 		t.Errorf("the broker has %q, want %q", stored, sender.Values)
@@ -113,13 +117,31 @@ func testOutage(t *testing.T, server *Server, b broker.Broker, _ *Log) {
 
 func testRevokedPassword(t *testing.T, server *Server, b broker.Broker, _ *Log) {
 	sender := NewSender(t, b)
-	sender.Deliver(t, 1)
+	sender.SendUnanswered(t, server, 1)
 	server.Revoke()
 	server.Cut()
-	sender.Send(1)
 	sender.AwaitCause(t, `refused the password of user "me"`)
 	server.Restore()
-	sender.Deliver(t, 1)
+	sender.AwaitAcks(t)
+}
+
+func testSendingWhileCutOff(t *testing.T, standIn StandIn) {
+	if standIn.SkipSendingWhileCutOff != "" {
+		t.Skip(standIn.SkipSendingWhileCutOff)
+	}
+	server := standIn.Server
+	sender := NewSender(t, standIn.Broker(User, Password, nil))
+	sender.SendUnanswered(t, server, 5)
+	server.Revoke()
+	server.Cut()
+	sender.Send(5)
+	sender.AwaitCause(t, "refused the password")
+	sender.Send(5)
+	server.Restore()
+	sender.AwaitAcks(t)
+	if stored := server.Stored(); !slices.Equal(stored, sender.Values) {
+		t.Errorf("the broker has %q, want %q", stored, sender.Values)
+	}
 }
 
 func testWrongLogin(t *testing.T, standIn StandIn) {

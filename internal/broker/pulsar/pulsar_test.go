@@ -12,6 +12,9 @@ import (
 	"github.com/tracekit/tracekit/internal/broker/brokertest"
 )
 
+// clientRace is set under the race detector.
+var clientRace string
+
 func TestContract(t *testing.T) {
 	t.Parallel()
 	brokertest.Contract(t, func(t *testing.T) brokertest.StandIn {
@@ -19,7 +22,7 @@ func TestContract(t *testing.T) {
 		login := func(user, password string, warn func(string)) broker.Broker {
 			return Config{URL: s.config.URL, User: user, Password: password, Warn: warn}
 		}
-		return brokertest.StandIn{Server: s.server, Broker: login}
+		return brokertest.StandIn{Server: s.server, Broker: login, SkipSendingWhileCutOff: clientRace}
 	})
 }
 
@@ -35,16 +38,15 @@ func TestATopicThatIsNotServedIsNamed(t *testing.T) {
 	var warnings brokertest.Log
 	s.config.Warn = warnings.Add
 	sender := brokertest.NewSender(t, s.config)
-	sender.Deliver(t, 1)
+	sender.SendUnanswered(t, s.server, 1)
 
 	s.producerError.Store(new("ProducerBusy"))
 	s.server.Cut()
-	sender.Send(1)
 	sender.AwaitCause(t, "does not serve persistent://public/default/road (server error: ProducerBusy: not now)")
 	warnings.Await(t, "sending to "+s.server.Address()+" stopped")
 
 	s.producerError.Store(nil)
-	sender.Deliver(t, 1)
+	sender.AwaitAcks(t)
 	brokertest.Eventually(t, "<nil>", func() any { return broker.LastError(sender.Sink) })
 }
 
