@@ -121,3 +121,10 @@ func (c Config) Remove(ctx context.Context, topics, groups []string) error {
 	}
 	return err
 }
+
+// These make a kadm.Client for each use, which costs nothing. Holding one in a field would let reflection
+// reach it, and the linker would then keep all its methods: 0.7 MB of the binary.
+
+func (s *Sink) admin() *kadm.Client       { return kadm.NewClient(s.control) }
+func (s *subscriber) admin() *kadm.Client { return kadm.NewClient(s.control) }
+func (m *monitor) admin() *kadm.Client    { return kadm.NewClient(m.control) }

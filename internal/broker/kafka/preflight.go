@@ -115,7 +115,7 @@ func (s *Sink) producerExpiry(ctx context.Context) time.Duration {
 	if err != nil || len(cluster.Brokers) == 0 {
 		return defaultProducerExpiry
 	}
-	described, _ := s.admin.DescribeBrokerConfigs(ctx, cluster.Brokers[0].NodeID)
+	described, _ := s.admin().DescribeBrokerConfigs(ctx, cluster.Brokers[0].NodeID)
 	for _, broker := range described {
 		for _, setting := range broker.Configs {
 			millis, err := strconv.ParseInt(setting.MaybeValue(), 10, 32)

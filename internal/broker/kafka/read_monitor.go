@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tracekit/tracekit/internal/broker"
 )
@@ -24,7 +25,7 @@ const (
 type monitor struct {
 	sub     broker.Subscription
 	address string
-	admin   *kadm.Client
+	control *kgo.Client
 	readers []*reader
 	outage  *broker.Outage
 	known   map[string]*knownTopic
@@ -97,7 +98,7 @@ func (m *monitor) check(ctx context.Context) error {
 // checkTopics fails if a known topic is missing or has been replaced.
 // It also tells the readers of new topics, which they would find only minutes later.
 func (m *monitor) checkTopics(ctx context.Context) error {
-	topics, err := m.admin.ListTopics(ctx, m.sub.Topics...)
+	topics, err := m.admin().ListTopics(ctx, m.sub.Topics...)
 	if err != nil {
 		return err
 	}
@@ -139,7 +140,7 @@ func (m *monitor) checkLeaders(ctx context.Context) error {
 	if len(names) == 0 {
 		return nil
 	}
-	ends, err := m.admin.ListEndOffsets(ctx, names...)
+	ends, err := m.admin().ListEndOffsets(ctx, names...)
 	ends.Each(func(end kadm.ListedOffset) {
 		if err == nil && end.Err != nil {
 			err = fmt.Errorf("partition %d of %s: %w", end.Partition, end.Topic, end.Err)

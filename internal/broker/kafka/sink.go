@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -27,7 +26,6 @@ const (
 type Sink struct {
 	config  Config
 	control *kgo.Client
-	admin   *kadm.Client
 	causes  *causes
 
 	// Open sets these, with just one of the two producers.
@@ -65,7 +63,7 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sink{config: config, control: client, admin: kadm.NewClient(client), causes: causes}, nil
+	return &Sink{config: config, control: client, causes: causes}, nil
 }
 
 // Open checks the topics against the plan, creates those that are missing, and

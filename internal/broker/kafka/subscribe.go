@@ -23,7 +23,7 @@ const (
 // subscriber runs the readers of one subscription, and their monitor.
 type subscriber struct {
 	sub     broker.Subscription
-	admin   *kadm.Client
+	control *kgo.Client
 	readers []*reader
 
 	cancel  context.CancelFunc
@@ -38,7 +38,7 @@ func (c Config) Subscribe(ctx context.Context, sub broker.Subscription) (stop fu
 	if err != nil {
 		return nil, err
 	}
-	s := &subscriber{sub: sub, admin: kadm.NewClient(control)}
+	s := &subscriber{sub: sub, control: control}
 	if err := s.start(ctx, c); err != nil {
 		s.stop()
 		return nil, explainRead(sub, err)
@@ -67,7 +67,7 @@ func (s *subscriber) start(ctx context.Context, c Config) error {
 	m := &monitor{
 		sub:     s.sub,
 		address: c.Brokers,
-		admin:   s.admin,
+		control: s.control,
 		readers: s.readers,
 		outage:  broker.NewOutage(c.Brokers, s.sub.MaxOutage, c.Warn),
 		known:   map[string]*knownTopic{},
@@ -95,7 +95,7 @@ func (s *subscriber) run(ctx context.Context, work func(context.Context) error) 
 func (s *subscriber) stop() {
 	s.cancel()
 	s.running.Wait()
-	s.admin.Close()
+	s.control.Close()
 }
 
 // awaitEnds repeats listEnds until it succeeds, or fails for good.
@@ -109,7 +109,7 @@ func (s *subscriber) awaitEnds(ctx context.Context) (ends kadm.ListedOffsets, er
 
 // listEnds returns the end of each partition, leaving out the topics that do not exist.
 func (s *subscriber) listEnds(ctx context.Context) (kadm.ListedOffsets, error) {
-	topics, err := s.admin.ListTopics(ctx, s.sub.Topics...)
+	topics, err := s.admin().ListTopics(ctx, s.sub.Topics...)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (s *subscriber) listEnds(ctx context.Context) (kadm.ListedOffsets, error) {
 	if len(existing) == 0 {
 		return nil, nil
 	}
-	ends, err := s.admin.ListEndOffsets(ctx, existing...)
+	ends, err := s.admin().ListEndOffsets(ctx, existing...)
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func (s *subscriber) ready(ctx context.Context, ends kadm.ListedOffsets) bool {
 	case len(s.readers) == 1:
 		return true // The group's other members are elsewhere, and may have all the partitions.
 	}
-	described, _ := s.admin.DescribeGroups(ctx, group)
+	described, _ := s.admin().DescribeGroups(ctx, group)
 	if described[group].State != "Stable" || len(described[group].Members) != len(s.readers) {
 		return false
 	}

@@ -29,7 +29,7 @@ func (s *Sink) replication() int16 { return int16(cmp.Or(s.config.Replication, -
 
 // describeTopics returns the plan's topics by name. It changes nothing.
 func (s *Sink) describeTopics(ctx context.Context) (map[string]*topic, error) {
-	known, err := s.admin.ListTopics(ctx, s.names...)
+	known, err := s.admin().ListTopics(ctx, s.names...)
 	if err != nil {
 		return nil, s.explainAdmin(err)
 	}
@@ -65,13 +65,13 @@ func (s *Sink) newTopic(planned replay.Topic, found kadm.TopicDetail) *topic {
 // readSettings fills in a topic's settings. For a missing topic, it asks what creating it would give.
 func (s *Sink) readSettings(ctx context.Context, t *topic) error {
 	if t.missing {
-		responses, err := s.admin.ValidateCreateTopics(ctx, int32(t.partitions), s.replication(), nil, t.name)
+		responses, err := s.admin().ValidateCreateTopics(ctx, int32(t.partitions), s.replication(), nil, t.name)
 		for _, setting := range responses[t.name].Configs {
 			t.settings[setting.Key] = setting.MaybeValue()
 		}
 		return s.explainCreate(t, responses[t.name], err)
 	}
-	described, err := s.admin.DescribeTopicConfigs(ctx, t.name)
+	described, err := s.admin().DescribeTopicConfigs(ctx, t.name)
 	if err == nil && len(described) > 0 {
 		err = described[0].Err
 	}
@@ -89,7 +89,7 @@ func (s *Sink) readSettings(ctx context.Context, t *topic) error {
 func (s *Sink) createMissing(ctx context.Context, topics map[string]*topic) error {
 	for _, name := range s.names {
 		if t := topics[name]; t.missing {
-			responses, err := s.admin.CreateTopics(ctx, int32(t.partitions), s.replication(), nil, name)
+			responses, err := s.admin().CreateTopics(ctx, int32(t.partitions), s.replication(), nil, name)
 			if err := s.explainCreate(t, responses[name], err); err != nil {
 				return err
 			}
@@ -119,7 +119,7 @@ func (s *Sink) explainCreate(t *topic, response kadm.CreateTopicResponse, err er
 func (s *Sink) awaitLeaders(ctx context.Context, topics map[string]*topic) error {
 	var ends kadm.ListedOffsets
 	err := retry(ctx, func() (err error) {
-		ends, err = s.admin.ListEndOffsets(ctx, s.names...)
+		ends, err = s.admin().ListEndOffsets(ctx, s.names...)
 		if isAuthError(err) {
 			return err
 		}
@@ -145,7 +145,7 @@ func (s *Sink) awaitLeaders(ctx context.Context, topics map[string]*topic) error
 
 // noteContents tells the user of topics that are not empty.
 func (s *Sink) noteContents(ctx context.Context, ends kadm.ListedOffsets) {
-	starts, err := s.admin.ListStartOffsets(ctx, s.names...)
+	starts, err := s.admin().ListStartOffsets(ctx, s.names...)
 	if err != nil {
 		return // Sending works without the note.
 	}

@@ -46,7 +46,7 @@ func (s *Sink) fetchProgress(ctx context.Context, group string) (data []byte, to
 	var offsets kadm.OffsetResponses
 	err = retry(ctx, func() (err error) {
 		// "Stable" waits out a transaction whose end is still being written.
-		offsets, err = s.admin.FetchOffsets(kadm.RequireStable(ctx), group)
+		offsets, err = s.admin().FetchOffsets(kadm.RequireStable(ctx), group)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (s *Sink) Resume(ctx context.Context, settings []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	err = retry(ctx, func() error {
-		responses, err := s.admin.CommitOffsets(ctx, settingsGroup(s.plan.Resume), offsets)
+		responses, err := s.admin().CommitOffsets(ctx, settingsGroup(s.plan.Resume), offsets)
 		return cmp.Or(err, responses.Error())
 	})
 	return checkpoint, s.explainTransaction("cannot store the settings in the group "+settingsGroup(s.plan.Resume), err)
