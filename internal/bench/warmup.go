@@ -28,11 +28,9 @@ type warmup struct {
 
 func newWarmup(length time.Duration, m *schema.Manifest, o replay.Options) *warmup {
 	w := &warmup{length: length, messages: math.Inf(1), unlimited: o.Rate.IsMax(), manifest: m, options: o}
-	switch length {
-	case 0:
-		w.over = true
-	case plan.AutomaticWarmup:
-		w.automatic = true
+	w.over = length == 0
+	w.automatic = length == plan.AutomaticWarmup
+	if w.automatic {
 		w.length = min(2*time.Second, cmp.Or(o.Duration, time.Hour)/10)
 	}
 	return w

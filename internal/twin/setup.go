@@ -15,7 +15,7 @@ import (
 const (
 	// DefaultPort is where the page is served unless the user chooses.
 	DefaultPort = "8787"
-	// DefaultGroup, after the prefix, is the group of twins whose user names none.
+	// DefaultGroup is the group, after the prefix, of twins whose user names none.
 	DefaultGroup = "tracekit-twin"
 )
 
