@@ -22,7 +22,7 @@ func card(m *schema.Manifest) []byte {
 		line("By %s.\n", markdownText(m.About.Author))
 	}
 	what := "Sensor readings"
-	if describe.IsCaptured(m.Provenance) {
+	if m.Provenance.IsCapture() {
 		what = "Simulated road sensors"
 	}
 	line("%s from %s on %s (UTC), reporting every %s: %s.\n",

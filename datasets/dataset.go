@@ -144,7 +144,8 @@ func (d *Dataset) noTable(t schema.Table) error {
 	if d.manifest.Descriptor(t) == nil {
 		return sentinel.Errorf(ErrNoTable, "%s has no %s: tracekit info lists its tables", d.path, t)
 	}
-	return sentinel.Errorf(ErrNoTable, "%s has no %s, as it was made with --no-truth: use a copy that has the truth", d.path, t)
+	return sentinel.Errorf(ErrNoTable, "%s has no %s, as it was made with --no-truth: "+
+		"use a copy that has the truth", d.path, t)
 }
 
 // loadPart reads a part whole, so that the bytes decoded are the bytes checked.

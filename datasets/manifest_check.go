@@ -38,6 +38,15 @@ func checkNewManifest(m *schema.Manifest) error {
 	return checkSensors(m)
 }
 
+// latestEnd returns how far a dataset may reach. The limit on frames bounds the work of
+// sensing the truth again, so it does not apply where there are no built-in tables.
+func latestEnd(m *schema.Manifest) time.Time {
+	if m.Descriptor(schema.Vehicles) == nil || m.Period() > simtime.Max/maxFrames {
+		return m.Date.Add(simtime.Max)
+	}
+	return m.Begin.Add(maxFrames * m.Period())
+}
+
 func checkPeriod(m *schema.Manifest) error {
 	if period := m.Sensors.PeriodMS; period < 1 || period > simtime.Max.Milliseconds() {
 		return fmt.Errorf("the period is %d ms", period)
@@ -58,7 +67,7 @@ func checkManifest(m *schema.Manifest) error {
 		return fmt.Errorf("it has format version %d, and no descriptors", m.FormatVersion)
 	case !beginsInTime || !endsInTime:
 		return errors.New("its date, begin and end are out of order")
-	case m.End.Sub(m.Begin)/m.Period() > maxFrames:
+	case m.End.After(latestEnd(m)):
 		return fmt.Errorf("it has more frames than the limit of %d", maxFrames)
 	case m.Descriptor(schema.Probes) != nil && (sources < 1 || sources > maxSources):
 		return fmt.Errorf("it has %d probe sources", sources)

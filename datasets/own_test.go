@@ -2,8 +2,10 @@ package datasets_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -35,15 +37,15 @@ func wantRows(t *testing.T, d *datasets.Dataset, want []schema.Row) {
 }
 
 func TestAnOwnTableIsWrittenVerifiedPackedAndSliced(t *testing.T) {
-	for withRoad, tables := range map[bool]int{false: 1, true: 7} {
+	for withRoad, count := range map[bool]struct{ tables, parts int }{false: {1, 1}, true: {7, 2}} {
 		t.Run(fmt.Sprint("with the road ", withRoad), func(t *testing.T) {
 			d := must(datasets.Open(fixture.WeatherDataset(t, 320, withRoad).Path()))
 			defer d.Close()
 			m := d.Manifest()
-			if m.FormatVersion != 2 || !strings.HasPrefix(m.Digest, "tk2:") || len(m.Tables) != tables {
+			if m.FormatVersion != 2 || !strings.HasPrefix(m.Digest, "tk2:") || len(m.Tables) != count.tables {
 				t.Errorf("format %d, digest %s and %d tables", m.FormatVersion, m.Digest, len(m.Tables))
 			}
-			if parts := len(m.Tables[weatherTable].Parts); parts != 2 {
+			if parts := len(m.Tables[weatherTable].Parts); parts != count.parts {
 				t.Errorf("%d parts", parts)
 			}
 			rows := fixture.WeatherRows(m.Date, 320)
@@ -164,5 +166,85 @@ func TestErrorsHaveTheirSentinels(t *testing.T) {
 		if !errors.Is(err, sentinel) {
 			t.Errorf("got %v, want %v", err, sentinel)
 		}
+	}
+}
+
+// writeWeather starts a dataset with a period of a millisecond, and writes one row at each time since its begin.
+func writeWeather(t *testing.T, m *schema.Manifest, times ...time.Duration) (*datasets.Writer, []schema.Row, error) {
+	t.Helper()
+	m.Date = fixture.Manifest().Date
+	m.Begin = m.Date
+	m.Sensors.PeriodMS = 1
+	m.Own = []schema.Descriptor{fixture.Weather()}
+	w := must(datasets.Create(t.TempDir(), datasets.CreateOptions{Describe: func() schema.Manifest { return *m }}))
+	builder := schema.NewBuilder(m.Descriptor(weatherTable))
+	var rows []schema.Row
+	for _, since := range times {
+		row := schema.Row{Time: m.Begin.Add(since), Values: fixture.WeatherRows(m.Date, 1)[0].Values}
+		check(t, builder.Add(row))
+		if err := w.Write(builder.Batch()); err != nil {
+			return w, rows, err
+		}
+		check(t, w.Advance(row.Time))
+		rows = append(rows, row)
+	}
+	return w, rows, nil
+}
+
+// These rows span sixty billion periods, which no slice could step through.
+func TestSparseRowsMakeOnePartAndCanBeSliced(t *testing.T) {
+	var days []time.Duration
+	for day := range 700 {
+		days = append(days, time.Duration(day+1)*24*time.Hour)
+	}
+	w, rows, err := writeWeather(t, new(schema.Manifest), days...)
+	check(t, err)
+	slice := must(must(w.Close(true)).Slice(t.Context(), t.TempDir(), datasets.SliceOptions{Begin: days[9]}))
+	wantRows(t, slice, rows[10:])
+	if parts := len(slice.Manifest().Tables[weatherTable].Parts); parts != 1 {
+		t.Errorf("%d parts", parts)
+	}
+}
+
+func TestARowPastTheLimitIsRefusedAndTheRestIsKept(t *testing.T) {
+	withProbes := schema.Manifest{Sensors: schema.Sensors{Probes: schema.Fleet{Sources: 1}}}
+	w, rows, err := writeWeather(t, &withProbes, time.Hour, 24*time.Hour)
+	wantError(t, err, "past the limit of 50000000 periods")
+	wantRows(t, must(w.Close(true)), rows)
+}
+
+func TestAClosedWriterChangesNothing(t *testing.T) {
+	var m schema.Manifest
+	w, rows, err := writeWeather(t, &m, time.Second)
+	check(t, err)
+	d := must(w.Close(true))
+	builder := schema.NewBuilder(m.Descriptor(weatherTable))
+	check(t, builder.Add(fixture.WeatherRows(m.Date, 2)[4]))
+	for _, err := range []error{w.Write(builder.Batch()), w.Advance(m.Date.Add(time.Hour))} {
+		if !errors.Is(err, fs.ErrClosed) {
+			t.Errorf("got %v", err)
+		}
+	}
+	if again := must(w.Close(false)); again != d || !must(datasets.Open(d.Path())).Manifest().Complete {
+		t.Error("the second Close changed the dataset")
+	}
+	wantRows(t, d, rows)
+}
+
+func TestSensorsMayNotChangeWhileWriting(t *testing.T) {
+	var m schema.Manifest
+	w, _, err := writeWeather(t, &m, time.Second)
+	check(t, err)
+	m.Own[0].Sensors = m.Own[0].Sensors[1:]
+	_, err = w.Close(true)
+	wantError(t, err, "sensors of weather have changed")
+}
+
+func TestAManifestWithOwnTablesSurvivesJSON(t *testing.T) {
+	want := fixture.WeatherDataset(t, 2, true).Manifest()
+	var got schema.Manifest
+	check(t, json.Unmarshal(must(json.Marshal(want)), &got))
+	if !reflect.DeepEqual(got.Tables, want.Tables) || !reflect.DeepEqual(got.Descriptors(), want.Descriptors()) {
+		t.Errorf("got %+v", got)
 	}
 }

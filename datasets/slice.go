@@ -63,13 +63,28 @@ type slicedTable struct {
 	filter *filter.Rows
 }
 
+// copyFrames passes over the frames that have no rows, of which sparse data may have billions.
 func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []slicedTable) error {
-	for now := m.Begin.Add(m.Period()); !now.After(m.End); now = now.Add(m.Period()) {
+	for now := m.Begin; now.Before(m.End); {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		before := now
+		now = m.End
 		for _, t := range tables {
-			rows, err := t.cutter.Take(now.Add(-m.Period()), now)
+			next, found, err := t.cutter.Peek()
+			if err != nil {
+				return err
+			}
+			if found && next.Before(now) {
+				now = next
+			}
+		}
+		if err := w.Advance(now.Add(-m.Period())); err != nil {
+			return err
+		}
+		for _, t := range tables {
+			rows, err := t.cutter.Take(before, now)
 			if err != nil {
 				return err
 			}

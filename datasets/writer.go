@@ -3,6 +3,7 @@ package datasets
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ import (
 // partRows closes parts early in dense traffic, since a reader holds one in memory.
 const partRows = 1 << 20
 
+var errClosed = fmt.Errorf("the dataset's writer: %w", fs.ErrClosed)
+
 // Writer writes a dataset in time order. From its first closed part on, the
 // folder holds a valid dataset, whatever happens to the process.
 type Writer struct {
@@ -26,10 +29,18 @@ type Writer struct {
 	partRows int64
 	// These are in Unix milliseconds. Every row up to reached has been written, and none after latest.
 	date, begin, reached, latest int64
-	period                       int64
+	// limit is the latest time that the format allows.
+	limit  int64
+	period int64
+	// closesByTime is false where the rows come from no simulation, and may be hours apart.
+	closesByTime bool
 
 	published *schema.Manifest // This is what is on disk, or nil before the first part.
 	failed    bool
+	closed    bool
+	// result and closeErr are what Close has returned.
+	result   *Dataset
+	closeErr error
 }
 
 // CreateOptions are the settings of a Writer.
@@ -37,9 +48,10 @@ type CreateOptions struct {
 	// Describe returns the manifest as it stands for the rows written so far. It must have a Date,
 	// a Begin, a period and its sensors or own tables. The Writer calls it at the start and
 	// whenever parts close, and fills in the versions, the end, the digests and the tables.
+	// The lists of tables and of sensors must not change between calls.
 	Describe func() schema.Manifest
 	// NoTruth leaves the truth out: Write then passes over its batches.
-	// Set it for rows that tracekit's own sensors did not make.
+	// Without it, a dataset of built-in tables has the truth's tables even if they stay empty.
 	NoTruth bool
 	// Force replaces a dataset that is already there, once the new one is closed.
 	Force bool
@@ -72,7 +84,10 @@ func Create(dir string, options CreateOptions) (*Writer, error) {
 		begin:    m.Begin.UnixMilli(),
 		reached:  m.Begin.UnixMilli(),
 		latest:   m.Begin.UnixMilli(),
+		limit:    latestEnd(&m).UnixMilli(),
 		period:   m.Sensors.PeriodMS,
+
+		closesByTime: m.Provenance.IsCapture(),
 	}
 	for _, d := range tables {
 		w.tables[d.Table] = newTableWriter(folder.path, &m, d)
@@ -83,6 +98,9 @@ func Create(dir string, options CreateOptions) (*Writer, error) {
 // Write adds rows whose times lie after the begin and the last Advance. They must follow the table's earlier
 // rows in its order. If a row breaks a rule of the format, Write adds none, and the cause is schema.ErrBadRow.
 func (w *Writer) Write(batch *schema.Batch) error {
+	if w.closed {
+		return errClosed
+	}
 	t := w.tables[batch.Table()]
 	if batch.Len() == 0 || t == nil && batch.Table().IsTruth() {
 		return nil
@@ -104,23 +122,40 @@ func (w *Writer) check(t *tableWriter, rows *table.Batch) error {
 		return fmt.Errorf("its time, %s, is not after %s: choose an earlier Begin, or Advance later",
 			utc(first).Format(time.RFC3339Nano), utc(w.reached).Format(time.RFC3339Nano))
 	}
+	if err := w.checkLimit(rows.Times()[rows.Len()-1]); err != nil {
+		return err
+	}
 	if t.openRows+int64(rows.Len()) > maxPartRows {
 		return fmt.Errorf("a part would have more than %d rows: call Advance more often", maxPartRows)
 	}
 	return t.checker.add(rows)
 }
 
+func (w *Writer) checkLimit(millis int64) error {
+	if millis <= w.limit {
+		return nil
+	}
+	return fmt.Errorf("%s is past the limit of %d periods, or of 100 years: use a longer period, or several datasets",
+		utc(millis).Format(time.RFC3339), maxFrames)
+}
+
 func partPath(d *schema.Descriptor, index int) string {
 	return fmt.Sprintf("%s/part-%05d.parquet", d.Name, index)
 }
 
-// Advance declares that every row up to and including t has been written. It closes the parts when five
-// minutes are over or one of them is large, provided that no row later than t has been written.
+// Advance declares that every row up to and including t has been written. It closes the parts when one of them
+// is large or, in a capture, when five minutes are over. It cannot do so while a row later than t has been written.
 func (w *Writer) Advance(t time.Time) error {
+	if w.closed {
+		return errClosed
+	}
+	if err := w.checkLimit(t.UnixMilli()); err != nil {
+		return err
+	}
 	before := w.reached
 	sinceDate := t.UnixMilli() - w.date
 	w.reached = max(before, t.UnixMilli()-sinceDate%w.period)
-	due := w.reached+w.period > windowEnd(before+w.period)
+	due := w.closesByTime && w.reached+w.period > windowEnd(before+w.period)
 	for _, t := range w.tables {
 		due = due || t.openRows >= w.partRows
 	}
@@ -143,7 +178,11 @@ func (w *Writer) publish(complete bool) error {
 		}
 		m.Tables[t.descriptor.Table] = t.contents
 	}
-	if err := seal(&m); err != nil {
+	err := w.checkSameSensors(&m)
+	if err == nil {
+		err = seal(&m)
+	}
+	if err != nil {
 		w.failed = true
 		return fmt.Errorf("the manifest for %s is unsound: %w", w.folder.path, err)
 	}
@@ -156,6 +195,19 @@ func (w *Writer) publish(complete bool) error {
 	}
 	w.published = &m
 	return w.fail(atomicfile.Write(filepath.Join(w.folder.path, cardName), card(&m)))
+}
+
+// checkSameSensors fails if Describe has changed what the rows were checked against.
+func (w *Writer) checkSameSensors(m *schema.Manifest) error {
+	sameID := func(a, b schema.Sensor) bool { return a.ID == b.ID && a.Lanes == b.Lanes }
+	for _, t := range w.tables {
+		was, now := t.descriptor, m.Descriptor(t.descriptor.Table)
+		if now == nil || !slices.Equal(now.Columns, was.Columns) || !slices.EqualFunc(now.Sensors, was.Sensors, sameID) {
+			return fmt.Errorf("the columns or sensors of %s have changed since Create: list them all from the start",
+				was.Name)
+		}
+	}
+	return nil
 }
 
 // fail notes an error in writing, after which the open parts cannot be trusted.
@@ -173,7 +225,17 @@ func (w *Writer) fail(err error) error {
 //
 // With Force, an incomplete dataset replaces nothing: it stays beside the old
 // one, at the Path of the result.
+//
+// A second call changes nothing and returns the same, so Close(false) can be deferred.
 func (w *Writer) Close(complete bool) (*Dataset, error) {
+	if !w.closed {
+		w.closed = true
+		w.result, w.closeErr = w.finish(complete)
+	}
+	return w.result, w.closeErr
+}
+
+func (w *Writer) finish(complete bool) (*Dataset, error) {
 	var err error
 	w.reached = max(w.reached, w.latest)
 	if !w.failed && w.reached > w.begin {

@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"time"
@@ -77,6 +78,9 @@ func (j *job) checkManifest() error {
 	if m.Period() <= 0 {
 		return fmt.Errorf("the source's period is %s: set Sensors.PeriodMS in its manifest", m.Period())
 	}
+	if m.Date.Unix() < 0 || m.Begin.IsZero() {
+		return errors.New("the source has no date or no begin: set Date and Begin in its manifest")
+	}
 	if err := m.CheckOwn(); err != nil {
 		return err
 	}
@@ -119,7 +123,7 @@ func (j *job) chooseTables() error {
 	for _, d := range j.manifest.SensorDescriptors() {
 		t := newSentTable(d)
 		j.longestDelay = max(j.longestDelay, t.maxDelay)
-		if t.places == 0 || !j.chosen.KeepsAny(d.Table) {
+		if t.places == 0 || !j.chosen.KeepsAny(d.Table) || j.wasSlicedAway(d) {
 			continue
 		}
 		if err := wire.Check(j.options.Format, d); err != nil {
@@ -131,6 +135,12 @@ func (j *job) chooseTables() error {
 		return fmt.Errorf("%w: check --only and --bbox against tracekit info --json", ErrNothingToSend)
 	}
 	return nil
+}
+
+// wasSlicedAway reports whether a table of a dataset's own has moving sensors, and no rows of any.
+func (j *job) wasSlicedAway(d *schema.Descriptor) bool {
+	contents, stored := j.manifest.Tables[d.Table]
+	return d.Table >= schema.OwnTable(0) && d.Moving != nil && stored && contents.Rows == 0
 }
 
 // planTopics gives a topic that tables share as many partitions as any of them fills.

@@ -1,11 +1,14 @@
 package replay_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -161,4 +164,44 @@ func TestTheSystemsSleeperEndsUnderAFakeClock(t *testing.T) {
 			t.Errorf("it took %v, with the error %v", summary.Elapsed, err)
 		}
 	})
+}
+
+// pieces is a source that cuts each of its batches into seconds.
+type pieces struct {
+	manifest schema.Manifest
+	batches  map[schema.Table]*schema.Batch
+}
+
+func (s *pieces) Manifest() *schema.Manifest { return &s.manifest }
+
+func (s *pieces) Batches(_ context.Context, t schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+	return func(yield func(*schema.Batch, error) bool) {
+		for at := after; at.Before(through); at = at.Add(time.Second) {
+			if !yield(s.batches[t].Between(at, at.Add(time.Second)), nil) {
+				return
+			}
+		}
+	}
+}
+
+func TestASourceOfProbesAndAnOwnTableIsSentWholeAndInOrder(t *testing.T) {
+	date := fixture.Manifest().Date
+	source := &pieces{manifest: schema.Manifest{
+		Date: date, Begin: date, End: date.Add(6 * time.Second),
+		Sensors: schema.Sensors{PeriodMS: 1000, Probes: schema.Fleet{Sources: 1}},
+		Own:     []schema.Descriptor{fixture.Weather()},
+	}}
+	weather := schema.NewBuilder(source.manifest.Descriptor(schema.OwnTable(0)))
+	probes := schema.NewBuilder(source.manifest.Descriptor(schema.Probes))
+	for i, row := range fixture.WeatherRows(date, 6) {
+		if err := errors.Join(weather.Add(row), probes.Add(schema.Fix{Time: row.Time, ProbeID: fmt.Sprint(i)})); err != nil {
+			t.Fatal(err)
+		}
+	}
+	source.batches = map[schema.Table]*schema.Batch{schema.OwnTable(0): weather.Batch(), schema.Probes: probes.Batch()}
+	messages := messagesOf(t, source, replay.Options{})
+	inOrder := slices.IsSortedFunc(messages, func(a, b sent) int { return a.eventTime().Compare(b.eventTime()) })
+	if len(messages) != 48 || !inOrder {
+		t.Errorf("got %d messages: %v", len(messages), messages)
+	}
 }

@@ -17,6 +17,7 @@ import (
 // Source is what a replay reads. A *datasets.Dataset is one.
 type Source interface {
 	// Manifest needs the date, the begin, the end, the period, and the sensors or own tables.
+	// Probes are sent if Sensors.Probes.Sources is at least 1.
 	Manifest() *schema.Manifest
 	// Batches yields a table's rows with times in (after, through], in order.
 	// Run reads several tables at once, and may read one more than once.

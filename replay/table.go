@@ -114,8 +114,8 @@ func (t *sentTable) listedPlaces(b *table.Batch) ([]int32, error) {
 		}
 		place, listed := t.firstPlace[ids.Words[code]]
 		if !listed {
-			return nil, fmt.Errorf("the dataset is damaged (%s has rows of %q, which the manifest does not list): "+
-				"get it again from its source", t.descriptor.Name, ids.Words[code])
+			return nil, fmt.Errorf("%s has rows of %q, which the manifest does not list: "+
+				"get a damaged dataset again, or list the sensor in your source's manifest", t.descriptor.Name, ids.Words[code])
 		}
 		places[row] = place
 	}

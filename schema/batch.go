@@ -23,7 +23,10 @@ func (b *Batch) Len() int { return b.columns().Len() }
 // Between returns the rows with times in (after, through]. It copies none of them.
 func (b *Batch) Between(after, through time.Time) *Batch {
 	from, to := b.columns().Between(after.UnixMilli(), through.UnixMilli())
-	return (*Batch)(b.columns().Slice(from, to))
+	rows := b.columns().Slice(from, to)
+	// The next batch may be the rest of this one.
+	rows.SetNext(min(rows.Next(), through.UnixMilli()))
+	return (*Batch)(rows)
 }
 
 // Rows yields the rows of a batch of any table.

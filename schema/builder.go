@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/table"
 )
 
@@ -27,7 +28,9 @@ type Builder struct {
 // If it is nil or unsound, Add says so.
 func NewBuilder(d *Descriptor) *Builder {
 	if d == nil {
-		return &Builder{rows: table.New(0, nil), err: errors.New("the manifest has no such table")}
+		err := errors.New("the manifest has no such table: beside tables of its own, " +
+			"it has the built-in ones only if Sensors lists one of their sensors, or sets Probes.Sources")
+		return &Builder{rows: table.New(0, nil), err: err}
 	}
 	columns := make([]table.Column, len(d.Columns))
 	for i, c := range d.Columns {
@@ -36,7 +39,7 @@ func NewBuilder(d *Descriptor) *Builder {
 	b := &Builder{descriptor: d, rows: table.New(int(d.Table), columns)}
 	if len(d.Order) == 0 && len(d.Key) > 0 {
 		b.err = errors.New("a builder's descriptor must come from Manifest.Descriptor, which fills in its defaults")
-	} else if err := errors.Join(d.checkColumns(), d.checkKey()); err != nil {
+	} else if err := errors.Join(d.checkColumns(), d.checkKey(), d.checkPosition()); err != nil {
 		b.err = fmt.Errorf("table %q: %w", d.Name, err)
 	}
 	return b
@@ -94,6 +97,14 @@ func (b *Builder) check(row Row) error {
 		if wanted, fits := checkValue(c.Kind, row.Values[i]); !fits {
 			return fmt.Errorf("column %s takes %s, not the %T %[3]v", c.Name, wanted, row.Values[i])
 		}
+	}
+	if d.Moving == nil {
+		return nil
+	}
+	lat, _ := row.Values[d.Index(d.Moving.Lat)].(float64)
+	lon, _ := row.Values[d.Index(d.Moving.Lon)].(float64)
+	if !(geo.Point{Lat: lat, Lon: lon}).Valid() {
+		return fmt.Errorf("latitude %g and longitude %g are no place on Earth: give degrees", lat, lon)
 	}
 	return nil
 }

@@ -110,12 +110,19 @@ func (m *Manifest) builtin(t Table) *Descriptor {
 		}
 	case Probes:
 		d.Partition.Count = m.Sensors.Probes.Sources
-		if m.Sensors.Probes.Share == 0 && m.Tables[Probes].Rows == 0 {
-			d.Partition.Count = 0 // No vehicle carries a probe, so there is nothing to send.
+		if m.hasNoFixes() {
+			d.Partition.Count = 0
 		}
 	default:
 	}
 	return d
+}
+
+// hasNoFixes reports whether the table of probes is known to be empty. A program's own source
+// has neither a list of tables nor a share of vehicles, and may have fixes all the same.
+func (m *Manifest) hasNoFixes() bool {
+	contents, stored := m.Tables[Probes]
+	return m.Sensors.Probes.Share == 0 && contents.Rows == 0 && (stored || m.Provenance.IsCapture())
 }
 
 // loopSensors puts each loop set where its first detector is.

@@ -24,6 +24,9 @@ const (
 // identifier matches the names that a folder, a topic, Avro, Protobuf and SQL all take as they are.
 var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
 
+// topicName matches the names that every broker takes.
+var topicName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
+
 const identifierRule = "start with a letter, and use up to 128 letters, digits and underscores"
 
 // CheckOwn returns what is wrong with the descriptors in Own. Writing, opening and replaying check them too.
@@ -50,6 +53,9 @@ func (m *Manifest) CheckOwn() error {
 }
 
 func (d *Descriptor) checkNames() error {
+	if d.Topic != d.Name && !topicName.MatchString(d.Topic) {
+		return fmt.Errorf("%q cannot name a topic: use up to 128 letters, digits, dots, hyphens and underscores", d.Topic)
+	}
 	for _, name := range []string{d.Name, d.Record} {
 		if !identifier.MatchString(name) {
 			return fmt.Errorf("%q cannot name a table or its record: %s", name, identifierRule)
@@ -63,7 +69,7 @@ func (d *Descriptor) checkColumns() error {
 		return fmt.Errorf("it has %d columns, and the limit is %d", len(d.Columns), maxColumns)
 	}
 	names := map[string]bool{"time": true, "pad": true}
-	fields := map[int]bool{timeField: true, padField: true}
+	fields := map[int]bool{table.TimeField: true, table.PadField: true}
 	for _, c := range d.Columns {
 		// SQL ignores the case of names, and Protobuf's JSON drops their underscores.
 		name := strings.ToLower(strings.ReplaceAll(c.Name, "_", ""))
@@ -80,7 +86,7 @@ func (d *Descriptor) checkColumns() error {
 				c.Name, c.Decimals, table.MaxDecimals)
 		case c.Field < 1 || c.Field > maxField || fields[c.Field]:
 			return fmt.Errorf("column %s has the field number %d: choose one of its own from 2 to %d, other than %d",
-				c.Name, c.Field, maxField, padField)
+				c.Name, c.Field, maxField, table.PadField)
 		}
 		names[name] = true
 		fields[c.Field] = true
@@ -148,9 +154,16 @@ func (d *Descriptor) checkMoving() error {
 	case rule.Count < 1 || rule.Count > maxPartitions:
 		return fmt.Errorf("its count of partitions must be from 1 to %d", maxPartitions)
 	}
-	err := d.requireColumns("position", Decimal, d.Moving.Lat, d.Moving.Lon)
+	err := d.checkPosition()
 	if rule.Column != "" {
 		err = errors.Join(err, d.requireColumns("partition rule", Int, rule.Column))
 	}
 	return err
+}
+
+func (d *Descriptor) checkPosition() error {
+	if d.Moving == nil {
+		return nil
+	}
+	return d.requireColumns("position", Decimal, d.Moving.Lat, d.Moving.Lon)
 }

@@ -3,6 +3,8 @@ package schema
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 // Descriptor says all that tracekit needs to know of a table to store, hash,
@@ -55,12 +57,6 @@ const (
 	Int     Kind = "int"     // int32
 	Decimal Kind = "decimal" // float64, of a magnitude below 1e8
 	IntList Kind = "ints"    // []int32, never empty
-)
-
-// The Protobuf field numbers that no column can have.
-const (
-	timeField = 1
-	padField  = 15
 )
 
 // Sensor is a sensor that stands still.
@@ -132,9 +128,9 @@ func (d *Descriptor) withDefaults(t Table) *Descriptor {
 		full.Partition.Groups = append(full.Partition.Groups, slices.Clone(group))
 	}
 	full.Columns = slices.Clone(d.Columns)
-	next := timeField + 1
+	next := table.TimeField + 1
 	for i := range full.Columns {
-		if next == padField {
+		if next == table.PadField {
 			next++
 		}
 		full.Columns[i].Field = cmp.Or(d.Columns[i].Field, next)

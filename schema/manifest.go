@@ -98,6 +98,9 @@ type Provenance struct {
 	Parent string `json:"parent,omitempty"`
 }
 
+// IsCapture reports whether tracekit's own sensors made the rows, and not some other program.
+func (p Provenance) IsCapture() bool { return p.Source == "sumo" || p.Source == "fcd" }
+
 // File is one input file of a scenario.
 type File struct {
 	Name   string `json:"name"`

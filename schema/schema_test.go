@@ -142,6 +142,7 @@ func TestUnsoundDescriptorsAreRefused(t *testing.T) {
 	moving := &schema.Moving{Lat: "with_decimals_6", Lon: "with_decimals_7"}
 	for says, change := range map[string]func(d *schema.Descriptor){
 		"cannot name a table":     func(d *schema.Descriptor) { d.Name = "../x" },
+		"cannot name a topic":     func(d *schema.Descriptor) { d.Topic = "a/b" },
 		"taken by another table":  func(d *schema.Descriptor) { d.Name = "Probes" },
 		"cannot name a column":    func(d *schema.Descriptor) { d.Columns[0].Name = "a,b" },
 		"too close to time":       func(d *schema.Descriptor) { d.Columns[0].Name = "Time" },
@@ -182,4 +183,11 @@ func TestADescriptorIsTheCallersToChange(t *testing.T) {
 	tolls := m.Descriptor(schema.Tolls)
 	got := []string{tolls.Columns[0].Name, tolls.Key[0], tolls.Order[0], tolls.Partition.Groups[0][0]}
 	same(t, got, []string{"toll_id", "toll_id", "toll_id", "N"})
+}
+
+func TestAMovingSensorMustBeOnEarth(t *testing.T) {
+	builder := schema.NewBuilder(new(schema.Manifest).Descriptor(schema.Probes))
+	if err := builder.Add(schema.Fix{Time: noon, Lat: 530}); !errors.Is(err, schema.ErrBadRow) {
+		t.Errorf("got %v", err)
+	}
 }

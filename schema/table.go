@@ -5,7 +5,11 @@
 // To read rows, ask a [Batch] for its records. To make a batch of your own rows, use a [Builder].
 package schema
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
 
 // Table names one table of a dataset. [Manifest.Descriptor] says what it holds.
 type Table uint8
@@ -43,16 +47,21 @@ func (t Table) String() string {
 	return builtins[t].Name
 }
 
-// MarshalText returns the table's name.
+// MarshalText returns the same as String.
 func (t Table) MarshalText() ([]byte, error) { return []byte(t.String()), nil }
 
-// UnmarshalText reads the name of a built-in table.
+// UnmarshalText reads what MarshalText wrote.
 func (t *Table) UnmarshalText(name []byte) error {
 	for _, builtin := range Tables() {
 		if builtin.String() == string(name) {
 			*t = builtin
 			return nil
 		}
+	}
+	number, found := strings.CutPrefix(string(name), "table ")
+	if own, err := strconv.ParseUint(number, 10, 8); found && err == nil && Table(own) >= firstOwnTable {
+		*t = Table(own)
+		return nil
 	}
 	return fmt.Errorf("there is no table %q", name)
 }

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -106,7 +107,12 @@ type burst struct {
 // Open implements replay.Sink.
 func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int, err error) {
 	plan.Topics = slices.Clone(plan.Topics)
-	for i := range plan.Topics {
+	for i, topic := range plan.Topics {
+		// Two tables would number their messages alike, and so each would hide the other's.
+		if slices.ContainsFunc(plan.Topics[:i], func(other replay.Topic) bool { return other.Name == topic.Name }) {
+			return nil, fmt.Errorf("two tables would share the topic %s, and their messages could not be counted: "+
+				"give each its own topic", topic.Name)
+		}
 		plan.Topics[i].Largest += stamp.MaxBytes
 	}
 	s.outputs, partitions, err = s.connect(ctx, plan)

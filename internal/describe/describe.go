@@ -54,6 +54,9 @@ func Sensors(m *schema.Manifest, t schema.Table) string {
 	case schema.Tolls:
 		return words.Count(len(m.Sensors.Tolls), "toll camera")
 	case schema.Probes:
+		if m.Sensors.Probes.Share == 0 && m.Tables[t].Rows > 0 {
+			return words.Count(m.Sensors.Probes.Sources, "source") // The share is not known.
+		}
 		return fleet(m.Sensors.Probes)
 	case schema.Vehicles:
 		return "every vehicle"
@@ -103,12 +106,9 @@ func Span(m *schema.Manifest) string {
 	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
 }
 
-// IsCaptured reports whether tracekit's own sensors made the rows, and not some other program.
-func IsCaptured(p schema.Provenance) bool { return p.Source == "sumo" || p.Source == "fcd" }
-
 // Source says in a line where the traffic came from.
 func Source(p schema.Provenance) string {
-	if !IsCaptured(p) {
+	if !p.IsCapture() {
 		return cmp.Or(words.Printable(p.Source), "not stated")
 	}
 	var parts []string

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -49,4 +50,14 @@ func checkOverlap(box, traffic *schema.Bounds) error {
 func overlap(a, b *schema.Bounds) bool {
 	lat := max(a.South, b.South)
 	return lat <= min(a.North, b.North) && (InBox(a, lat, b.West) || InBox(b, lat, a.West))
+}
+
+// Enclose widens some bounds to hold a point, and returns them. Given nil, it makes new ones.
+func Enclose(b *schema.Bounds, p geo.Point) *schema.Bounds {
+	if b == nil {
+		return &schema.Bounds{South: p.Lat, West: p.Lon, North: p.Lat, East: p.Lon}
+	}
+	b.South, b.North = min(b.South, p.Lat), max(b.North, p.Lat)
+	b.West, b.East = min(b.West, p.Lon), max(b.East, p.Lon)
+	return b
 }

@@ -22,7 +22,7 @@ func Verify(ctx context.Context, d *datasets.Dataset, step func(name string) fun
 	if err != nil {
 		return Findings{}, err
 	}
-	checkNoise := len(problems) == 0 && d.Manifest().TruthDigest != ""
+	checkNoise := len(problems) == 0 && truth.Explains(d.Manifest())
 	if checkNoise {
 		problems, err = truth.CheckNoise(ctx, d, step("checking the noise"))
 		if err != nil {

@@ -36,9 +36,10 @@ type raster struct {
 	sums, counts  []float32
 }
 
-func newRaster(m *schema.Manifest) *raster {
+// newRaster takes nil where there is nothing to draw.
+func newRaster(b *schema.Bounds) *raster {
 	r := &raster{scale: 1, width: mapSide, height: mapSide / 3}
-	if b := cmp.Or(m.Bounds, sensorBounds(m)); b != nil {
+	if b != nil {
 		r.centre = geo.Point{Lat: (b.South + b.North) / 2, Lon: (b.West + b.East) / 2}
 		east, north := geo.MetresPerDegree(r.centre.Lat)
 		const margin = 500
@@ -51,22 +52,6 @@ func newRaster(m *schema.Manifest) *raster {
 	r.sums = make([]float32, int(r.width*r.height)*mapPixels*mapPixels)
 	r.counts = slices.Clone(r.sums)
 	return r
-}
-
-// sensorBounds encloses the listed sensors, for a dataset that does not say where its traffic is.
-func sensorBounds(m *schema.Manifest) *schema.Bounds {
-	var b *schema.Bounds
-	for _, d := range m.SensorDescriptors() {
-		for _, sensor := range d.Sensors {
-			at := sensor.At
-			if b == nil {
-				b = &schema.Bounds{South: at.Lat, West: at.Lon, North: at.Lat, East: at.Lon}
-			}
-			b.South, b.North = min(b.South, at.Lat), max(b.North, at.Lat)
-			b.West, b.East = min(b.West, at.Lon), max(b.East, at.Lon)
-		}
-	}
-	return b
 }
 
 func (r *raster) project(p geo.Point) (x, y float64) {
@@ -105,6 +90,9 @@ func (r *raster) image() (template.URL, error) {
 }
 
 func speedColour(kmh float64) color.NRGBA {
+	if math.IsNaN(kmh) {
+		return color.NRGBA{R: 120, G: 120, B: 120, A: 255}
+	}
 	step, part := math.Modf(min(max(kmh/topSpeed, 0), 0.999) * float64(len(speedColours)-1))
 	a, b := speedColours[int(step)], speedColours[int(step)+1]
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + part*(float64(b)-float64(a))) }
@@ -150,11 +138,13 @@ func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
 // mostLabels is the most sensors that the map labels.
 const mostLabels = 24
 
-// markers places every listed sensor. Those of a dataset's own tables are drawn as loops are.
+var markerKinds = map[schema.Table]string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"}
+
+// markers places every listed sensor.
 func (r *raster) markers(m *schema.Manifest) []marker {
 	var markers []marker
 	for _, d := range m.SensorDescriptors() {
-		kind := cmp.Or(map[schema.Table]string{schema.Cameras: "camera", schema.Tolls: "toll"}[d.Table], "loop")
+		kind := cmp.Or(markerKinds[d.Table], "sensor")
 		cameras := map[schema.Table][]schema.Camera{schema.Cameras: m.Sensors.Cameras, schema.Tolls: m.Sensors.Tolls}
 		for i, sensor := range d.Sensors {
 			mark := marker{Label: fmt.Sprint(strings.ToUpper(d.Name[:1]), i+1), ID: sensor.ID, Kind: kind}

@@ -59,6 +59,10 @@ type measurements struct {
 
 func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (*measurements, error) {
 	m := d.Manifest()
+	bounds, err := boundsOf(ctx, d)
+	if err != nil {
+		return nil, err
+	}
 	frames := int64(m.End.Sub(m.Begin) / m.Period())
 	ms := &measurements{
 		manifest:   m,
@@ -66,7 +70,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 		tables:     m.SensorDescriptors(),
 		messages:   map[schema.Table]*series{},
 		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
-		traffic:    newRaster(m),
+		traffic:    newRaster(bounds),
 		speed:      histogram{least: -1},
 		distance:   histogram{least: -1},
 		probeSpeed: histogram{least: -1},
@@ -80,7 +84,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 		}
 	}
 	unread := ms.tables
-	if m.TruthDigest != "" {
+	if truth.Explains(m) {
 		if err := ms.readWithTruth(ctx, d, progress); err != nil {
 			return nil, err
 		}
@@ -109,7 +113,7 @@ func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, 
 	return nil
 }
 
-// readTables reads tables that have no truth. Without it, the map comes from the probes.
+// readTables reads tables that have no truth. Without it, the map comes from the moving sensors.
 func (ms *measurements) readTables(
 	ctx context.Context, d *datasets.Dataset, tables []*schema.Descriptor, progress func(float64),
 ) error {
@@ -120,8 +124,8 @@ func (ms *measurements) readTables(
 				return err
 			}
 			ms.tally((*table.Batch)(batch))
-			for fix := range batch.Fixes() {
-				ms.traffic.add(geo.Point{Lat: fix.Lat, Lon: fix.Lon}, fix.SpeedKMH)
+			for at, speed := range positions(t, batch) {
+				ms.traffic.add(at, speed)
 			}
 			rows += batch.Len()
 			progress(float64(rows) / float64(ms.manifest.Messages()))

@@ -14,6 +14,7 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -29,6 +30,7 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 type page struct {
 	*schema.Manifest
 	Title, Lead, Source string
+	HasTruth            bool
 	Map                 mapView
 	Timelines, Errors   []chart
 	TableRows           []describe.Table
@@ -48,6 +50,7 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 		Source:   describe.Source(m.Provenance),
 		Lead: fmt.Sprintf("%s from %s on %s, every %s",
 			words.Count(m.Messages(), "message"), describe.Span(m), m.Date.Format(time.DateOnly), m.Period()),
+		HasTruth:  truth.Explains(m),
 		TableRows: describe.Tables(m),
 	}
 	p.Map, err = ms.traffic.view(m)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/noise"
@@ -40,7 +41,7 @@ func (s *Sensors) Sense(f *frame.Frame) []*table.Batch {
 	for row := range f.Vehicles.Len() {
 		p := geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}
 		s.positions = append(s.positions, p)
-		s.enclose(p)
+		s.bounds = filter.Enclose(s.bounds, p)
 	}
 	return []*table.Batch{
 		s.loops.sense(f),
@@ -48,16 +49,6 @@ func (s *Sensors) Sense(f *frame.Frame) []*table.Batch {
 		s.tolls.sense(f, s.positions),
 		s.probes.sense(f, s.positions),
 	}
-}
-
-// enclose widens the bounds to hold a point.
-func (s *Sensors) enclose(p geo.Point) {
-	if s.bounds == nil {
-		s.bounds = &schema.Bounds{South: p.Lat, West: p.Lon, North: p.Lat, East: p.Lon}
-	}
-	b := s.bounds
-	b.South, b.North = min(b.South, p.Lat), max(b.North, p.Lat)
-	b.West, b.East = min(b.West, p.Lon), max(b.East, p.Lon)
 }
 
 // Layout returns the layout to store with the rows so far. Readers of format 1 need not know

@@ -54,3 +54,9 @@ const (
 	FixDecimals     = 6
 	TruthDecimals   = 7
 )
+
+// These Protobuf field numbers are the same in every table's messages, so no column can have them.
+const (
+	TimeField = 1
+	PadField  = 15
+)

@@ -11,12 +11,6 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// These are the field numbers that package schema lets no column have.
-const (
-	timeNumber = 1
-	padNumber  = 15
-)
-
 // protobufEncoder writes straight from the columns, and allocates nothing.
 // As everywhere in proto3, it leaves out a field that has its default value.
 type protobufEncoder struct {
@@ -35,7 +29,7 @@ func (e *protobufEncoder) Append(dst []byte, rows Rows, row int, millis int64) [
 	timestamp := appendVarintField(scratch[:0], secondsNumber, millis/1000)
 	timestamp = appendVarintField(timestamp, nanosNumber, millis%1000*1e6)
 	dst = append(dst, e.header...)
-	dst = protowire.AppendTag(dst, timeNumber, protowire.BytesType)
+	dst = protowire.AppendTag(dst, table.TimeField, protowire.BytesType)
 	dst = protowire.AppendBytes(dst, timestamp)
 
 	for i := range e.fields {
@@ -76,13 +70,13 @@ func (protobufPad) sizes(room int) (field, filler int) {
 	if room <= 0 {
 		return 0, 0
 	}
-	tag := protowire.SizeTag(padNumber)
+	tag := protowire.SizeTag(table.PadField)
 	filler = fillerSize(room-tag, 1)
 	return tag + protowire.SizeBytes(filler), filler
 }
 
 func (protobufPad) append(dst []byte, filler filler) []byte {
-	dst = protowire.AppendTag(dst, padNumber, protowire.BytesType)
+	dst = protowire.AppendTag(dst, table.PadField, protowire.BytesType)
 	dst = protowire.AppendVarint(dst, uint64(filler.size))
 	return filler.append(dst)
 }
@@ -104,12 +98,12 @@ func protobufSchema(padded bool, tables []*schema.Descriptor) string {
 
 func protobufMessage(d *schema.Descriptor, padded bool) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "message %s {\n  google.protobuf.Timestamp time = %d;\n", d.Record, timeNumber)
+	fmt.Fprintf(&b, "message %s {\n  google.protobuf.Timestamp time = %d;\n", d.Record, table.TimeField)
 	for _, f := range fieldsOf(d) {
 		fmt.Fprintf(&b, "  %s %s = %d;\n", protobufTypes[f.Kind], f.Name, f.Field)
 	}
 	if padded {
-		fmt.Fprintf(&b, "  bytes pad = %d;\n", padNumber)
+		fmt.Fprintf(&b, "  bytes pad = %d;\n", table.PadField)
 	}
 	return b.String() + "}"
 }

@@ -40,3 +40,15 @@ func (c *Cutter) Take(after, through time.Time) (*table.Batch, error) {
 		c.rest = (*table.Batch)(batch)
 	}
 }
+
+// Peek returns the time of the next row, or false if there is none.
+func (c *Cutter) Peek() (next time.Time, found bool, err error) {
+	for c.rest.Len() == 0 {
+		batch, err, more := c.next()
+		if !more || err != nil {
+			return time.Time{}, false, err
+		}
+		c.rest = (*table.Batch)(batch)
+	}
+	return time.UnixMilli(c.rest.Times()[0]), true, nil
+}

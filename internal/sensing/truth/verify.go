@@ -14,15 +14,17 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
+// Explains reports whether a dataset has the truth that its rows were sensed from.
+// One that a program has written may have the truth's tables, and no noise model that ties them to its rows.
+func Explains(m *schema.Manifest) bool {
+	return m.TruthDigest != "" && (m.Provenance.IsCapture() || m.Noise.Version != 0)
+}
+
 // CheckNoise senses the truth again under the manifest's model and seed. Noise
 // is a pure function, so every stored row must come out the same.
 func CheckNoise(ctx context.Context, d *datasets.Dataset, progress func(done float64)) ([]datasets.Problem, error) {
 	m := d.Manifest()
-	switch m.Noise.Version {
-	case noise.Default().Version:
-	case 0:
-		return manifestProblem("it has the truth but no noise model: write rows of your own with NoTruth"), nil
-	default:
+	if m.Noise.Version != noise.Default().Version {
 		return manifestProblem(fmt.Sprintf("its noise has version %d, which this tracekit cannot check: "+
 			"use a newer one", m.Noise.Version)), nil
 	}

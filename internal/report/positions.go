@@ -1,0 +1,61 @@
+package report
+
+import (
+	"context"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/internal/table"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// positions yields where each row of a moving sensor was, and its speed. That is NaN where the table has no speed_kmh.
+func positions(d *schema.Descriptor, batch *schema.Batch) iter.Seq2[geo.Point, float64] {
+	return func(yield func(geo.Point, float64) bool) {
+		if d.Moving == nil {
+			return
+		}
+		b := (*table.Batch)(batch)
+		lats, lons := b.Column(d.Index(d.Moving.Lat)), b.Column(d.Index(d.Moving.Lon))
+		speeds := d.Index("speed_kmh")
+		for row := range b.Len() {
+			speed := math.NaN()
+			if speeds >= 0 && d.Columns[speeds].Kind == schema.Decimal {
+				speed = b.Column(speeds).Float(row)
+			}
+			if !yield(geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}, speed) {
+				return
+			}
+		}
+	}
+}
+
+// boundsOf returns what the map must cover. Where the manifest does not say, it encloses all the sensors.
+func boundsOf(ctx context.Context, dataset *datasets.Dataset) (*schema.Bounds, error) {
+	m := dataset.Manifest()
+	if m.Bounds != nil {
+		return m.Bounds, nil
+	}
+	var bounds *schema.Bounds
+	for _, d := range m.SensorDescriptors() {
+		for _, sensor := range d.Sensors {
+			bounds = filter.Enclose(bounds, geo.Point(sensor.At))
+		}
+		if d.Moving == nil {
+			continue
+		}
+		for batch, err := range dataset.Batches(ctx, d.Table, time.Time{}, time.Time{}) {
+			if err != nil {
+				return nil, err
+			}
+			for at := range positions(d, batch) {
+				bounds = filter.Enclose(bounds, at)
+			}
+		}
+	}
+	return bounds, nil
+}
