@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,7 +46,12 @@ func (c *connections) atEnd(stop func()) {
 
 // open makes the topics and every connection, so that none of that falls within the measured time.
 func (c *connections) open(ctx context.Context, plan replay.Plan) (outputs []*output, partitions []int, err error) {
-	for _, topic := range plan.Topics {
+	for i, topic := range plan.Topics {
+		// Two tables would number their messages alike, and so each would hide the other's.
+		if slices.ContainsFunc(plan.Topics[:i], func(other replay.Topic) bool { return other.Name == topic.Name }) {
+			return nil, nil, fmt.Errorf("two tables share the topic %s, so its messages cannot be counted: "+
+				"choose one of them with --only", topic.Name)
+		}
 		partitions = append(partitions, topic.Partitions)
 	}
 	plan.Topics = splitTopics(plan.Topics, c.config.Split)

@@ -15,6 +15,7 @@ import (
 	"github.com/tracekit/tracekit/internal/bench/stamp"
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
 )
 
 func TestEveryShapeDeliversAllAndLeavesNothing(t *testing.T) {
@@ -189,5 +190,17 @@ func TestSyntheticSizes(t *testing.T) {
 		if accepted < 20 {
 			t.Errorf("%s takes only %d sizes", format, accepted)
 		}
+	}
+}
+
+func TestAnOwnTableIsMeasuredUnlessItSharesItsTopic(t *testing.T) {
+	dataset := fixture.WeatherDataset(t, 10, true)
+	all := dataset.Manifest().Messages()
+	c := Config{Source: dataset, To: embeddedBroker(t), Options: replay.Options{Rate: replay.MaxRate()}}
+	wantCounts(t, must(Run(t.Context(), c)).Figures, counts{sent: all, received: all})
+
+	c.Options.Topics = map[schema.Table]string{schema.OwnTable(0): "probe_vehicles"}
+	if _, err := Run(t.Context(), c); err == nil || !strings.Contains(err.Error(), "two tables share the topic") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -107,12 +106,7 @@ type burst struct {
 // Open implements replay.Sink.
 func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int, err error) {
 	plan.Topics = slices.Clone(plan.Topics)
-	for i, topic := range plan.Topics {
-		// Two tables would number their messages alike, and so each would hide the other's.
-		if slices.ContainsFunc(plan.Topics[:i], func(other replay.Topic) bool { return other.Name == topic.Name }) {
-			return nil, fmt.Errorf("two tables would share the topic %s, and their messages could not be counted: "+
-				"give each its own topic", topic.Name)
-		}
+	for i := range plan.Topics {
 		plan.Topics[i].Largest += stamp.MaxBytes
 	}
 	s.outputs, partitions, err = s.connect(ctx, plan)
