@@ -53,7 +53,8 @@ func readVehicles(t *testing.T, d *datasets.Dataset, after, through time.Time) (
 func TestWhatIsWrittenIsRead(t *testing.T) {
 	d := must(datasets.Open(fixture.Dataset(t, 700).Path()))
 	m := d.Manifest()
-	if parts := m.Tables[schema.Vehicles].Parts; len(parts) != 3 || parts[1].Last.Sub(m.Begin) != 10*time.Minute || !m.Complete {
+	parts := m.Tables[schema.Vehicles].Parts
+	if len(parts) != 3 || parts[1].Last.Sub(m.Begin) != 10*time.Minute || !m.Complete {
 		t.Errorf("parts should close every five minutes: %+v", parts)
 	}
 	for _, span := range [][2]int{{0, 700}, {299, 301}, {300, 600}, {699, 700}} {
@@ -61,7 +62,9 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 		for second := span[0] + 1; second <= span[1]; second++ {
 			want = slices.AppendSeq(want, (*schema.Batch)(fixture.Frame(m.Date, second).Vehicles).Vehicles())
 		}
-		got := readVehicles(t, d, m.Date.Add(time.Duration(span[0])*time.Second), m.Date.Add(time.Duration(span[1])*time.Second))
+		from := m.Date.Add(time.Duration(span[0]) * time.Second)
+		to := m.Date.Add(time.Duration(span[1]) * time.Second)
+		got := readVehicles(t, d, from, to)
 		if !slices.Equal(got, want) {
 			t.Errorf("seconds %v: read %d rows that differ from the %d written", span, len(got), len(want))
 		}
@@ -78,7 +81,8 @@ func TestDigestCoversWhatDecidesAReplayAndNothingElse(t *testing.T) {
 	w := must(datasets.Create(t.TempDir(), datasets.CreateOptions{Describe: fixture.Manifest, NoTruth: true}))
 	w.SetPartRows(500)
 	check(t, fixture.Record(w, fixture.Manifest(), 0, 320))
-	if m := must(w.Close(true)).Manifest(); m.Digest != base.Digest || m.TruthDigest != "" || len(m.Tables[schema.Probes].Parts) < 5 {
+	if m := must(w.Close(true)).Manifest(); m.Digest != base.Digest || m.TruthDigest != "" ||
+		len(m.Tables[schema.Probes].Parts) < 5 {
 		t.Errorf("with %d small parts and no truth the digest is %s", len(m.Tables[schema.Probes].Parts), m.Digest)
 	}
 
@@ -89,7 +93,8 @@ func TestDigestCoversWhatDecidesAReplayAndNothingElse(t *testing.T) {
 	} {
 		m := fixture.Manifest()
 		change(&m)
-		if got := must(fixture.Write(t.TempDir(), m, 320)).Manifest(); got.Digest == base.Digest || got.TruthDigest != base.TruthDigest {
+		got := must(fixture.Write(t.TempDir(), m, 320)).Manifest()
+		if got.Digest == base.Digest || got.TruthDigest != base.TruthDigest {
 			t.Errorf("another %s should change the digest, and not the truth's", name)
 		}
 	}
@@ -99,7 +104,8 @@ func TestEmptyTableHasOneEmptyPart(t *testing.T) {
 	m := fixture.Manifest()
 	m.Sensors.Tolls = nil
 	d := must(datasets.Open(must(fixture.Write(t.TempDir(), m, 700)).Path()))
-	if files := must(filepath.Glob(filepath.Join(d.Path(), "tolls", "*"))); len(files) != 1 || d.Manifest().Tables[schema.Tolls].Rows != 0 {
+	files := must(filepath.Glob(filepath.Join(d.Path(), "tolls", "*")))
+	if len(files) != 1 || d.Manifest().Tables[schema.Tolls].Rows != 0 {
 		t.Errorf("tolls holds %v", files)
 	}
 }
@@ -108,7 +114,8 @@ func TestUnclosedWriterLeavesItsClosedParts(t *testing.T) {
 	dir := t.TempDir()
 	check(t, fixture.Record(must(create(dir, false)), fixture.Manifest(), 0, 450))
 	d, want := must(datasets.Open(dir)), fixture.Dataset(t, 300)
-	if d.Manifest().Complete || d.Manifest().Digest != want.Manifest().Digest || !slices.Equal(readVehicles(t, d, time.Time{}, time.Time{}), readVehicles(t, want, time.Time{}, time.Time{})) {
+	if d.Manifest().Complete || d.Manifest().Digest != want.Manifest().Digest ||
+		!slices.Equal(readVehicles(t, d, time.Time{}, time.Time{}), readVehicles(t, want, time.Time{}, time.Time{})) {
 		t.Errorf("want the first five minutes, marked incomplete; got up to %v", d.Manifest().End)
 	}
 	check(t, datasets.CheckOutput(dir, true))
@@ -149,7 +156,8 @@ func TestForceReplacesOnlyWithACompleteDataset(t *testing.T) {
 		if got := must(datasets.Open(old.Path())).Manifest(); got.Digest != want.Digest {
 			t.Errorf("complete=%t: the folder ends at %v, want %v", complete, got.End, want.End)
 		}
-		if reopened := must(datasets.Open(fresh.Path())).Manifest(); !reflect.DeepEqual(reopened.Tables, fresh.Manifest().Tables) {
+		reopened := must(datasets.Open(fresh.Path())).Manifest()
+		if !reflect.DeepEqual(reopened.Tables, fresh.Manifest().Tables) {
 			t.Errorf("complete=%t: the new dataset is not at %s", complete, fresh.Path())
 		}
 	}
@@ -175,12 +183,18 @@ func TestDamageIsNamed(t *testing.T) {
 		change func([]byte) []byte
 		want   []string
 	}{
-		"flipped bit":    {part, func(b []byte) []byte { b[len(b)/2] ^= 1; return b }, []string{part, "SHA-256"}},
-		"truncated":      {part, func(b []byte) []byte { return b[:100] }, []string{part, "100 bytes"}},
-		"missing":        {part, nil, []string{part, "missing"}},
-		"no manifest":    {"manifest.json", nil, []string{"not a dataset"}},
-		"half manifest":  {"manifest.json", func(b []byte) []byte { return b[:100] }, []string{"manifest.json is damaged"}},
-		"newer format":   {"manifest.json", replace(`"format_version": 1`, `"format_version": 3`), []string{"version 3", "newer tracekit"}},
+		"flipped bit": {part, func(b []byte) []byte { b[len(b)/2] ^= 1; return b }, []string{part, "SHA-256"}},
+		"truncated":   {part, func(b []byte) []byte { return b[:100] }, []string{part, "100 bytes"}},
+		"missing":     {part, nil, []string{part, "missing"}},
+		"no manifest": {"manifest.json", nil, []string{"not a dataset"}},
+		"half manifest": {
+			"manifest.json", func(b []byte) []byte { return b[:100] }, []string{"manifest.json is damaged"},
+		},
+		"newer format": {
+			"manifest.json",
+			replace(`"format_version": 1`, `"format_version": 3`),
+			[]string{"version 3", "newer tracekit"},
+		},
 		"edited header":  {"manifest.json", replace(`"sources": 4`, `"sources": 5`), []string{"digest"}},
 		"escaping path":  {"manifest.json", replace(part, "probes/../../x.parquet"), []string{"../x.parquet"}},
 		"no place":       {"manifest.json", replace(`"south": 53`, `"south": 5300`), []string{"no place on Earth"}},

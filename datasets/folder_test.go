@@ -196,7 +196,8 @@ func TestWhatAKilledRunKeptStaysUntilADatasetIsComplete(t *testing.T) {
 
 			run(t, dir)
 			wantSound(t, dir+".new", left.Manifest().Digest)
-			if after := must(os.Stat(filepath.Join(dir+".new", "manifest.json"))); !after.ModTime().Equal(before.ModTime()) {
+			after := must(os.Stat(filepath.Join(dir+".new", "manifest.json")))
+			if !after.ModTime().Equal(before.ModTime()) {
 				t.Error("the killed run's folder was written again")
 			}
 

@@ -56,7 +56,8 @@ func TestPackIsTheSameEveryTime(t *testing.T) {
 	options := datasets.PackOptions{About: schema.About{Title: "Road", License: "CC0-1.0"}}
 	d := fixture.Dataset(t, 30)
 	first := pack(d, options)
-	if !bytes.Equal(first, pack(fixture.Dataset(t, 30), options)) || !bytes.Equal(first, pack(must(openBytes(first)), datasets.PackOptions{})) {
+	if !bytes.Equal(first, pack(fixture.Dataset(t, 30), options)) ||
+		!bytes.Equal(first, pack(must(openBytes(first)), datasets.PackOptions{})) {
 		t.Error("the bytes differ")
 	}
 	_, err := openBytes(bytes.ReplaceAll(first, []byte("CC0-1.0"), []byte("CC0-2.0")))
@@ -96,8 +97,10 @@ func TestZipsOfOthers(t *testing.T) {
 	link := &zip.FileHeader{Name: "my data/link"}
 	link.SetMode(fs.ModeSymlink | 0o777)
 	for extra, want := range map[*zip.FileHeader]string{
-		{Name: "../x"}: "leads out", {Name: "/etc/x"}: "leads out", {Name: `C:\x`}: "leads out", {Name: `a\..\..\x`}: "leads out", link: "link",
-		{Name: "my data/manifest.json"}: "twice", {Name: "other/manifest.json"}: "more than one", {Name: "zeros", Method: zip.Deflate}: "expand",
+		{Name: "../x"}: "leads out", {Name: "/etc/x"}: "leads out",
+		{Name: `C:\x`}: "leads out", {Name: `a\..\..\x`}: "leads out", link: "link",
+		{Name: "my data/manifest.json"}: "twice", {Name: "other/manifest.json"}: "more than one",
+		{Name: "zeros", Method: zip.Deflate}: "expand",
 	} {
 		var content []byte
 		if extra.Name == "zeros" {
@@ -112,7 +115,8 @@ func TestLinkOutOfAFolderIsNotFollowed(t *testing.T) {
 	dir, elsewhere := fixture.Dataset(t, 5).Path(), filepath.Join(t.TempDir(), "probes")
 	check(t, os.Rename(filepath.Join(dir, "probes"), elsewhere))
 	check(t, os.Symlink(elsewhere, filepath.Join(dir, "probes")))
-	if problems := must(must(datasets.Open(dir)).Verify(t.Context(), nil)); len(problems) != 1 || !strings.Contains(problems[0].What, "escapes") {
+	problems := must(must(datasets.Open(dir)).Verify(t.Context(), nil))
+	if len(problems) != 1 || !strings.Contains(problems[0].What, "escapes") {
 		t.Errorf("found %v", problems)
 	}
 }
@@ -141,12 +145,15 @@ func TestForgeriesAreFound(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(d.Path(), "cameras/more.parquet"), nil, 0o666))
 	d = forge(t, d, func(*schema.Manifest) {})
 	wantError(t, d.Require(t.Context(), d.Manifest().Digest), loops, "do not hash")
-	if got := fmt.Sprint(must(d.Verify(t.Context(), nil))); !strings.Contains(got, loops) || !strings.Contains(got, tolls+" is damaged (it has 7 columns") || !strings.Contains(got, "more.parquet") {
+	got := fmt.Sprint(must(d.Verify(t.Context(), nil)))
+	if !strings.Contains(got, loops) || !strings.Contains(got, tolls+" is damaged (it has 7 columns") ||
+		!strings.Contains(got, "more.parquet") {
 		t.Errorf("found %s", got)
 	}
 
 	d = forge(t, fixture.Dataset(t, 60), func(m *schema.Manifest) { m.Noise.Probes.PositionM = 3 })
-	if problems := must(truth.CheckNoise(t.Context(), d, func(float64) {})); len(problems) != 1 || problems[0].File != "probes/part-00000.parquet" {
+	problems := must(truth.CheckNoise(t.Context(), d, func(float64) {}))
+	if len(problems) != 1 || problems[0].File != "probes/part-00000.parquet" {
 		t.Errorf("found %v", problems)
 	}
 }
@@ -166,15 +173,28 @@ func TestSlicesAreValidAndHoldTheParentsRows(t *testing.T) {
 		cameras int
 		keeps   func(schema.Fix) bool
 	}{
-		"time":    {datasets.SliceOptions{Begin: 290 * time.Second, End: 310 * time.Second}, 3, func(f schema.Fix) bool { return (f.Time.Unix()%3600+9)/20 == 15 }},
-		"sensors": {datasets.SliceOptions{Only: []string{"top", probe}}, 1, func(f schema.Fix) bool { return f.ProbeID == probe }},
-		"loops":   {datasets.SliceOptions{Only: []string{"loops"}, NoTruth: true}, 0, func(schema.Fix) bool { return false }},
-		"area":    {datasets.SliceOptions{Box: north}, 1, func(f schema.Fix) bool { return f.Lat >= north.South }},
+		"time": {
+			datasets.SliceOptions{Begin: 290 * time.Second, End: 310 * time.Second},
+			3,
+			func(f schema.Fix) bool { return (f.Time.Unix()%3600+9)/20 == 15 },
+		},
+		"sensors": {
+			datasets.SliceOptions{Only: []string{"top", probe}},
+			1,
+			func(f schema.Fix) bool { return f.ProbeID == probe },
+		},
+		"loops": {
+			datasets.SliceOptions{Only: []string{"loops"}, NoTruth: true},
+			0,
+			func(schema.Fix) bool { return false },
+		},
+		"area": {datasets.SliceOptions{Box: north}, 1, func(f schema.Fix) bool { return f.Lat >= north.South }},
 	} {
 		d := must(datasets.Open(must(parent.Slice(t.Context(), t.TempDir(), c.options)).Path()))
 		sound(t, d)
 		m, want := d.Manifest(), slices.DeleteFunc(fixes(parent), func(f schema.Fix) bool { return !c.keeps(f) })
-		if !slices.Equal(fixes(d), want) || len(m.Sensors.Cameras) != c.cameras || m.Provenance.Parent != parent.Manifest().Digest || m.Digest == m.Provenance.Parent {
+		if !slices.Equal(fixes(d), want) || len(m.Sensors.Cameras) != c.cameras ||
+			m.Provenance.Parent != parent.Manifest().Digest || m.Digest == m.Provenance.Parent {
 			t.Errorf("%s: %d fixes, want %d; %d cameras", name, len(fixes(d)), len(want), len(m.Sensors.Cameras))
 		}
 	}
