@@ -33,7 +33,9 @@ func draw(t *testing.T, m schema.Manifest, seconds int) (page, card string) {
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `</title><img src=x onerror=alert(1)> [link](http://x)`
 	m := fixture.Manifest()
-	m.Sensors.Cameras[0].ID, m.Sensors.Loops[0].ID, m.About = markup, markup, schema.About{Title: markup, Author: markup, License: markup}
+	m.Sensors.Cameras[0].ID = markup
+	m.Sensors.Loops[0].ID = markup
+	m.About = schema.About{Title: markup, Author: markup, License: markup}
 	m.Provenance.Files = []schema.File{{Name: markup}}
 	page, card := draw(t, m, 60)
 	for name, text := range map[string]string{"page": page, "card": card} {
@@ -61,10 +63,13 @@ func TestNoiseIsMeasured(t *testing.T) {
 
 func TestSparseDatasetsDrawWithoutGarbage(t *testing.T) {
 	bare := fixture.Manifest()
-	bare.Sensors, bare.Noise, bare.Bounds = schema.Sensors{PeriodMS: 1000, Probes: schema.Fleet{Sources: 1}}, noise.None(), nil
+	bare.Sensors = schema.Sensors{PeriodMS: 1000, Probes: schema.Fleet{Sources: 1}}
+	bare.Noise = noise.None()
+	bare.Bounds = nil
 	for _, m := range []schema.Manifest{bare, fixture.Manifest()} {
 		page, _ := draw(t, m, 1)
-		if garbage := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ`).FindString(regexp.MustCompile(`base64,[^"]*`).ReplaceAllString(page, "")); garbage != "" {
+		text := regexp.MustCompile(`base64,[^"]*`).ReplaceAllString(page, "")
+		if garbage := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ`).FindString(text); garbage != "" {
 			t.Errorf("the page holds %s", garbage)
 		}
 	}
