@@ -16,7 +16,9 @@ var (
 	now    = time.Unix(1000, 0)
 )
 
-func senseOne(layout schema.Sensors, table schema.Table, vehicles []frame.Vehicle, passages []frame.Passage) *schema.Batch {
+func senseOne(
+	layout schema.Sensors, table schema.Table, vehicles []frame.Vehicle, passages []frame.Passage,
+) *schema.Batch {
 	return (*schema.Batch)(New(layout, noise.New(noise.None(), 1)).Sense(frame.New(now, vehicles, passages))[table])
 }
 
@@ -41,12 +43,18 @@ func TestCameraView(t *testing.T) {
 		{"on its edge", 0, 180, []string{"x", "road"}, 0, 100, 0, "N"},
 		{"on another edge", 0, 180, []string{"x"}, 0, 100, 0, ""},
 	} {
-		camera := schema.Camera{ID: "c", At: schema.Position(centre), Bearing: c.bearing, FOV: c.fov, RangeM: 200, Edges: c.edges}
-		vehicle := frame.Vehicle{ID: "v", Edge: "road", Lane: 2, At: centre.Move(c.east, c.north), Heading: c.heading, Speed: 10}
+		camera := schema.Camera{
+			ID: "c", At: schema.Position(centre), Bearing: c.bearing, FOV: c.fov, RangeM: 200, Edges: c.edges,
+		}
+		vehicle := frame.Vehicle{
+			ID: "v", Edge: "road", Lane: 2, At: centre.Move(c.east, c.north), Heading: c.heading, Speed: 10,
+		}
 		direction := ""
-		for s := range senseOne(schema.Sensors{Cameras: []schema.Camera{camera}}, schema.Cameras, []frame.Vehicle{vehicle}, nil).Sightings() {
+		layout := schema.Sensors{Cameras: []schema.Camera{camera}}
+		for s := range senseOne(layout, schema.Cameras, []frame.Vehicle{vehicle}, nil).Sightings() {
 			direction = s.Direction
-			if off := s.DistanceM - geo.Length(c.east, c.north); off*off > 0.02*0.02 || s.SpeedKMH != 36 || s.LaneIndex != 2 || s.EdgeID != "road" {
+			off := s.DistanceM - geo.Length(c.east, c.north)
+			if off*off > 0.02*0.02 || s.SpeedKMH != 36 || s.LaneIndex != 2 || s.EdgeID != "road" {
 				t.Errorf("%s: got %+v", c.name, s)
 			}
 		}
@@ -57,17 +65,30 @@ func TestCameraView(t *testing.T) {
 }
 
 func TestLoopsCountInLaneOrderAndReportWhenQuiet(t *testing.T) {
-	layout := schema.Sensors{Loops: []schema.LoopSet{{ID: "z", Detectors: []string{"b", "a"}}, {ID: "quiet", Detectors: []string{"c"}}}}
-	passages := []frame.Passage{{Detector: "a", Vehicle: "1"}, {Detector: "b", Vehicle: "2"}, {Detector: "a", Vehicle: "3"}, {Detector: "unused", Vehicle: "4"}}
+	layout := schema.Sensors{Loops: []schema.LoopSet{
+		{ID: "z", Detectors: []string{"b", "a"}},
+		{ID: "quiet", Detectors: []string{"c"}},
+	}}
+	passages := []frame.Passage{
+		{Detector: "a", Vehicle: "1"},
+		{Detector: "b", Vehicle: "2"},
+		{Detector: "a", Vehicle: "3"},
+		{Detector: "unused", Vehicle: "4"},
+	}
 	rows := slices.Collect(senseOne(layout, schema.Loops, nil, passages).LoopCounts())
-	if len(rows) != 2 || rows[0].LoopID != "quiet" || !slices.Equal(rows[0].Counts, []int32{0}) || !slices.Equal(rows[1].Counts, []int32{1, 2}) {
+	if len(rows) != 2 || rows[0].LoopID != "quiet" ||
+		!slices.Equal(rows[0].Counts, []int32{0}) || !slices.Equal(rows[1].Counts, []int32{1, 2}) {
 		t.Errorf("got %+v", rows)
 	}
 }
 
 func TestProbesOfSomeTypes(t *testing.T) {
 	layout := schema.Sensors{Probes: schema.Fleet{Share: 1, Sources: 1, Types: []string{"bus"}}}
-	vehicles := []frame.Vehicle{{ID: "b2", Type: "bus", At: centre}, {ID: "c", Type: "car", At: centre}, {ID: "b10", Type: "bus", At: centre}}
+	vehicles := []frame.Vehicle{
+		{ID: "b2", Type: "bus", At: centre},
+		{ID: "c", Type: "car", At: centre},
+		{ID: "b10", Type: "bus", At: centre},
+	}
 	fixes := slices.Collect(senseOne(layout, schema.Probes, vehicles, nil).Fixes())
 	if len(fixes) != 2 || fixes[0].ProbeID != "b10" || fixes[1].ProbeID != "b2" || fixes[0].Lat != 60 {
 		t.Errorf("got %+v", fixes)
