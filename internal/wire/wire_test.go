@@ -62,7 +62,9 @@ func TestGoldenMessages(t *testing.T) {
 			if i >= 4 {
 				millis += 10*3600*1000 + 500
 			}
-			settings := wire.Settings{Format: name, Table: builtin(schema.Table(rows.Table())), Framed: true, SchemaID: 258}
+			settings := wire.Settings{
+				Format: name, Table: builtin(schema.Table(rows.Table())), Framed: true, SchemaID: 258,
+			}
 			value := wire.NewEncoder(settings).Append(nil, rows, 0, millis)
 			if wire.IsBinary(name) {
 				value = hex.AppendEncode(nil, value)
@@ -88,10 +90,12 @@ func TestJSONDecodesToTheRow(t *testing.T) {
 	err := quick.Check(func(id string, control uint8, lat, speed int32) bool {
 		id = strings.ToValidUTF8(id, "") + string(rune(control))
 		var got map[string]any
-		err := json.Unmarshal(encoder.Append(nil, rowOf(schema.Probes, id, int(control), int(lat), int(lat%1000), int(speed), ""), 0, when), &got)
+		row := rowOf(schema.Probes, id, int(control), int(lat), int(lat%1000), int(speed), "")
+		err := json.Unmarshal(encoder.Append(nil, row, 0, when), &got)
 		return err == nil && reflect.DeepEqual(got, map[string]any{
 			"time": "2022-04-05T00:01:56.000Z", "probe_id": id, "source": float64(control),
-			"lat": float64(lat) / 1e6, "lon": float64(lat%1000) / 1e6, "speed_kmh": float64(speed) / 100, "vehicle_type": "",
+			"lat": float64(lat) / 1e6, "lon": float64(lat%1000) / 1e6,
+			"speed_kmh": float64(speed) / 100, "vehicle_type": "",
 		})
 	}, &quick.Config{MaxCount: 3000})
 	if err != nil {
@@ -115,11 +119,14 @@ func TestEncodingAllocatesNothing(t *testing.T) {
 func TestPadGivesTheSizeAndResistsCompression(t *testing.T) {
 	for _, format := range formats {
 		encode := func(pad int, millis int64) []byte {
-			return wire.NewEncoder(wire.Settings{Format: format, Table: builtin(schema.Probes), Pad: pad}).Append(nil, examples[3], 0, millis)
+			encoder := wire.NewEncoder(wire.Settings{Format: format, Table: builtin(schema.Probes), Pad: pad})
+			return encoder.Append(nil, examples[3], 0, millis)
 		}
 		// A length's own size can make a value one byte longer.
 		for pad := 200; pad < 17000; pad++ {
-			if value := encode(pad, when); len(value) != pad && (!wire.IsBinary(format) || len(value) != pad+1) || pad%500 == 0 && !wire.IsBinary(format) && !json.Valid(value) {
+			value := encode(pad, when)
+			if len(value) != pad && (!wire.IsBinary(format) || len(value) != pad+1) ||
+				pad%500 == 0 && !wire.IsBinary(format) && !json.Valid(value) {
 				t.Fatalf("%s padded to %d has %d bytes", format, pad, len(value))
 			}
 		}
