@@ -26,7 +26,10 @@ func TestUnroundedValuesAreTheSameOnEveryCPU(t *testing.T) {
 		}
 		p, heading, _ := grid.Locate(xy, float64(i%3600)/10)
 		fix := model.Probe(schema.Fix{Time: at, ProbeID: vehicle, Lat: p.Lat, Lon: p.Lon, SpeedKMH: 77.77})
-		s, seen := model.Camera(schema.Sighting{Time: at, SensorID: "camera", VehicleID: vehicle, SpeedKMH: 77.77, DistanceM: p.Distance(geo.Point{Lat: 53.31, Lon: -6.29})})
+		s, seen := model.Camera(schema.Sighting{
+			Time: at, SensorID: "camera", VehicleID: vehicle, SpeedKMH: 77.77,
+			DistanceM: p.Distance(geo.Point{Lat: 53.31, Lon: -6.29}),
+		})
 		fmt.Fprintf(hash, "%x %x %x %x %x %x %t\n", heading, fix.Lat, fix.Lon, fix.SpeedKMH, s.SpeedKMH, s.DistanceM, seen)
 	}
 	const want = "a47b95a7fc08ada82c174f68c0e8853072a4b6bf0ed9b0c3a26fdd38bb542f3b"

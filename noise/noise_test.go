@@ -86,7 +86,8 @@ func TestGPSErrorIsADiscOnTheGround(t *testing.T) {
 				t.Fatalf("a stopped vehicle reports %g km/h", stopped.SpeedKMH)
 			}
 		}
-		if mean, ratio := total/samples, math.Sqrt(eastSquared/northSquared); most > 10.0001 || most < 9.99 || math.Abs(mean-20.0/3) > 0.03 || math.Abs(ratio-1) > 0.01 {
+		mean, ratio := total/samples, math.Sqrt(eastSquared/northSquared)
+		if most > 10.0001 || most < 9.99 || math.Abs(mean-20.0/3) > 0.03 || math.Abs(ratio-1) > 0.01 {
 			t.Errorf("at %g°: up to %g m, %g m on average, %g times as wide as tall", place.lat, most, mean, ratio)
 		}
 		speed.checkFills(t, "the speed error", 0.2)
