@@ -40,7 +40,8 @@ func TestRecordsComeBackAsTheyWentIn(t *testing.T) {
 	same(t, slices.Collect(build(t, m.Descriptor(schema.Loops), count).LoopCounts()), []schema.LoopCount{count})
 
 	seen := schema.Sighting{
-		Time: noon, SensorID: "a", EdgeID: "b", LaneIndex: -1, Direction: "N", DistanceM: 2.25, SpeedKMH: 3, VehicleID: "c",
+		Time: noon, SensorID: "a", EdgeID: "b", LaneIndex: -1, Direction: "N",
+		DistanceM: 2.25, SpeedKMH: 3, VehicleID: "c",
 	}
 	same(t, slices.Collect(build(t, m.Descriptor(schema.Cameras), seen).Sightings()), []schema.Sighting{seen})
 	seen.VehicleClass = "d"
