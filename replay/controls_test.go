@@ -28,12 +28,22 @@ func TestSelection(t *testing.T) {
 		options replay.Options
 		keeps   func(sent) bool
 	}{
-		"span":            {replay.Options{Begin: 290 * time.Second, End: 310 * time.Second}, func(m sent) bool { return second(m) > 290 && second(m) <= 310 }},
-		"tables":          {replay.Options{Only: []string{"loops, tolls"}}, func(m sent) bool { return m.table == schema.Loops || m.table == schema.Tolls }},
-		"ids and a table": {replay.Options{Only: []string{fixture.AwkwardID, "loops", probe}}, func(m sent) bool { return m.table == schema.Loops || m.key == fixture.AwkwardID || m.key == probe }},
+		"span": {
+			replay.Options{Begin: 290 * time.Second, End: 310 * time.Second},
+			func(m sent) bool { return second(m) > 290 && second(m) <= 310 },
+		},
+		"tables": {
+			replay.Options{Only: []string{"loops, tolls"}},
+			func(m sent) bool { return m.table == schema.Loops || m.table == schema.Tolls },
+		},
+		"ids and a table": {
+			replay.Options{Only: []string{fixture.AwkwardID, "loops", probe}},
+			func(m sent) bool { return m.table == schema.Loops || m.key == fixture.AwkwardID || m.key == probe },
+		},
 		"box": {replay.Options{Box: north}, func(m sent) bool {
 			var fix struct{ Lat float64 }
-			return json.Unmarshal([]byte(m.value), &fix) == nil && fix.Lat >= north.South || m.key == "top" || m.table == schema.Tolls
+			return json.Unmarshal([]byte(m.value), &fix) == nil && fix.Lat >= north.South ||
+				m.key == "top" || m.table == schema.Tolls
 		}},
 		"every": {replay.Options{Every: 7 * time.Second}, func(m sent) bool {
 			interval := fmt.Sprint(m.table, strings.Split(m.key, "/")[0], (second(m)-1)/7)
@@ -82,7 +92,8 @@ func TestLapsClonesAndPseudonyms(t *testing.T) {
 		{replay.Options{Laps: 2, Multiply: 60, Pseudonymize: true}, 60, 120},
 	} {
 		got := messagesOf(t, d, c.options)
-		if len(got) != c.probes*len(once) || len(keysOf(got, schema.Cameras)) != c.cameras*3 || len(keysOf(got, schema.Probes)) != c.probes*len(keysOf(once, schema.Probes)) {
+		if len(got) != c.probes*len(once) || len(keysOf(got, schema.Cameras)) != c.cameras*3 ||
+			len(keysOf(got, schema.Probes)) != c.probes*len(keysOf(once, schema.Probes)) {
 			t.Errorf("%+v: %d messages from %d probes", c.options, len(got), len(keysOf(got, schema.Probes)))
 		}
 		clones, laps := max(c.options.Multiply, 1), max(c.options.Laps, 1)
@@ -90,7 +101,8 @@ func TestLapsClonesAndPseudonyms(t *testing.T) {
 			m, original := got[i], once[i/clones%len(once)]
 			lap := time.Duration(i/clones/len(once)) * 100 * time.Second
 			hidden := c.options.Pseudonymize && m.table == schema.Probes
-			if m.table != original.table || !m.eventTime().Equal(original.eventTime().Add(lap)) || hidden == strings.HasPrefix(m.key, strings.Split(original.key, "/")[0]) {
+			if m.table != original.table || !m.eventTime().Equal(original.eventTime().Add(lap)) ||
+				hidden == strings.HasPrefix(m.key, strings.Split(original.key, "/")[0]) {
 				t.Fatalf("%d laps of %d: message %d is %v, from %v", laps, clones, i, m, original)
 			}
 		}
@@ -116,7 +128,9 @@ func TestClonesNeverMeetAnotherSensorsID(t *testing.T) {
 }
 
 // holds replays in real time on a fake clock, and returns how long after its own time each message left.
-func holds(t *testing.T, source replay.Source, options replay.Options) (r recorder, summary replay.Summary, held []time.Duration) {
+func holds(
+	t *testing.T, source replay.Source, options replay.Options,
+) (r recorder, summary replay.Summary, held []time.Duration) {
 	synctest.Test(t, func(t *testing.T) {
 		start := time.Now()
 		summary = r.play(t, source, options)
@@ -143,7 +157,9 @@ func TestSpreadAndDelay(t *testing.T) {
 	}
 
 	r, _, held = holds(t, d, replay.Options{Delay: true})
-	for table, want := range map[schema.Table][2]float64{schema.Loops: {0, 10}, schema.Cameras: {950, 1050}, schema.Tolls: {950, 1050}, schema.Probes: {0, 100}} {
+	for table, want := range map[schema.Table][2]float64{
+		schema.Loops: {0, 10}, schema.Cameras: {950, 1050}, schema.Tolls: {950, 1050}, schema.Probes: {0, 100},
+	} {
 		least, most := math.Inf(1), 0.0
 		for i, m := range r.messages {
 			if m.table == table {
@@ -181,8 +197,10 @@ func TestFaultsAreCountedExactly(t *testing.T) {
 		{"duplicated", summary.Duplicated, int64(len(r.messages) - len(seen)), 0.02 * 0.95},
 		{"late", summary.Late, late, 0.1 * 0.95},
 	} {
-		if expected := c.share * float64(rows); c.claimed != c.found || math.Abs(float64(c.found)-expected) > 4*math.Sqrt(expected) {
-			t.Errorf("%s: the summary says %d and the sink found %d, want about %.0f", c.name, c.claimed, c.found, expected)
+		expected := c.share * float64(rows)
+		if c.claimed != c.found || math.Abs(float64(c.found)-expected) > 4*math.Sqrt(expected) {
+			t.Errorf("%s: the summary says %d and the sink found %d, want about %.0f",
+				c.name, c.claimed, c.found, expected)
 		}
 	}
 	if !slices.Equal(messagesOf(t, d, options), r.messages) {
@@ -206,7 +224,11 @@ func TestPacing(t *testing.T) {
 		"slow motion":        {replay.Options{Rate: rate("0.5x")}, 200 * time.Second, rows},
 		"three laps":         {replay.Options{Rate: rate("10x"), Laps: 3}, 30 * time.Second, 3 * rows},
 		"from a later begin": {replay.Options{Begin: 90 * time.Second}, 10 * time.Second, 0},
-		"for ever, but 25 s": {replay.Options{Rate: rate("20x"), Laps: replay.Forever, Duration: 25 * time.Second}, 25 * time.Second, 5 * rows},
+		"for ever, but 25 s": {
+			replay.Options{Rate: rate("20x"), Laps: replay.Forever, Duration: 25 * time.Second},
+			25 * time.Second,
+			5 * rows,
+		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			summary := new(recorder).play(t, d, c.options)
@@ -215,7 +237,9 @@ func TestPacing(t *testing.T) {
 			}
 			var idle recorder
 			c.options.DryRun = true
-			if plan := idle.play(t, d, c.options); plan.Elapsed != c.took || plan.Sent != summary.Sent || plan.Bytes != summary.Bytes || len(idle.messages) > 0 {
+			plan := idle.play(t, d, c.options)
+			if plan.Elapsed != c.took || plan.Sent != summary.Sent || plan.Bytes != summary.Bytes ||
+				len(idle.messages) > 0 {
 				t.Errorf("%s: the dry run plans %d in %v", name, plan.Sent, plan.Elapsed)
 			}
 		})
@@ -233,8 +257,10 @@ func TestPauseMovesTheClockUnlessItIsFixed(t *testing.T) {
 			if fixed {
 				options.StartAt, want = start.Add(time.Minute), 80*time.Second
 			}
-			if summary := new(recorder).play(t, d, options); time.Since(start) != want || summary.Elapsed != 20*time.Second || summary.Lateness.Max != 0 {
-				t.Errorf("fixed=%t: it took %v, counts %v, and was %v late", fixed, time.Since(start), summary.Elapsed, summary.Lateness.Max)
+			summary := new(recorder).play(t, d, options)
+			if time.Since(start) != want || summary.Elapsed != 20*time.Second || summary.Lateness.Max != 0 {
+				t.Errorf("fixed=%t: it took %v, counts %v, and was %v late",
+					fixed, time.Since(start), summary.Elapsed, summary.Lateness.Max)
 			}
 		})
 	}
@@ -247,7 +273,8 @@ func TestSlowSinkShowsAsLateness(t *testing.T) {
 			time.Sleep(time.Duration(count) * time.Millisecond)
 			settle(count, nil)
 		}}
-		if summary := r.play(t, d, replay.Options{Rate: rate("2000/s")}); summary.Lateness.KeptUp() || summary.Waited != summary.Elapsed {
+		summary := r.play(t, d, replay.Options{Rate: rate("2000/s")})
+		if summary.Lateness.KeptUp() || summary.Waited != summary.Elapsed {
 			t.Errorf("late by %+v, having waited %v of %v", summary.Lateness, summary.Waited, summary.Elapsed)
 		}
 	})
@@ -284,10 +311,12 @@ func TestEventAndRecordTimes(t *testing.T) {
 			for i, m := range r.messages {
 				want := start.Add(time.Duration(int64(original[i].eventTime().Sub(d.Manifest().Begin)) / speed))
 				if !m.eventTime().Equal(want) || !r.timestamps[i].Equal(want) {
-					t.Fatalf("%s: a message shows %v and is stamped %v, want %v", mode, m.eventTime(), r.timestamps[i], want)
+					t.Fatalf("%s: a message shows %v and is stamped %v, want %v",
+						mode, m.eventTime(), r.timestamps[i], want)
 				}
 			}
-			if want := map[int64]time.Duration{1: 90 * time.Second, 10: 0}[speed]; r.plan.Ahead.Round(time.Millisecond) != want {
+			want := map[int64]time.Duration{1: 90 * time.Second, 10: 0}[speed]
+			if r.plan.Ahead.Round(time.Millisecond) != want {
 				t.Errorf("%s: the plan is %v ahead, want %v", mode, r.plan.Ahead, want)
 			}
 		})
@@ -299,7 +328,9 @@ func TestLateMessagesLookLateOnTheWallClock(t *testing.T) {
 	for _, text := range []string{"10x", "500/s", "max"} {
 		synctest.Test(t, func(t *testing.T) {
 			var r recorder
-			summary := r.play(t, d, replay.Options{Rate: rate(text), EventTime: replay.Wall, Late: 0.1, LateBy: 30 * time.Second})
+			summary := r.play(t, d, replay.Options{
+				Rate: rate(text), EventTime: replay.Wall, Late: 0.1, LateBy: 30 * time.Second,
+			})
 			var behind int64
 			for i, m := range r.messages {
 				if r.times[i].Sub(m.eventTime()) > time.Millisecond {
@@ -316,7 +347,8 @@ func TestLateMessagesLookLateOnTheWallClock(t *testing.T) {
 func TestPlanCountsWhatTheFiltersLeave(t *testing.T) {
 	var r recorder
 	r.play(t, fixture.Dataset(t, 100), replay.Options{
-		Rate: rate("2/s"), Only: []string{"loops"}, Every: 50 * time.Second, Laps: 10, EventTime: replay.Shifted, RecordTime: replay.AtEvent, DryRun: true,
+		Rate: rate("2/s"), Only: []string{"loops"}, Every: 50 * time.Second, Laps: 10,
+		EventTime: replay.Shifted, RecordTime: replay.AtEvent, DryRun: true,
 	})
 	if want := (1000 - 40/2) * time.Second; r.plan.Ahead != want {
 		t.Errorf("the plan is %v ahead, want %v", r.plan.Ahead, want)

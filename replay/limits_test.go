@@ -78,7 +78,9 @@ func TestAStalledOutput(t *testing.T) {
 		took                      time.Duration
 		err                       string
 	}{
-		"ends at the timeout":          {5 * time.Second, time.Hour, time.Hour, 5 * time.Second, "has taken nothing for 5s"},
+		"ends at the timeout": {
+			5 * time.Second, time.Hour, time.Hour, 5 * time.Second, "has taken nothing for 5s",
+		},
 		"ends soon after an interrupt": {0, time.Minute, time.Hour, 61 * time.Second, "has taken nothing for 1m1s"},
 		"is a pager without a timeout": {0, time.Hour, 10 * time.Minute, 10 * time.Minute, ""},
 	} {
@@ -90,7 +92,8 @@ func TestAStalledOutput(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), c.interrupt)
 				defer cancel()
 				start := time.Now()
-				summary, err := run(ctx, dataset, replay.Lines(writer), replay.Options{Rate: rate("max"), Timeout: c.timeout})
+				options := replay.Options{Rate: rate("max"), Timeout: c.timeout}
+				summary, err := run(ctx, dataset, replay.Lines(writer), options)
 				if took := time.Since(start); took != c.took {
 					t.Errorf("it took %v, want %v", took, c.took)
 				}
@@ -115,17 +118,35 @@ func TestWarnings(t *testing.T) {
 		options replay.Options
 		want    []string
 	}{
-		"thinned loops":         {replay.Options{Only: []string{"loops"}, Every: 30 * time.Second}, []string{"--every 30s sends 1 in 30 of each loop's readings"}},
+		"thinned loops": {
+			replay.Options{Only: []string{"loops"}, Every: 30 * time.Second},
+			[]string{"--every 30s sends 1 in 30 of each loop's readings"},
+		},
 		"loops at their period": {replay.Options{Only: []string{"loops"}, Every: time.Second}, nil},
 		"thinned probes":        {replay.Options{Only: []string{"probes"}, Every: 30 * time.Second}, nil},
-		"a quiet camera":        {replay.Options{}, []string{`motorway_cameras gets no message in partition 2 ("bottom") during the whole replay`}},
-		"its clones":            {replay.Options{Multiply: 2}, []string{`in partitions 2, 5 ("bottom")`}},
-		"a shared partition":    {replay.Options{Partitions: 2}, nil},
-		"partitions in turn":    {replay.Options{Partitioner: replay.RoundRobin}, nil},
-		"a quiet span":          {replay.Options{Only: []string{"tolls"}, End: 30 * time.Second}, []string{"toll_bridge_cameras gets no message in partition 0 "}},
-		"no rows at all":        {replay.Options{Only: []string{"tolls"}, End: 5 * time.Second}, []string{"leave it out with --only"}},
-		"one probe":             {replay.Options{Only: []string{"v4"}}, []string{"probe_vehicles gets no message in partitions"}},
-		"too many partitions":   {replay.Options{Only: []string{"loops"}, Partitions: 3}, []string{"1 of the 3 partitions of inductive_loops will stay empty"}},
+		"a quiet camera": {
+			replay.Options{},
+			[]string{`motorway_cameras gets no message in partition 2 ("bottom") during the whole replay`},
+		},
+		"its clones":         {replay.Options{Multiply: 2}, []string{`in partitions 2, 5 ("bottom")`}},
+		"a shared partition": {replay.Options{Partitions: 2}, nil},
+		"partitions in turn": {replay.Options{Partitioner: replay.RoundRobin}, nil},
+		"a quiet span": {
+			replay.Options{Only: []string{"tolls"}, End: 30 * time.Second},
+			[]string{"toll_bridge_cameras gets no message in partition 0 "},
+		},
+		"no rows at all": {
+			replay.Options{Only: []string{"tolls"}, End: 5 * time.Second},
+			[]string{"leave it out with --only"},
+		},
+		"one probe": {
+			replay.Options{Only: []string{"v4"}},
+			[]string{"probe_vehicles gets no message in partitions"},
+		},
+		"too many partitions": {
+			replay.Options{Only: []string{"loops"}, Partitions: 3},
+			[]string{"1 of the 3 partitions of inductive_loops will stay empty"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var warnings []string

@@ -165,8 +165,14 @@ func (m *model) message(o replay.Options, r reading, clone, lap int) modelled {
 	begin, end := m.span(o)
 	eventTime := r.time.Add(time.Duration(lap) * end.Sub(begin))
 	id := renamed(o, r, clone, lap)
-	value := strings.Replace(r.encode(eventTime), string(wire.AppendString(nil, r.id)), string(wire.AppendString(nil, id)), 1)
-	message := modelled{sent: sent{table: r.table, key: id, value: value}, place: m.place(r, clone), due: eventTime.Sub(begin)}
+	oldID := string(wire.AppendString(nil, r.id))
+	newID := string(wire.AppendString(nil, id))
+	value := strings.Replace(r.encode(eventTime), oldID, newID, 1)
+	message := modelled{
+		sent:  sent{table: r.table, key: id, value: value},
+		place: m.place(r, clone),
+		due:   eventTime.Sub(begin),
+	}
 	if r.table == schema.Tolls {
 		message.key += "/" + r.direction
 	}

@@ -35,7 +35,10 @@ func TestAnOwnTableIsSentAsItsDescriptorSays(t *testing.T) {
 		}
 		wantJSON, _ := json.Marshal(want)
 		var gotValue, wantValue any
-		if err := errors.Join(json.Unmarshal([]byte(messages[i].value), &gotValue), json.Unmarshal(wantJSON, &wantValue)); err != nil {
+		if err := errors.Join(
+			json.Unmarshal([]byte(messages[i].value), &gotValue),
+			json.Unmarshal(wantJSON, &wantValue),
+		); err != nil {
 			t.Fatal(err)
 		}
 		key := fmt.Sprint(row.Values[1], "/", row.Values[2])
@@ -93,7 +96,8 @@ func TestAnOwnTableOfMovingSensors(t *testing.T) {
 	}}
 	builder := schema.NewBuilder(source.manifest.Descriptor(schema.OwnTable(0)))
 	for i := range 30 {
-		if err := builder.Add(schema.Row{Time: source.manifest.End, Values: []any{float64(i), 1.0, fmt.Sprint("b", i)}}); err != nil {
+		row := schema.Row{Time: source.manifest.End, Values: []any{float64(i), 1.0, fmt.Sprint("b", i)}}
+		if err := builder.Add(row); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -194,7 +198,8 @@ func TestASourceOfProbesAndAnOwnTableIsSentWholeAndInOrder(t *testing.T) {
 	weather := schema.NewBuilder(source.manifest.Descriptor(schema.OwnTable(0)))
 	probes := schema.NewBuilder(source.manifest.Descriptor(schema.Probes))
 	for i, row := range fixture.WeatherRows(date, 6) {
-		if err := errors.Join(weather.Add(row), probes.Add(schema.Fix{Time: row.Time, ProbeID: fmt.Sprint(i)})); err != nil {
+		fix := schema.Fix{Time: row.Time, ProbeID: fmt.Sprint(i)}
+		if err := errors.Join(weather.Add(row), probes.Add(fix)); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -25,7 +25,8 @@ func TestEveryRowIsSentOnceByTimeAndTable(t *testing.T) {
 	}
 	seen, before := map[sent]bool{}, messages[0]
 	for _, m := range messages {
-		if order := m.eventTime().Compare(before.eventTime()); seen[m] || order < 0 || order == 0 && m.table < before.table {
+		order := m.eventTime().Compare(before.eventTime())
+		if seen[m] || order < 0 || order == 0 && m.table < before.table {
 			t.Fatalf("%v came twice, or after %v", m, before)
 		}
 		seen[m], before = true, m
@@ -38,7 +39,11 @@ func TestEveryRowIsSentOnceByTimeAndTable(t *testing.T) {
 func TestPartitioners(t *testing.T) {
 	const partitions = 3
 	d := fixture.Dataset(t, 100)
-	places := map[string]int{"southbound": 0, "northbound": 1, "top": 0, fixture.AwkwardID: 1, "bottom": 2, "bridge/N": 0, "bridge/S": 1}
+	places := map[string]int{
+		"southbound": 0, "northbound": 1,
+		"top": 0, fixture.AwkwardID: 1, "bottom": 2,
+		"bridge/N": 0, "bridge/S": 1,
+	}
 	for batch, err := range d.Batches(t.Context(), schema.Probes, time.Time{}, time.Time{}) {
 		if err != nil {
 			t.Fatal(err)
@@ -120,7 +125,9 @@ func TestSilentSinkTimesOut(t *testing.T) {
 		}}
 		summary, err := run(t.Context(), d, r, replay.Options{Timeout: 5 * time.Second})
 		wantError(t, err, "no acknowledgement for 5s")
-		if took := time.Since(start); took.Truncate(time.Second) != 15*time.Second || summary.Acknowledged != int64(acknowledged) || summary.Sent != int64(len(r.messages)) {
+		took := time.Since(start)
+		if took.Truncate(time.Second) != 15*time.Second ||
+			summary.Acknowledged != int64(acknowledged) || summary.Sent != int64(len(r.messages)) {
 			t.Errorf("after %v: %+v, want %d of %d acknowledged", took, summary, acknowledged, len(r.messages))
 		}
 	})
@@ -140,9 +147,12 @@ func TestCancelledReplayWaitsForWhatIsInFlight(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 10500*time.Millisecond)
 		defer cancel()
-		r := &recorder{deliver: func(count int, settle func(int, error)) { time.AfterFunc(3*time.Second, func() { settle(count, nil) }) }}
+		r := &recorder{deliver: func(count int, settle func(int, error)) {
+			time.AfterFunc(3*time.Second, func() { settle(count, nil) })
+		}}
 		summary, err := run(ctx, d, r, replay.Options{})
-		if !errors.Is(err, context.DeadlineExceeded) || summary.Sent == 0 || summary.Acknowledged != summary.Sent || summary.Elapsed != 13*time.Second {
+		if !errors.Is(err, context.DeadlineExceeded) || summary.Sent == 0 ||
+			summary.Acknowledged != summary.Sent || summary.Elapsed != 13*time.Second {
 			t.Errorf("got %+v, %v", summary, err)
 		}
 	})

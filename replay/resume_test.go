@@ -49,7 +49,9 @@ func TestResumeKeepsTheShift(t *testing.T) {
 		_, err := run(t.Context(), d, &j, options)
 		wantError(t, err, "crash")
 		time.Sleep(time.Hour)
-		if summary, err := run(t.Context(), d, &j, options); err != nil || summary.Elapsed != 6*time.Second || !j.committed[len(j.committed)-1].eventTime().Equal(start.Add(10*time.Second)) {
+		summary, err := run(t.Context(), d, &j, options)
+		if err != nil || summary.Elapsed != 6*time.Second ||
+			!j.committed[len(j.committed)-1].eventTime().Equal(start.Add(10*time.Second)) {
 			t.Errorf("%+v, %v", summary, err)
 		}
 	})
@@ -62,7 +64,10 @@ func TestVersion1Progress(t *testing.T) {
 		checkpoint = `{"version":1,"due_ns":100000000000,"slot":1817,"turns":[191,721,155,759],"next":1913,"settings":"16c452298fc37eef","sent":1913,"partitions":[2,3,2,4]}`
 	)
 	d := fixture.Dataset(t, 100)
-	options := replay.Options{Laps: 2, Spread: true, Delay: true, Drop: 0.1, Duplicate: 0.1, Late: 0.1, LateBy: time.Minute, Partitioner: replay.RoundRobin, Seed: 1}
+	options := replay.Options{
+		Laps: 2, Spread: true, Delay: true, Drop: 0.1, Duplicate: 0.1, Late: 0.1, LateBy: time.Minute,
+		Partitioner: replay.RoundRobin, Seed: 1,
+	}
 	all := messagesOf(t, d, options)
 	options.Resume, options.Rate = "name", rate("max")
 	run := func(j *journal) (replay.Summary, error) { return run(t.Context(), d, j, options) }
@@ -86,7 +91,9 @@ func TestVersion1Progress(t *testing.T) {
 func TestProgressFromMisorderedLapsIsRefused(t *testing.T) {
 	dataset := fixture.Dataset(t, 100)
 	for _, late := range []float64{0, 0.2} {
-		options := replay.Options{Laps: 12, End: time.Minute, Late: late, LateBy: time.Minute, Drop: 0.1, Shard: 1, Shards: 2}
+		options := replay.Options{
+			Laps: 12, End: time.Minute, Late: late, LateBy: time.Minute, Drop: 0.1, Shard: 1, Shards: 2,
+		}
 		want := messagesOf(t, dataset, options)
 		var first journal
 		options.Resume, options.Messages = "name", 6000

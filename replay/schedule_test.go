@@ -24,7 +24,9 @@ type repartitioned struct {
 	rows int
 }
 
-func (s repartitioned) Batches(ctx context.Context, t schema.Table, after, through time.Time) iter.Seq2[*schema.Batch, error] {
+func (s repartitioned) Batches(
+	ctx context.Context, t schema.Table, after, through time.Time,
+) iter.Seq2[*schema.Batch, error] {
 	return func(yield func(*schema.Batch, error) bool) {
 		for batch, err := range s.Source.Batches(ctx, t, time.Time{}, time.Time{}) {
 			if err != nil {
@@ -73,8 +75,9 @@ func randomOptions(random *rand.Rand, length time.Duration) replay.Options {
 		LateBy:       time.Millisecond + upTo(200*time.Second),
 		Pseudonymize: pick(random, false, false, true),
 		Seed:         random.Uint64(),
-		Partitioner:  pick(random, replay.BySensor, replay.BySensor, replay.RoundRobin, replay.Murmur2, replay.CRC32, replay.Single),
-		Partitions:   pick(random, 0, 0, 1+random.IntN(7)),
+		Partitioner: pick(random,
+			replay.BySensor, replay.BySensor, replay.RoundRobin, replay.Murmur2, replay.CRC32, replay.Single),
+		Partitions: pick(random, 0, 0, 1+random.IntN(7)),
 	}
 	if length-o.Begin > time.Minute || pick(random, false, true) {
 		o.End = o.Begin + time.Second + upTo(90*time.Second)
