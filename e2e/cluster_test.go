@@ -24,7 +24,10 @@ func kafkaCluster(tb testing.TB, nodes string) cluster {
 	tb.Helper()
 	need(tb, "java", "kcat")
 	name := "kafka-" + nodes
-	c := cluster{script: command{program: filepath.Join(root, "scripts", "kafka"), env: []string{"TRACEKIT_KAFKA_DIR=" + filepath.Join(scratch, name), "TRACEKIT_KAFKA_SECURE=1"}}}
+	c := cluster{script: command{
+		program: filepath.Join(root, "scripts", "kafka"),
+		env:     []string{"TRACEKIT_KAFKA_DIR=" + filepath.Join(scratch, name), "TRACEKIT_KAFKA_SECURE=1"},
+	}}
 	dir := once(tb, name, func(dir string) {
 		stopAtExit(c.script)
 		writeFile(tb, filepath.Join(dir, "brokers"), "%s", strings.TrimSpace(c.script.ok(tb, "start", nodes)))
@@ -68,7 +71,8 @@ func (c cluster) read(tb testing.TB, prefix string) log {
 	messages := log{}
 	for _, topic := range topics {
 		text := kcat.ok(tb, "-C", "-b", c.brokers, "-t", prefix+topic, "-e", "-q", "-f", "%p %k\t%s\n",
-			"-X", "isolation.level=read_committed", "-X", "check.crcs=true", "-X", "fetch.wait.max.ms=20", "-X", "queued.min.messages=5000000")
+			"-X", "isolation.level=read_committed", "-X", "check.crcs=true",
+			"-X", "fetch.wait.max.ms=20", "-X", "queued.min.messages=5000000")
 		for line := range strings.Lines(text) {
 			index, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 			p := partition{topic, decode[int](tb, index)}
@@ -88,7 +92,8 @@ func (c cluster) describe(tb testing.TB, topic string) []partitionState {
 	tb.Helper()
 	return decode[struct {
 		Topics []struct{ Partitions []partitionState }
-	}](tb, kcat.ok(tb, "-L", "-J", "-b", c.brokers, "-t", topic, "-X", "allow.auto.create.topics=false")).Topics[0].Partitions
+	}](tb, kcat.ok(tb, "-L", "-J", "-b", c.brokers, "-t", topic,
+		"-X", "allow.auto.create.topics=false")).Topics[0].Partitions
 }
 
 // printed reads the JSON lines of a replay to standard output.

@@ -135,7 +135,8 @@ func duck(tb testing.TB, query string, datasets ...string) [][]string {
 	for i, dataset := range datasets {
 		for _, table := range []string{"loops", "cameras", "tolls", "probes", "truth/vehicles", "truth/passages"} {
 			if exists(dataset + "/" + table) {
-				script.WriteString("CREATE VIEW " + strings.TrimPrefix(table, "truth/") + []string{"", "2"}[i] + " AS FROM '" + dataset + "/" + table + "/*.parquet';")
+				view := strings.TrimPrefix(table, "truth/") + []string{"", "2"}[i]
+				script.WriteString("CREATE VIEW " + view + " AS FROM '" + dataset + "/" + table + "/*.parquet';")
 			}
 		}
 	}
@@ -145,7 +146,8 @@ func duck(tb testing.TB, query string, datasets ...string) [][]string {
 		CREATE MACRO metres_north(a, b, c, d) AS radians(c - a) * 6335439.327 / w(a) ** 1.5;
 		CREATE MACRO metres(a, b, c, d) AS sqrt(metres_east(a, b, c, d) ** 2 + metres_north(a, b, c, d) ** 2);
 		CREATE MACRO seconds(t) AS epoch(t) - epoch(DATE '2020-01-01');`)
-	rows, err := csv.NewReader(strings.NewReader(command{program: "duckdb", stdin: script.String() + query + ";"}.ok(tb, "-bail", "-csv", "-noheader"))).ReadAll()
+	printed := command{program: "duckdb", stdin: script.String() + query + ";"}.ok(tb, "-bail", "-csv", "-noheader")
+	rows, err := csv.NewReader(strings.NewReader(printed)).ReadAll()
 	check(tb, err)
 	return rows
 }

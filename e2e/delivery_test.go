@@ -23,7 +23,8 @@ type summary struct {
 
 // stored returns the end offset of the probes' first partition, or 0 before it exists.
 func (c cluster) stored(t *testing.T, prefix string) int {
-	p := kcat.start(t, "-Q", "-b", c.brokers, "-t", prefix+"probe_vehicles:0:-1", "-X", "allow.auto.create.topics=false", "-X", "isolation.level=read_uncommitted", "-m", "1")
+	p := kcat.start(t, "-Q", "-b", c.brokers, "-t", prefix+"probe_vehicles:0:-1",
+		"-X", "allow.auto.create.topics=false", "-X", "isolation.level=read_uncommitted", "-m", "1")
 	<-p.done
 	_, offset, _ := strings.Cut(strings.TrimSpace(p.stdout.String()), "offset ")
 	n, _ := strconv.Atoi(offset)
@@ -34,7 +35,9 @@ func (c cluster) stored(t *testing.T, prefix string) int {
 func (c cluster) heal(t *testing.T, topic string) {
 	c.script.ok(t, "start")
 	eventually(t, "the replicas have caught up", func() bool {
-		return !slices.ContainsFunc(c.describe(t, topic), func(p partitionState) bool { return len(p.ISRs) < len(p.Replicas) || p.Leader < 0 })
+		return !slices.ContainsFunc(c.describe(t, topic), func(p partitionState) bool {
+			return len(p.ISRs) < len(p.Replicas) || p.Leader < 0
+		})
 	})
 }
 
@@ -50,7 +53,9 @@ func leaderKilledMidReplay(t *testing.T, path string) {
 	dataset, c, prefix := wheel.noisy(t), threeBrokers(t), newPrefix()
 	load := []string{"--multiply", "2", "--compression", "lz4", "--path", path}
 	want := expected(t, dataset, load...)
-	p := tracekit(t).start(t, c.replayArgs(dataset, prefix, append(load, "--replication", "3", "--rate", fmt.Sprintf("%d/s", want.count()/10), "--timeout", "90s")...)...)
+	perSecond := fmt.Sprintf("%d/s", want.count()/10)
+	flags := append(load, "--replication", "3", "--rate", perSecond, "--timeout", "90s")
+	p := tracekit(t).start(t, c.replayArgs(dataset, prefix, flags...)...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 1000 })
 	first := c.describe(t, prefix+"probe_vehicles")[0]
 	c.script.ok(t, "kill", strconv.Itoa(first.Leader))
@@ -61,7 +66,8 @@ func leaderKilledMidReplay(t *testing.T, path string) {
 	}
 	<-p.done
 	c.heal(t, prefix+"probe_vehicles")
-	matches(t, p.exits(t, 0).stdout.String(), map[string]string{"batches": "Path: whole record batches", "records": "Path: record by record"}[path])
+	paths := map[string]string{"batches": "Path: whole record batches", "records": "Path: record by record"}
+	matches(t, p.exits(t, 0).stdout.String(), paths[path])
 	c.read(t, prefix).equals(t, want)
 	between(t, "replicas", float64(len(first.Replicas)), 3, 3)
 }
@@ -70,7 +76,9 @@ func TestAllBrokersGone(t *testing.T) { eachPath(t, allBrokersGone) }
 
 func allBrokersGone(t *testing.T, path string) {
 	c, prefix := threeBrokers(t), newPrefix()
-	p := tracekit(t).start(t, c.replayArgs(bundled, prefix, "--rate", "2000/s", "--loop", "forever", "--timeout", "3s", "--json", "--path", path)...)
+	args := c.replayArgs(bundled, prefix,
+		"--rate", "2000/s", "--loop", "forever", "--timeout", "3s", "--json", "--path", path)
+	p := tracekit(t).start(t, args...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 200 })
 	for _, node := range []string{"1", "2", "3"} {
 		c.script.ok(t, "kill", node)
@@ -80,13 +88,17 @@ func allBrokersGone(t *testing.T, path string) {
 	took := time.Since(gone)
 	c.heal(t, prefix+"probe_vehicles")
 
-	s := decode[summary](t, p.exits(t, 1, "no acknowledgement for 3s.*(no Kafka broker answers|connection to .* broke)").stdout.String())
+	p.exits(t, 1, "no acknowledgement for 3s.*(no Kafka broker answers|connection to .* broke)")
+	s := decode[summary](t, p.stdout.String())
 	if s.Acknowledged == 0 || s.InDoubt == 0 || took > 20*time.Second {
 		t.Errorf("after %v: %+v", took, s)
 	}
 	// Restarted leaders show their messages only once the followers have been heard from.
-	eventually(t, "the cluster shows all that it acknowledged", func() bool { return c.read(t, prefix).count() >= s.Acknowledged })
-	between(t, "messages that the cluster has", float64(c.read(t, prefix).count()), float64(s.Acknowledged), float64(s.Sent))
+	eventually(t, "the cluster shows all that it acknowledged", func() bool {
+		return c.read(t, prefix).count() >= s.Acknowledged
+	})
+	between(t, "messages that the cluster has",
+		float64(c.read(t, prefix).count()), float64(s.Acknowledged), float64(s.Sent))
 }
 
 func TestKilledFiveTimesAndResumed(t *testing.T) {
@@ -96,20 +108,26 @@ func TestKilledFiveTimesAndResumed(t *testing.T) {
 		options string
 		shards  int
 	}{
-		"plain":                         {"--loop 2", 1},
-		"shards with delays and faults": {"--loop 3 --spread --delay --late 5%:40s --drop 2% --duplicate 2% --every 3s --multiply 2 --partitioner sensor", 2},
+		"plain": {"--loop 2", 1},
+		"shards with delays and faults": {
+			"--loop 3 --spread --delay --late 5%:40s --drop 2% --duplicate 2% " +
+				"--every 3s --multiply 2 --partitioner sensor",
+			2,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			prefix, options := newPrefix(), strings.Fields(test.options)
 			want := expected(t, bundled, options...)
 			args := func(shard int, more ...string) []string {
-				return c.replayArgs(bundled, prefix, slices.Concat(options, []string{"--resume", prefix, "--json", "--shard", fmt.Sprintf("%d/%d", shard, test.shards)}, more)...)
+				own := []string{"--resume", prefix, "--json", "--shard", fmt.Sprintf("%d/%d", shard, test.shards)}
+				return c.replayArgs(bundled, prefix, slices.Concat(options, own, more)...)
 			}
 			for range 5 {
 				before := c.stored(t, prefix)
 				var senders []*process
 				for shard := range test.shards {
-					senders = append(senders, tracekit(t).start(t, args(shard, "--rate", fmt.Sprintf("%d/s", 2500+random.IntN(1000)))...))
+					perSecond := fmt.Sprintf("%d/s", 2500+random.IntN(1000))
+					senders = append(senders, tracekit(t).start(t, args(shard, "--rate", perSecond)...))
 				}
 				eventually(t, "more messages flow", func() bool { return c.stored(t, prefix) > before+150 })
 				time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
@@ -130,7 +148,8 @@ func TestKilledFiveTimesAndResumed(t *testing.T) {
 			if s := decode[summary](t, tracekit(t).ok(t, args(0)...)); s.Sent != 0 {
 				t.Errorf("a finished replay sent %d more", s.Sent)
 			}
-			tracekit(t).start(t, args(0, "--seed", "9", "--format", "m50-json")...).exits(t, 1, "what differs: --format, --seed")
+			tracekit(t).start(t, args(0, "--seed", "9", "--format", "m50-json")...).
+				exits(t, 1, "what differs: --format, --seed")
 			tracekit(t).start(t, args(0, "--shard", "2/3")...).exits(t, 1, "number of shards")
 			other := args(0)
 			other[1] = wheel.noisy(t)
@@ -142,14 +161,16 @@ func TestKilledFiveTimesAndResumed(t *testing.T) {
 
 func TestThreeShardsDeliverWhatOneProcessDoes(t *testing.T) {
 	c := threeBrokers(t)
-	options := []string{"--spread", "--delay", "--late", "2%:10s", "--duplicate", "1%", "--loop", "2", "--event-time", "shifted", "--rate", "600x",
+	options := []string{"--spread", "--delay", "--late", "2%:10s", "--duplicate", "1%", "--loop", "2",
+		"--event-time", "shifted", "--rate", "600x",
 		"--start-at", time.Now().Add(2 * time.Second).Format(time.RFC3339)}
 	for _, partitioner := range []string{"sensor", "murmur2", "round-robin"} {
 		whole, split := newPrefix(), newPrefix()
 		options := append(slices.Clone(options), "--partitioner", partitioner)
 		var shards []*process
 		for _, shard := range []string{"0/3", "1/3", "2/3"} {
-			shards = append(shards, tracekit(t).start(t, c.replayArgs(bundled, split, append(options, "--json", "--shard", shard)...)...))
+			args := c.replayArgs(bundled, split, append(options, "--json", "--shard", shard)...)
+			shards = append(shards, tracekit(t).start(t, args...))
 		}
 		for _, p := range shards {
 			between(t, "messages of a shard", float64(decode[summary](t, p.exits(t, 0).stdout.String()).Sent), 3000, 40000)
@@ -176,7 +197,8 @@ func TestThreeLapsLastThreeTimesAsLong(t *testing.T) {
 		prefix, start := newPrefix(), time.Now().Truncate(time.Second).Add(2*time.Second)
 		s := decode[summary](t, tracekit(t).ok(t, c.replayArgs(bundled, prefix, "--loop", laps, "--rate", "600x", "--json",
 			"--event-time", "wall", "--record-time", "event", "--start-at", start.Format(time.RFC3339))...))
-		last := decode[int64](t, kcat.ok(t, "-C", "-b", c.brokers, "-t", prefix+"inductive_loops", "-p", "0", "-o", "-1", "-e", "-q", "-f", "%T"))
+		last := decode[int64](t, kcat.ok(t, "-C", "-b", c.brokers, "-t", prefix+"inductive_loops",
+			"-p", "0", "-o", "-1", "-e", "-q", "-f", "%T"))
 		due := float64(last-start.UnixMilli()) / 1000
 		if s.Seconds < due {
 			t.Errorf("%s laps were over after %g s, before the last message was due", laps, s.Seconds)
@@ -191,7 +213,8 @@ func TestLiveCaptureEqualsItsReplay(t *testing.T) {
 	c, sc := threeBrokers(t), builtIn(t)
 	options := []string{"--spread", "--delay", "--duplicate", "1%"}
 	live := func(dataset, prefix string, more ...string) *process {
-		return wheel.tracekit(t).start(t, slices.Concat([]string{"capture"}, sc.args("-o", dataset, "--to", c.brokers, "--topic-prefix", prefix), options, more)...)
+		destination := sc.args("-o", dataset, "--to", c.brokers, "--topic-prefix", prefix)
+		return wheel.tracekit(t).start(t, slices.Concat([]string{"capture"}, destination, options, more)...)
 	}
 	dataset, prefix := output(t), newPrefix()
 	p := live(dataset, prefix, "--rate", "100x", "--end", "330").exits(t, 0)
@@ -207,7 +230,8 @@ func TestLiveCaptureEqualsItsReplay(t *testing.T) {
 	c.read(t, prefix).equals(t, expected(t, dataset, options...))
 
 	dataset = output(t)
-	wheel.tracekit(t).start(t, append([]string{"capture"}, sc.args("-o", dataset, "--to", "127.0.0.1:"+freePort(t))...)...).exits(t, 1, "no Kafka broker")
+	args := append([]string{"capture"}, sc.args("-o", dataset, "--to", "127.0.0.1:"+freePort(t))...)
+	wheel.tracekit(t).start(t, args...).exits(t, 1, "no Kafka broker")
 	if exists(dataset) {
 		t.Error("a capture with no broker left a folder")
 	}

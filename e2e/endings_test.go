@@ -64,11 +64,15 @@ func TestEarlyEndingsKeepWhatWasCaptured(t *testing.T) {
 			status int
 			says   string
 		}{
-			"Ctrl-C":    {func(p *process, _ scenario) { p.signal(syscall.SIGINT) }, 130, "interrupted"},
-			"SIGTERM":   {func(p *process, _ scenario) { p.signal(syscall.SIGTERM) }, 130, "interrupted"},
-			"SIGHUP":    {func(p *process, _ scenario) { p.signal(syscall.SIGHUP) }, 130, "interrupted"},
-			"kill -9":   {func(p *process, _ scenario) { p.signal(syscall.SIGKILL) }, -1, ""},
-			"dead SUMO": {func(_ *process, sc scenario) { _ = syscall.Kill(sumoOf(t, sc), syscall.SIGKILL) }, 1, "SUMO stopped before the end"},
+			"Ctrl-C":  {func(p *process, _ scenario) { p.signal(syscall.SIGINT) }, 130, "interrupted"},
+			"SIGTERM": {func(p *process, _ scenario) { p.signal(syscall.SIGTERM) }, 130, "interrupted"},
+			"SIGHUP":  {func(p *process, _ scenario) { p.signal(syscall.SIGHUP) }, 130, "interrupted"},
+			"kill -9": {func(p *process, _ scenario) { p.signal(syscall.SIGKILL) }, -1, ""},
+			"dead SUMO": {
+				func(_ *process, sc scenario) { _ = syscall.Kill(sumoOf(t, sc), syscall.SIGKILL) },
+				1,
+				"SUMO stopped before the end",
+			},
 			"Ctrl-C with a hung SUMO": {func(p *process, sc scenario) {
 				_ = syscall.Kill(sumoOf(t, sc), syscall.SIGSTOP)
 				p.signal(syscall.SIGINT)
@@ -96,8 +100,10 @@ func TestFullDiskKeepsTheClosedParts(t *testing.T) {
 		shell := s.tracekit(t)
 		shell.program = "unshare"
 		// The small disk exists only for this shell, which copies out what was kept.
-		script := `mount -t tmpfs -o size=2m tmpfs "$1" || exit 77; "${@:3}" -o "$1/full"; status=$?; cp -r "$1/full" "$2"; exit $status`
-		p := shell.start(t, append([]string{"--map-root-user", "--mount", "bash", "-c", script, "-", disk, dataset, binary(t), "capture"}, sc.args()...)...)
+		script := `mount -t tmpfs -o size=2m tmpfs "$1" || exit 77; "${@:3}" -o "$1/full"; ` +
+			`status=$?; cp -r "$1/full" "$2"; exit $status`
+		unshare := []string{"--map-root-user", "--mount", "bash", "-c", script, "-", disk, dataset, binary(t), "capture"}
+		p := shell.start(t, append(unshare, sc.args()...)...)
 		<-p.done
 		if !exists(dataset) && !strings.Contains(p.stderr.String(), "tracekit:") {
 			t.Skipf("cannot mount a small disk: %s", p.stderr.String())

@@ -32,7 +32,8 @@ func (r *registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	var body struct{ Schema, SchemaType string }
 	if user, password, _ := request.BasicAuth(); user != "me" || password != "hush" {
 		http.Error(w, `{"error_code": 401, "message": "Unauthorized"}`, http.StatusUnauthorized)
-	} else if json.NewDecoder(request.Body).Decode(&body) != nil || strings.HasPrefix(body.Schema, "syntax") != (body.SchemaType == "PROTOBUF") {
+	} else if json.NewDecoder(request.Body).Decode(&body) != nil ||
+		strings.HasPrefix(body.Schema, "syntax") != (body.SchemaType == "PROTOBUF") {
 		http.Error(w, `{"error_code": 42201, "message": "Invalid schema"}`, http.StatusUnprocessableEntity)
 	} else {
 		r.subjects, r.schemas = append(r.subjects, request.URL.Path), append(r.schemas, body.Schema)
@@ -44,7 +45,8 @@ func (r *registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (c cluster) valuesInHex(t *testing.T, topic string) string {
 	t.Helper()
 	var lines strings.Builder
-	for rest := kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%S %s", "-X", "fetch.wait.max.ms=20"); rest != ""; {
+	all := kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%S %s", "-X", "fetch.wait.max.ms=20")
+	for rest := all; rest != ""; {
 		size, tail, _ := strings.Cut(rest, " ")
 		n := must(strconv.Atoi(size))
 		lines.WriteString(hex.EncodeToString([]byte(tail[:n])) + "\n")
@@ -64,7 +66,9 @@ func TestPythonDecodesEveryFormat(t *testing.T) {
 	var want [][]map[string]any
 	for _, table := range []string{"loops", "cameras", "tolls", "probes"} {
 		var rows []map[string]any
-		for _, row := range duck(t, "SELECT to_json(r) FROM (SELECT * REPLACE (strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ') AS time) FROM "+table+") r", dataset) {
+		query := "SELECT to_json(r) " +
+			"FROM (SELECT * REPLACE (strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ') AS time) FROM " + table + ") r"
+		for _, row := range duck(t, query, dataset) {
 			rows = append(rows, decode[map[string]any](t, row[0]))
 			delete(rows[len(rows)-1], "vehicle_id")
 		}
@@ -74,10 +78,13 @@ func TestPythonDecodesEveryFormat(t *testing.T) {
 		t.Fatal("the awkward id is not in the dataset")
 	}
 
-	for _, options := range []string{"json", "json --pad 300", "m50-json", "avro", "avro --pad 300", "protobuf", "protobuf --pad 300"} {
+	for _, options := range []string{
+		"json", "json --pad 300", "m50-json", "avro", "avro --pad 300", "protobuf", "protobuf --pad 300",
+	} {
 		t.Run(options, func(t *testing.T) {
 			format, prefix := strings.Fields(options)[0], newPrefix()
-			args := c.replayArgs(dataset, prefix, append([]string{"--partitioner", "single", "--format"}, strings.Fields(options)...)...)
+			flags := append([]string{"--partitioner", "single", "--format"}, strings.Fields(options)...)
+			args := c.replayArgs(dataset, prefix, flags...)
 			binary := format == "avro" || format == "protobuf"
 			if binary {
 				args = append(args, "--schema-registry", registryURL)
@@ -86,11 +93,13 @@ func TestPythonDecodesEveryFormat(t *testing.T) {
 			for i, topic := range topics {
 				decoder, args := python, []string{"testdata/decode.py", format}
 				if binary {
-					at, file := slices.Index(schemas.subjects, "/subjects/"+prefix+topic+"-value/versions"), filepath.Join(t.TempDir(), "schema.proto")
+					at := slices.Index(schemas.subjects, "/subjects/"+prefix+topic+"-value/versions")
+					file := filepath.Join(t.TempDir(), "schema.proto")
 					writeFile(t, file, "%s", schemas.schemas[at])
 					args = append(args, file, strconv.Itoa(1000+at))
 					if _, record, _ := strings.Cut(schemas.schemas[at], `.proto";`+"\n\n"); options == format &&
-						!strings.Contains(tracekit(t).ok(t, "info", "--schema", format), map[string]string{"avro": schemas.schemas[at], "protobuf": record}[format]) {
+						!strings.Contains(tracekit(t).ok(t, "info", "--schema", format),
+							map[string]string{"avro": schemas.schemas[at], "protobuf": record}[format]) {
 						t.Errorf("info --schema lacks what was registered for %s", topic)
 					}
 				}
@@ -112,8 +121,11 @@ func TestPythonDecodesEveryFormat(t *testing.T) {
 		})
 	}
 
-	refused := tracekit(t).start(t, c.replayArgs(dataset, newPrefix(), "--format", "avro", "--schema-registry", strings.Replace(registryURL, "hush", "swordfish", 1))...)
-	if stderr := refused.exits(t, 1, "schema registry.*401.*password").stderr.String(); strings.Contains(stderr, "swordfish") {
+	wrongURL := strings.Replace(registryURL, "hush", "swordfish", 1)
+	wrongArgs := c.replayArgs(dataset, newPrefix(), "--format", "avro", "--schema-registry", wrongURL)
+	refused := tracekit(t).start(t, wrongArgs...)
+	stderr := refused.exits(t, 1, "schema registry.*401.*password").stderr.String()
+	if strings.Contains(stderr, "swordfish") {
 		t.Errorf("the password is in %s", stderr)
 	}
 }
@@ -138,7 +150,8 @@ func TestKeysLandWhereOtherProducersPutThem(t *testing.T) {
 			"--topic", strings.ReplaceAll("loops=T,cameras=T,tolls=T,probes=T", "T", topic))...)
 		placed := func() (ours, theirs map[string]string) {
 			ours, theirs = map[string]string{}, map[string]string{}
-			for line := range strings.Lines(kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%k¦%p¦%S\n")) {
+			listing := kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-f", "%k¦%p¦%S\n")
+			for line := range strings.Lines(listing) {
 				if fields := strings.Split(line, "¦"); fields[2] == "4\n" {
 					theirs[fields[0]] = fields[1]
 				} else {

@@ -45,7 +45,8 @@ func TestATopicWhoseLimitCannotBeRead(t *testing.T) {
 				c.create(t, prefix+topic, 1, "max.message.bytes=131072")
 			}
 			load := []string{"--multiply", "3", "--partitions", "1"}
-			args := c.replayArgs(bundled, prefix, "--to", c.address(t, "sasl"), "--sasl", "plain", "--user", "tracekit", "--linger", "1s")
+			args := c.replayArgs(bundled, prefix,
+				"--to", c.address(t, "sasl"), "--sasl", "plain", "--user", "tracekit", "--linger", "1s")
 			user.start(t, append(append(args, load...), strings.Fields(flags)...)...).exits(t, 0, "DescribeConfigs")
 			c.read(t, prefix).equals(t, expected(t, bundled, load...))
 		})
@@ -66,7 +67,8 @@ func TestAQuotaIsReported(t *testing.T) {
 			return tracekit(t).start(t, append(args, more...)...)
 		}
 		free, slowed, stuck := replay(1e9, "--json"), replay(350_000, "--json"), replay(1000, "--timeout", "3s")
-		between(t, "seconds throttled under a wide quota", decode[summary](t, free.exits(t, 0).stdout.String()).Throttled, 0, 0)
+		unhindered := decode[summary](t, free.exits(t, 0).stdout.String())
+		between(t, "seconds throttled under a wide quota", unhindered.Throttled, 0, 0)
 		s := decode[summary](t, slowed.exits(t, 0).stdout.String())
 		between(t, "seconds throttled", s.Throttled, 0.01, slowed.took.Seconds())
 		stuck.exits(t, 1, "no acknowledgement .* throttling .* quota")

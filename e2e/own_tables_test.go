@@ -42,7 +42,9 @@ func TestANewTableNeedsOnlyItsDescriptor(t *testing.T) {
 	schemas := new(registry)
 	server := httptest.NewServer(schemas)
 	defer server.Close()
-	for _, options := range []string{"json", "json --pad 900", "avro", "avro --pad 300", "protobuf", "protobuf --pad 300"} {
+	for _, options := range []string{
+		"json", "json --pad 900", "avro", "avro --pad 300", "protobuf", "protobuf --pad 300",
+	} {
 		t.Run(options, func(t *testing.T) {
 			format, prefix := strings.Fields(options)[0], newPrefix()
 			args := c.replayArgs(slice, prefix, strings.Fields("--partitioner single --format "+options)...)
@@ -83,7 +85,8 @@ func TestAnOutsideModuleWritesAndReplaysItsOwnRows(t *testing.T) {
 	writeFile(t, filepath.Join(dir, "go.sum"), "%s", readFile(t, filepath.Join(root, "go.sum")))
 	goTool := command{program: "go", dir: dir, env: []string{"CGO_ENABLED=0"}}
 	goTool.ok(t, "mod", "init", "example.com/weather")
-	goTool.ok(t, "mod", "edit", "-require", "github.com/tracekit/tracekit@v0.0.0", "-replace", "github.com/tracekit/tracekit="+root)
+	goTool.ok(t, "mod", "edit", "-require", "github.com/tracekit/tracekit@v0.0.0",
+		"-replace", "github.com/tracekit/tracekit="+root)
 	goTool.ok(t, "build", "-mod=mod", "-o", "weather")
 
 	dataset := output(t)

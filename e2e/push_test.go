@@ -50,7 +50,9 @@ func TestPushNeverOverwrites(t *testing.T) {
 
 	// A push that broke off can be finished, but only with the same dataset.
 	const broken = "s3://traffic/broken"
-	failing := refusing(http.StatusBadRequest, func(r *http.Request) bool { return strings.Contains(r.URL.Path, "probes") })
+	failing := refusing(http.StatusBadRequest, func(r *http.Request) bool {
+		return strings.Contains(r.URL.Path, "probes")
+	})
 	user("test", failing).start(t, "push", first.Path(), broken).exits(t, 1, "400")
 	owner.start(t, "push", second.Path(), broken).exits(t, 1, "loops/part-00000.parquet already exists")
 	owner.ok(t, "push", first.Path(), broken)

@@ -17,19 +17,28 @@ import (
 func messagesBySQL(t *testing.T, dataset string) log {
 	t.Helper()
 	place := func(table, id string) string {
-		return fmt.Sprintf("(list_position((SELECT [s.id FOR s IN sensors.%s] FROM read_json('%s/manifest.json')), %s) - 1)", table, dataset, id)
+		return fmt.Sprintf(
+			"(list_position((SELECT [s.id FOR s IN sensors.%s] FROM read_json('%s/manifest.json')), %s) - 1)",
+			table, dataset, id)
 	}
 	const (
 		stamp    = `'{"time":"' || strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ') || '",' || `
-		sighting = `printf(',"edge_id":%s,"lane_index":%d,"direction":"%s","distance_m":%.2f,"speed_kmh":%.2f', to_json(edge_id), lane_index, direction, distance_m, speed_kmh)`
+		sighting = `printf(',"edge_id":%s,"lane_index":%d,"direction":"%s","distance_m":%.2f,"speed_kmh":%.2f',
+			to_json(edge_id), lane_index, direction, distance_m, speed_kmh)`
 	)
 	messages := log{}
 	for i, query := range []string{
-		place("loops", "loop_id") + `, loop_id, ` + stamp + `printf('"loop_id":%s,"counts":%s}', to_json(loop_id), to_json(counts)) FROM loops ORDER BY time, loop_id`,
-		place("cameras", "camera_id") + `, camera_id, ` + stamp + `'"camera_id":' || to_json(camera_id) || ` + sighting + ` || '}' FROM cameras ORDER BY time, camera_id, vehicle_id`,
-		place("tolls", "toll_id") + ` * 2 + (direction IN ('S', 'W'))::INT, toll_id || '/' || direction, ` + stamp + `'"toll_id":' || to_json(toll_id) || ` + sighting +
+		place("loops", "loop_id") + `, loop_id, ` + stamp +
+			`printf('"loop_id":%s,"counts":%s}', to_json(loop_id), to_json(counts)) ` +
+			`FROM loops ORDER BY time, loop_id`,
+		place("cameras", "camera_id") + `, camera_id, ` + stamp +
+			`'"camera_id":' || to_json(camera_id) || ` + sighting +
+			` || '}' FROM cameras ORDER BY time, camera_id, vehicle_id`,
+		place("tolls", "toll_id") + ` * 2 + (direction IN ('S', 'W'))::INT, toll_id || '/' || direction, ` + stamp +
+			`'"toll_id":' || to_json(toll_id) || ` + sighting +
 			` || ',"vehicle_class":' || to_json(vehicle_class) || '}' FROM tolls ORDER BY time, toll_id, vehicle_id`,
-		`source, probe_id, ` + stamp + `printf('"probe_id":%s,"source":%d,"lat":%.6f,"lon":%.6f,"speed_kmh":%.2f,"vehicle_type":%s}',
+		`source, probe_id, ` + stamp +
+			`printf('"probe_id":%s,"source":%d,"lat":%.6f,"lon":%.6f,"speed_kmh":%.2f,"vehicle_type":%s}',
 			to_json(probe_id), source, lat, lon, speed_kmh, to_json(vehicle_type)) FROM probes ORDER BY time, probe_id`,
 	} {
 		for _, row := range duck(t, "SELECT "+query, dataset) {

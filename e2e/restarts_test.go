@@ -53,7 +53,8 @@ func TestACleanRestartAfterLostAnswers(t *testing.T) {
 	c.read(t, batches.prefix).equals(t, want)
 
 	oldTimes.exits(t, 0)
-	between(t, "messages with old timestamps", float64(c.read(t, oldTimes.prefix).count()), float64(want.count()), 2*float64(want.count()))
+	between(t, "messages with old timestamps",
+		float64(c.read(t, oldTimes.prefix).count()), float64(want.count()), 2*float64(want.count()))
 
 	// franz-go's producer cannot tell this from a loss, so it may stop. It must not blame the broker outright.
 	<-records.done
@@ -76,7 +77,8 @@ func TestALeaderShutDownCleanly(t *testing.T) {
 	senders, starved := map[string]*process{}, map[string]*process{}
 	for _, path := range []string{"batches", "records"} {
 		prefix := newPrefix()
-		senders[prefix] = tracekit(t).start(t, c.replayArgs(bundled, prefix, "--path", path, "--rate", "2000/s", "--timeout", "90s")...)
+		args := c.replayArgs(bundled, prefix, "--path", path, "--rate", "2000/s", "--timeout", "90s")
+		senders[prefix] = tracekit(t).start(t, args...)
 		prefix = newPrefix()
 		c.create(t, prefix+"probe_vehicles", 4, "min.insync.replicas=3")
 		starved[prefix] = tracekit(t).start(t, c.replayArgs(bundled, prefix,
@@ -126,7 +128,8 @@ func TestATopicThatIsDeletedAndCreatedAgain(t *testing.T) {
 	for _, flags := range []string{"--path batches", "--path records", "--resume deleted", "--acks 1"} {
 		t.Run(flags, func(t *testing.T) {
 			prefix := newPrefix()
-			args := append(strings.Fields(flags), "--only", "probes", "--partitions", "1", "--rate", "500/s", "--timeout", "10s")
+			args := append(strings.Fields(flags),
+				"--only", "probes", "--partitions", "1", "--rate", "500/s", "--timeout", "10s")
 			p := tracekit(t).start(t, c.replayArgs(bundled, prefix, args...)...)
 			eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 20 })
 			must(c.admin(t).DeleteTopic(t.Context(), prefix+"probe_vehicles"))

@@ -19,7 +19,8 @@ func plainScenario(t *testing.T, s sumoBuild, nodes, edges, routes string) strin
 	writeFile(t, filepath.Join(dir, "n.rou.xml"), "<routes>%s</routes>", routes)
 	netconvert := s.program(t, "netconvert")
 	netconvert.dir = dir
-	netconvert.ok(t, "-X", "never", "-n", "n.nod.xml", "-e", "n.edg.xml", "-o", "n.net.xml", "--offset.disable-normalization")
+	netconvert.ok(t, "-X", "never", "-n", "n.nod.xml", "-e", "n.edg.xml", "-o", "n.net.xml",
+		"--offset.disable-normalization")
 	config := filepath.Join(dir, "n.sumocfg")
 	writeFile(t, config, `<configuration><net-file value="n.net.xml"/><route-files value="n.rou.xml"/></configuration>`)
 	return config
@@ -37,11 +38,13 @@ func wantRow(t *testing.T, query, dataset string, want ...string) {
 func TestSignalsDetectorsAreNotTheScenariosOwn(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		config := plainScenario(t, s,
-			`<node id="a" x="0" y="0"/><node id="b" x="800" y="0"/><node id="w" x="300" y="300"/><node id="n" x="400" y="400"/>
+			`<node id="a" x="0" y="0"/><node id="b" x="800" y="0"/>
+				<node id="w" x="300" y="300"/><node id="n" x="400" y="400"/>
 			<node id="e" x="500" y="300"/><node id="the_light" x="400" y="300" type="traffic_light" tlType="actuated"/>`,
 			`<edge id="main" from="a" to="b" numLanes="3" speed="33"/><edge id="in1" from="w" to="the_light" speed="8"/>
 			<edge id="in2" from="n" to="the_light" speed="8"/><edge id="out" from="the_light" to="e" speed="8"/>`,
-			`<flow id="car" from="main" to="main" end="40" number="20"/><flow id="local" from="in1" to="out" end="40" number="3"/>`)
+			`<flow id="car" from="main" to="main" end="40" number="20"/>
+				<flow id="local" from="in1" to="out" end="40" number="3"/>`)
 		const totals = `SELECT string_agg(DISTINCT loop_id), sum(list_sum(counts)) FROM loops`
 		wantRow(t, totals, s.capture(t, config, "--noise", "none"), "loop main", "20")
 
@@ -51,20 +54,27 @@ func TestSignalsDetectorsAreNotTheScenariosOwn(t *testing.T) {
 		wantRow(t, totals, s.capture(t, config, "--sensors", sensors, "--noise", "none"), "light", "3")
 
 		own := beside(config, "own.add.xml")
-		writeFile(t, own, `<additional><inductionLoop id="own_0_D0.0" lane="out_0" pos="20" period="60" file="NUL"/></additional>`)
+		writeFile(t, own,
+			`<additional><inductionLoop id="own_0_D0.0" lane="out_0" pos="20" period="60" file="NUL"/></additional>`)
 		_, address := s.serve(t, "-c", config, "-a", own)
 		wantRow(t, totals, s.capture(t, "--attach", address, "--noise", "none"), "own_0_D0.0", "3")
 	})
 }
 
 const (
-	corridorNodes = `<node id="r1" x="0" y="0"/><node id="r2" x="600" y="0"/><node id="t1" x="0" y="20"/><node id="t2" x="600" y="20"/>
-		<node id="w1" x="0" y="40"/><node id="w2" x="600" y="40"/><node id="s1" x="0" y="-20"/><node id="s2" x="600" y="-20"/>`
-	corridorTracks = `<edge id="track" from="t1" to="t2" allow="rail rail_electric" speed="40"/><edge id="canal" from="w1" to="w2" allow="ship"/>`
-	corridorRoads  = `<edge id="road" from="r1" to="r2" speed="14"/><edge id="tramway" from="s1" to="s2" allow="tram" speed="14"/>`
+	corridorNodes = `<node id="r1" x="0" y="0"/><node id="r2" x="600" y="0"/>
+		<node id="t1" x="0" y="20"/><node id="t2" x="600" y="20"/>
+		<node id="w1" x="0" y="40"/><node id="w2" x="600" y="40"/>
+		<node id="s1" x="0" y="-20"/><node id="s2" x="600" y="-20"/>`
+	corridorTracks = `<edge id="track" from="t1" to="t2" allow="rail rail_electric" speed="40"/>
+		<edge id="canal" from="w1" to="w2" allow="ship"/>`
+	corridorRoads = `<edge id="road" from="r1" to="r2" speed="14"/>
+		<edge id="tramway" from="s1" to="s2" allow="tram" speed="14"/>`
 	corridorRoutes = `<vType id="train" vClass="rail"/><vType id="tram" vClass="tram"/><vType id="ship" vClass="ship"/>
-		<trip id="car" depart="0" from="road" to="road"/><trip id="tram" type="tram" depart="0" from="tramway" to="tramway"/>
-		<trip id="train" type="train" depart="0" from="track" to="track"/><trip id="ship" type="ship" depart="0" from="canal" to="canal"/>`
+		<trip id="car" depart="0" from="road" to="road"/>
+		<trip id="tram" type="tram" depart="0" from="tramway" to="tramway"/>
+		<trip id="train" type="train" depart="0" from="track" to="track"/>
+		<trip id="ship" type="ship" depart="0" from="canal" to="canal"/>`
 	corridorSensors = `cameras:
   - {id: all round, at: {x: 300, y: 0}, fov: 360}
   - {id: on the track, at: {x: 300, y: 0}, fov: 360, edges: [track]}
@@ -82,12 +92,16 @@ func TestRoadCamerasPassOverTrainsAndShips(t *testing.T) {
 		checkSightings := func(dataset string) {
 			t.Helper()
 			wantRow(t, `SELECT string_agg(seen, ', ' ORDER BY seen), (SELECT count(DISTINCT probe_id) FROM probes)
-				FROM (SELECT camera_id || ': ' || vehicle_id seen FROM cameras UNION SELECT toll_id || ': ' || vehicle_id FROM tolls)`,
+				FROM (SELECT camera_id || ': ' || vehicle_id seen FROM cameras
+				UNION SELECT toll_id || ': ' || vehicle_id FROM tolls)`,
 				dataset, "all round: car, all round: tram, on the track: train, toll: car, toll: tram", "4")
 			tracekit(t).ok(t, "verify", dataset)
 		}
 
-		for _, source := range [][]string{{config, "--", "--fcd-output", fcd}, {"--from", fcd, "--net", beside(config, "n.net.xml")}} {
+		for _, source := range [][]string{
+			{config, "--", "--fcd-output", fcd},
+			{"--from", fcd, "--net", beside(config, "n.net.xml")},
+		} {
 			live := s.capture(t, append([]string{"--sensors", sensors}, source...)...)
 			checkSightings(live)
 			blind := s.capture(t, append([]string{"--sensors", none}, source...)...)
@@ -100,9 +114,11 @@ func TestRoadCamerasPassOverTrainsAndShips(t *testing.T) {
 		}
 
 		// Where a train shares its edge with cars, only its class tells.
-		edit(t, beside(config, "n.rou.xml"), "</routes>", `<trip id="stray" type="train" depart="20" from="road" to="road"/></routes>`)
+		edit(t, beside(config, "n.rou.xml"), "</routes>",
+			`<trip id="stray" type="train" depart="20" from="road" to="road"/></routes>`)
 		shared := s.capture(t, config, "--sensors", sensors, "--noise", "none")
-		wantRow(t, `SELECT count(*) FILTER (vehicle_id = 'stray'), count(DISTINCT vehicle_id) FROM tolls`, shared, "0", "2")
+		wantRow(t, `SELECT count(*) FILTER (vehicle_id = 'stray'), count(DISTINCT vehicle_id) FROM tolls`,
+			shared, "0", "2")
 		tracekit(t).ok(t, "verify", shared)
 	})
 }
@@ -143,7 +159,8 @@ func TestAutomaticLayoutKeepsOffTheRails(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		const busway = `<edge id="busway" from="r1" to="r2" allow="bus" speed="14"/>`
 		layout := s.tracekit(t).ok(t, "sensors", plainScenario(t, s, corridorNodes, corridorTracks+busway, ""))
-		if strings.Contains(layout, "track") || strings.Contains(layout, "canal") || !strings.Contains(layout, "toll busway") {
+		if strings.Contains(layout, "track") || strings.Contains(layout, "canal") ||
+			!strings.Contains(layout, "toll busway") {
 			t.Errorf("the layout is:\n%s", layout)
 		}
 	})
@@ -153,16 +170,19 @@ func TestVariablesInTheConfiguration(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		sc := builtIn(t)
 		writeFile(t, filepath.Join(sc.dir, "empty.add.xml"), "<additional/>")
-		writeFile(t, sc.sensors, "loops: [{id: own, detectors: [eastbound_0]}, {id: added, edge: east_approach, pos: 100}]")
+		writeFile(t, sc.sensors,
+			"loops: [{id: own, detectors: [eastbound_0]}, {id: added, edge: east_approach, pos: 100}]")
 		configure := func(network, additional, seed, meso string) {
 			writeFile(t, sc.config, `<configuration><net-file value="%s"/><route-files value="motorway.rou.xml"/>
-				<additional-files value="%s"/><seed value="%s"/><mesosim value="%s"/><end value="40"/></configuration>`, network, additional, seed, meso)
+				<additional-files value="%s"/><seed value="%s"/>
+				<mesosim value="%s"/><end value="40"/></configuration>`, network, additional, seed, meso)
 		}
 		configure("motorway.net.xml", "empty.add.xml,loops.add.xml", "7", "false")
 		want := manifest(t, s.capture(t, sc.args()...))
 
 		user := s.tracekit(t)
-		user.env = append(user.env, "HOME="+sc.dir, "ROADS="+sc.dir, "NAME=motorway", "SEED=7", "MESO=false", "MORE=empty.add.xml,loops.add.xml")
+		user.env = append(user.env, "HOME="+sc.dir, "ROADS="+sc.dir, "NAME=motorway",
+			"SEED=7", "MESO=false", "MORE=empty.add.xml,loops.add.xml")
 		for _, c := range [][2]string{
 			{"${ROADS}/${NAME}.net.xml", "empty.add.xml,${ROADS}/loops.add.xml"},
 			{"${NAME}${NOT_SET}.net.xml", "${MORE}"},
@@ -173,8 +193,10 @@ func TestVariablesInTheConfiguration(t *testing.T) {
 			dataset := output(t)
 			user.ok(t, append([]string{"capture", "-o", dataset}, sc.args()...)...)
 			got := manifest(t, dataset)
-			if got.Digest != want.Digest || got.Provenance.SUMOSeed != "7" || !slices.Equal(got.Provenance.Files[1:], want.Provenance.Files[1:]) {
-				t.Errorf("%q: got %s from %+v, want %s from %+v", c, got.Digest, got.Provenance, want.Digest, want.Provenance)
+			if got.Digest != want.Digest || got.Provenance.SUMOSeed != "7" ||
+				!slices.Equal(got.Provenance.Files[1:], want.Provenance.Files[1:]) {
+				t.Errorf("%q: got %s from %+v, want %s from %+v",
+					c, got.Digest, got.Provenance, want.Digest, want.Provenance)
 			}
 		}
 
@@ -239,11 +261,13 @@ func TestIncidentsEqualSUMOsStatistics(t *testing.T) {
 		matches(t, s.tracekit(t).ok(t, "capture", config, "--end", "150", "-o", dataset, "--", "--fcd-output", fcd),
 			`\d+ teleports, \d+ collisions, 3 pedestrians left out`)
 		for name, c := range map[string][2][3]int64{
-			"with loops":        {counted(config, "--end", "150"), whole},
-			"in long strides":   {counted(config, "--end", "150", "--sensors", sparse), whole},
-			"attached":          {counted("--attach", address, "--end", "150"), whole},
-			"from the truth":    {counted("--from", dataset), whole},
-			"after a warm-up":   {counted(config, "--begin", "60", "--end", "150"), {whole[0] - start[0], whole[1] - start[1], 2}},
+			"with loops":      {counted(config, "--end", "150"), whole},
+			"in long strides": {counted(config, "--end", "150", "--sensors", sparse), whole},
+			"attached":        {counted("--attach", address, "--end", "150"), whole},
+			"from the truth":  {counted("--from", dataset), whole},
+			"after a warm-up": {
+				counted(config, "--begin", "60", "--end", "150"), {whole[0] - start[0], whole[1] - start[1], 2},
+			},
 			"from trajectories": {counted("--from", fcd, "--net", beside(config, "n.net.xml")), {0, 0, 3}},
 		} {
 			if c[0] != c[1] {

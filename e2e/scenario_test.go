@@ -31,7 +31,8 @@ func (s sumoBuild) program(tb testing.TB, name string) command {
 func (s sumoBuild) tracekit(tb testing.TB) command {
 	tb.Helper()
 	s.program(tb, "sumo")
-	return command{program: binary(tb), env: []string{"PATH=" + s.folder + string(os.PathListSeparator) + os.Getenv("PATH")}}
+	path := s.folder + string(os.PathListSeparator) + os.Getenv("PATH")
+	return command{program: binary(tb), env: []string{"PATH=" + path}}
 }
 
 // capture returns the folder of a new dataset.

@@ -23,9 +23,12 @@ func seaweed(t *testing.T) string {
 	dir := t.TempDir()
 	identities := filepath.Join(dir, "s3.json")
 	writeFile(t, identities, `{"identities": [
-		{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}], "actions": ["Admin", "Read", "Write", "List"]},
-		{"name": "writer", "credentials": [{"accessKey": "writer", "secretKey": "writer-secret"}], "actions": ["Write"]}]}`)
-	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-s3", "-s3.config=" + identities, "-s3.port.iceberg=0",
+		{"name": "test", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
+		"actions": ["Admin", "Read", "Write", "List"]},
+		{"name": "writer", "credentials": [{"accessKey": "writer", "secretKey": "writer-secret"}],
+		"actions": ["Write"]}]}`)
+	args := []string{"server", "-dir=" + dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+		"-s3", "-s3.config=" + identities, "-s3.port.iceberg=0",
 		"-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.minFreeSpace=0"}
 	ports := map[string]string{}
 	for _, part := range []string{"master", "volume", "filer", "s3"} {
@@ -41,7 +44,9 @@ func seaweed(t *testing.T) string {
 			return false
 		}
 		_ = conn.Close()
-		response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(t.Context(), http.MethodPost, "http://127.0.0.1:"+ports["filer"]+"/buckets/traffic/", nil)))
+		bucket := "http://127.0.0.1:" + ports["filer"] + "/buckets/traffic/"
+		request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, bucket, nil))
+		response, err := http.DefaultClient.Do(request)
 		return err == nil && response.Body.Close() == nil && response.StatusCode < 300
 	})
 	return address
@@ -85,7 +90,8 @@ func TestPackServeFetchReplay(t *testing.T) {
 	s3 := seaweed(t)
 	user := func(endpoint, secret string) command {
 		return command{program: binary(t), env: []string{
-			"TRACEKIT_CACHE=" + t.TempDir(), "AWS_ENDPOINT_URL=http://" + endpoint, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=" + secret, "AWS_EC2_METADATA_DISABLED=true",
+			"TRACEKIT_CACHE=" + t.TempDir(), "AWS_ENDPOINT_URL=http://" + endpoint,
+			"AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=" + secret, "AWS_EC2_METADATA_DISABLED=true",
 		}}
 	}
 	publisher := user(s3, "test-secret")
@@ -94,7 +100,11 @@ func TestPackServeFetchReplay(t *testing.T) {
 	publisher.start(t, "push", bundled, "s3://traffic/folder").exits(t, 1, "already exists")
 	user(s3, "wrong").start(t, "info", "s3://traffic/an hour.zip").exits(t, 1, "403.*credentials")
 
-	for _, c := range []struct{ server, url string }{{web.Listener.Addr().String(), "http://RELAY/hour.zip"}, {s3, "s3://traffic/an hour.zip"}, {s3, "s3://traffic/folder"}} {
+	for _, c := range []struct{ server, url string }{
+		{web.Listener.Addr().String(), "http://RELAY/hour.zip"},
+		{s3, "s3://traffic/an hour.zip"},
+		{s3, "s3://traffic/folder"},
+	} {
 		relay, passed, cut := cutOnce(t, c.server, size/2)
 		reader, url, fetched := user(relay, "test-secret"), strings.Replace(c.url, "RELAY", relay, 1), output(t)
 		matches(t, reader.ok(t, "info", url, "--json"), digest)
@@ -114,7 +124,8 @@ func TestDocsExamples(t *testing.T) {
 	python := filepath.Join(root, ".tools", "python", "bin", "python")
 	need(t, python, "duckdb")
 	for _, dataset := range []string{bundled, fixture.Dataset(t, 320).Path()} {
-		matches(t, command{program: python}.ok(t, filepath.Join(root, "docs", "examples", "digest.py"), dataset), manifest(t, dataset).Digest)
+		printed := command{program: python}.ok(t, filepath.Join(root, "docs", "examples", "digest.py"), dataset)
+		matches(t, printed, manifest(t, dataset).Digest)
 	}
 
 	dir := t.TempDir()
@@ -128,7 +139,8 @@ func TestDocsExamples(t *testing.T) {
 		case "go":
 			run.program, args = filepath.Join(dir, "example"), nil
 			writeFile(t, run.program+".go", "%s", block[2])
-			command{program: "go", dir: root, env: []string{"CGO_ENABLED=0"}}.ok(t, "build", "-o", run.program, run.program+".go")
+			command{program: "go", dir: root, env: []string{"CGO_ENABLED=0"}}.
+				ok(t, "build", "-o", run.program, run.program+".go")
 		}
 		answers = append(answers, strings.TrimSpace(run.ok(t, args...)))
 	}
@@ -140,8 +152,11 @@ func TestDocsExamples(t *testing.T) {
 func TestInstalledProgramsRunTheDemo(t *testing.T) {
 	need(t, "git", "tar")
 	dir := t.TempDir()
-	shell := command{program: "bash", dir: dir, env: []string{"ROOT=" + root, "GOBIN=" + dir, "CGO_ENABLED=0", "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH}}
-	shell.ok(t, "-ec", `"$ROOT/scripts/dist" dist; (cd dist; sha256sum -c SHA256SUMS); tar -xzf dist/*.tar.gz --strip-components 1 --one-top-level=archive
+	shell := command{program: "bash", dir: dir, env: []string{
+		"ROOT=" + root, "GOBIN=" + dir, "CGO_ENABLED=0", "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH,
+	}}
+	shell.ok(t, "-ec", `"$ROOT/scripts/dist" dist; (cd dist; sha256sum -c SHA256SUMS)
+		tar -xzf dist/*.tar.gz --strip-components 1 --one-top-level=archive
 		git clone -q "file://$ROOT" clone; (cd clone; go install -trimpath ./cmd/tracekit); rm -rf clone`)
 	for _, program := range []string{"archive/tracekit", "tracekit"} {
 		matches(t, command{program: filepath.Join(dir, program), dir: t.TempDir()}.ok(t, "demo"), "messages came back")

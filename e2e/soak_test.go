@@ -108,7 +108,8 @@ func (s soak) start(t *testing.T, c cluster, way string) *soakReplay {
 	partitioner := s.one("sensor", "sensor", "murmur2", "crc32", "round-robin", "single")[0]
 	r.options = slices.Concat(
 		[]string{"--loop", "forever", "--partitioner", partitioner, "--seed", strconv.Itoa(1 + s.random.IntN(1000))},
-		s.one("", "--begin 2m"), s.one("", "--end 7m", "--end 200s"), s.one("", "", "--every 3s"), s.one("", "--multiply 3"),
+		s.one("", "--begin 2m"), s.one("", "--end 7m", "--end 200s"),
+		s.one("", "", "--every 3s"), s.one("", "--multiply 3"),
 		s.one("", "--spread"), s.one("", "--delay"), s.one("", "--drop 2%"), s.one("", "--duplicate 2%"),
 		s.one("", "--late 5%:40s"), s.one("", "", "--pseudonymize"), s.one("", "", "--pad 300"),
 	)
@@ -154,7 +155,8 @@ func (s soak) awaitProgress(t *testing.T, admin *kadm.Client, r *soakReplay) {
 				if !slices.Contains(r.args, "--resume") {
 					t.Fatalf("%s has ended:\n%s", r.prefix, p.stderr.String())
 				}
-				t.Log(p.exits(t, 1, "the same command carries on|repeat the command|no Kafka broker answers|are not ready").stderr.String())
+				p.exits(t, 1, "the same command carries on|repeat the command|no Kafka broker answers|are not ready")
+				t.Log(p.stderr.String())
 				s.tally["replays with --resume that exited 1 after a broker's stop, and were run again"]++
 				r.launch(t, shard)
 			default:

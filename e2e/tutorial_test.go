@@ -24,7 +24,8 @@ func TestTheTutorialPrintsWhatItShows(t *testing.T) {
 	need(t, "sumo", "java", "kcat", "duckdb")
 	dir := t.TempDir()
 	check(t, os.Symlink(binary(t), filepath.Join(dir, "tracekit")))
-	writeFile(t, filepath.Join(dir, "scripts", "kafka"), "#!/bin/sh\nexec '%s' \"$@\"\n", filepath.Join(root, "scripts", "kafka"))
+	writeFile(t, filepath.Join(dir, "scripts", "kafka"),
+		"#!/bin/sh\nexec '%s' \"$@\"\n", filepath.Join(root, "scripts", "kafka"))
 	check(t, os.Chmod(filepath.Join(dir, "scripts", "kafka"), 0o755))
 
 	var script, want strings.Builder

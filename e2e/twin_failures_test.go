@@ -41,7 +41,9 @@ func TestTwinAndRelayCarryOnAfterKafkaRestarts(t *testing.T) {
 	relay.says(t, "resumed at")
 
 	sendSpan(t, c, source, "--stamp", "--begin", "5m")
-	eventually(t, "all the events are there", func() bool { return len(c.distinct(t, relayed+twin.EventsTopic)) >= len(want) })
+	eventually(t, "all the events are there", func() bool {
+		return len(c.distinct(t, relayed+twin.EventsTopic)) >= len(want)
+	})
 	w.stop(t)
 	relay.signal(syscall.SIGINT)
 	relay.exits(t, 0)

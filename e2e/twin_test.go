@@ -37,7 +37,11 @@ func feature(name string, threshold int, polygons ...[]ring) map[string]any {
 	if len(polygons) == 1 {
 		geometry = map[string]any{"type": "Polygon", "coordinates": polygons[0]}
 	}
-	return map[string]any{"type": "Feature", "properties": map[string]any{"name": name, "threshold": threshold}, "geometry": geometry}
+	return map[string]any{
+		"type":       "Feature",
+		"properties": map[string]any{"name": name, "threshold": threshold},
+		"geometry":   geometry,
+	}
 }
 
 func areasFile(tb testing.TB, features ...map[string]any) string {
@@ -62,20 +66,24 @@ type runningTwin struct {
 var pageAddress = regexp.MustCompile(`http://\S+/`)
 
 func startTwin(tb testing.TB, c cluster, prefix string, more ...string) runningTwin {
-	p := tracekit(tb).start(tb, append([]string{"twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--json"}, more...)...)
+	args := append([]string{"twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--json"}, more...)
+	p := tracekit(tb).start(tb, args...)
 	eventually(tb, "the twin serves", func() bool { return pageAddress.MatchString(p.stderr.String()) })
 	return runningTwin{p, pageAddress.FindString(p.stderr.String())}
 }
 
 func ask[T any](tb testing.TB, w runningTwin, path string) T {
-	response, err := http.DefaultClient.Do(must(http.NewRequestWithContext(tb.Context(), http.MethodGet, w.url+"api/"+path, nil)))
+	request := must(http.NewRequestWithContext(tb.Context(), http.MethodGet, w.url+"api/"+path, nil))
+	response, err := http.DefaultClient.Do(request)
 	check(tb, err)
 	defer response.Body.Close()
 	return decode[T](tb, string(must(io.ReadAll(response.Body))))
 }
 
 func (w runningTwin) awaits(tb testing.TB, messages int) {
-	eventually(tb, "the twin has read all", func() bool { return ask[twin.Status](tb, w, "status").Messages >= int64(messages) })
+	eventually(tb, "the twin has read all", func() bool {
+		return ask[twin.Status](tb, w, "status").Messages >= int64(messages)
+	})
 }
 
 func (w runningTwin) stop(tb testing.TB) twin.Status {
@@ -86,7 +94,8 @@ func (w runningTwin) stop(tb testing.TB) twin.Status {
 // distinct has kcat read a topic, and returns its messages by their ids.
 func (c cluster) distinct(t *testing.T, topic string) map[string]string {
 	messages := map[string]string{}
-	for line := range strings.Lines(kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-X", "fetch.wait.max.ms=20")) {
+	listing := kcat.ok(t, "-C", "-b", c.brokers, "-t", topic, "-e", "-q", "-X", "fetch.wait.max.ms=20")
+	for line := range strings.Lines(listing) {
 		id := decode[struct{ ID string }](t, line).ID
 		if earlier, repeated := messages[id]; repeated && earlier != line {
 			t.Fatalf("one id for %s and %s", earlier, line)
@@ -110,7 +119,8 @@ func follow(t *testing.T, c cluster, dataset string, more ...string) (prefix str
 }
 
 func scoreOf(t *testing.T, c cluster, dataset, prefix, areas string) score.Score {
-	s := decode[score.Score](t, tracekit(t).ok(t, "score", dataset, c.brokers, "--topic-prefix", prefix, "--geofences", areas, "--json"))
+	printed := tracekit(t).ok(t, "score", dataset, c.brokers, "--topic-prefix", prefix, "--geofences", areas, "--json")
+	s := decode[score.Score](t, printed)
 	t.Logf("%+v", s)
 	return s
 }
@@ -126,8 +136,10 @@ func twinCountsAsShapelyDoes(t *testing.T, sim simulation) {
 
 	theirs := output(t) + ".csv"
 	writeFile(t, theirs, "%s", python.ok(t, filepath.Join("testdata", "count_areas.py"), dataset, areas))
-	got := figures(t, `WITH ours AS (SELECT epoch_ms(time) AS ms, area, sum(count) AS n FROM '`+snapshots+`/*.parquet' GROUP BY ALL)
-		SELECT count(*) FILTER (coalesce(n, 0) != count), count(DISTINCT area) FILTER (count > 0), count(*), max(count) FILTER (area = 'middle')
+	got := figures(t, `WITH ours AS (
+		SELECT epoch_ms(time) AS ms, area, sum(count) AS n FROM '`+snapshots+`/*.parquet' GROUP BY ALL)
+		SELECT count(*) FILTER (coalesce(n, 0) != count), count(DISTINCT area) FILTER (count > 0),
+		count(*), max(count) FILTER (area = 'middle')
 		FROM '`+theirs+`' LEFT JOIN ours USING (ms, area)`)
 	between(t, "counts that differ", got[0], 0, 0)
 	between(t, "areas with traffic", got[1], 3, 3)
@@ -135,7 +147,8 @@ func twinCountsAsShapelyDoes(t *testing.T, sim simulation) {
 	between(t, "the most in the area with a threshold of 3", got[3], 4, 999)
 	matches(t, fmt.Sprint(c.distinct(t, prefix+twin.AlertsTopic)), `"type":"crowded_area","subject":"middle"`)
 
-	if s := scoreOf(t, c, dataset, prefix, areas); s.Precision != 1 || s.Recall != 1 || s.Timing.MaxAbs != 0 || s.True < 100 {
+	s := scoreOf(t, c, dataset, prefix, areas)
+	if s.Precision != 1 || s.Recall != 1 || s.Timing.MaxAbs != 0 || s.True < 100 {
 		t.Error("the score is not perfect")
 	}
 }
@@ -176,16 +189,22 @@ func TestEventsAreTheSameAtAnyRateAndAfterAKill(t *testing.T) {
 	between(t, "events", float64(len(want)), 100, 1e6)
 
 	inRedis := func() map[string]int {
-		return decode[map[string]int](t, regexp.MustCompile(`"(\d+)"`).ReplaceAllString(command{program: "redis-cli"}.ok(t, "-p", redis, "--json", "HGETALL", split+twin.CountsKey), "$1"))
+		hash := command{program: "redis-cli"}.ok(t, "-p", redis, "--json", "HGETALL", split+twin.CountsKey)
+		return decode[map[string]int](t, regexp.MustCompile(`"(\d+)"`).ReplaceAllString(hash, "$1"))
 	}
 	instance := func() runningTwin {
 		return startTwin(t, c, split, "--geofences", areas, "--redis", "redis://127.0.0.1:"+redis)
 	}
-	for _, leftover := range []string{"HSET %s middle 5", "HSET %s:77 middle 5", "SADD %s:partitions 77"} { // of a run with more partitions
-		command{program: "redis-cli"}.ok(t, append([]string{"-p", redis}, strings.Fields(fmt.Sprintf(leftover, split+twin.CountsKey))...)...)
+	// These are what a run with more partitions leaves.
+	for _, leftover := range []string{"HSET %s middle 5", "HSET %s:77 middle 5", "SADD %s:partitions 77"} {
+		words := strings.Fields(fmt.Sprintf(leftover, split+twin.CountsKey))
+		command{program: "redis-cli"}.ok(t, append([]string{"-p", redis}, words...)...)
 	}
 	alone, doomed, survivor := startTwin(t, c, paced, "--geofences", areas), instance(), instance()
-	senders := []*process{tracekit(t).start(t, c.replayArgs(dataset, paced, append(span, "--rate", "60x")...)...), tracekit(t).start(t, c.replayArgs(dataset, split, append(span, "--rate", "60x")...)...)}
+	senders := []*process{
+		tracekit(t).start(t, c.replayArgs(dataset, paced, append(span, "--rate", "60x")...)...),
+		tracekit(t).start(t, c.replayArgs(dataset, split, append(span, "--rate", "60x")...)...),
+	}
 	doomed.awaits(t, all/5)
 	between(t, "the other's share of vehicles", float64(ask[twin.Status](t, survivor, "status").Vehicles), 1, 1e6)
 	doomed.signal(syscall.SIGKILL)
@@ -193,7 +212,9 @@ func TestEventsAreTheSameAtAnyRateAndAfterAKill(t *testing.T) {
 		p.exits(t, 0)
 	}
 	for _, prefix := range []string{paced, split} {
-		eventually(t, "all the events are there", func() bool { return len(c.distinct(t, prefix+twin.EventsTopic)) >= len(want) })
+		eventually(t, "all the events are there", func() bool {
+			return len(c.distinct(t, prefix+twin.EventsTopic)) >= len(want)
+		})
 	}
 	eventually(t, "Redis has the counts of a single twin", func() bool { return maps.Equal(inRedis(), counts) })
 
@@ -206,7 +227,8 @@ func TestEventsAreTheSameAtAnyRateAndAfterAKill(t *testing.T) {
 				sum[g.Group] += g.Count
 			}
 		}
-		return ask[twin.Status](t, second, "status").Vehicles > 0 && maps.Equal(sum, counts) && maps.Equal(inRedis(), counts)
+		return ask[twin.Status](t, second, "status").Vehicles > 0 &&
+			maps.Equal(sum, counts) && maps.Equal(inRedis(), counts)
 	})
 	alone.stop(t)
 	for _, prefix := range []string{paced, split} {
@@ -251,18 +273,24 @@ func TestMalformedMessagesAndMarkupInIDs(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)>`
 	c, prefix := kafkaCluster(t, "1"), newPrefix()
 	must(c.admin(t).CreateTopic(t.Context(), 1, 1, nil, prefix+"probe_vehicles"))
-	fix := `{"time":"2020-01-01T00:00:01Z","probe_id":"car ` + markup + `","lat":53.5,"lon":-6.5,"speed_kmh":3,"vehicle_type":"x"}`
-	command{program: "kcat", stdin: "not JSON\n" + strings.Replace(fix, "53.5", "533", 1) + "\n" + fix + "\n{}\n"}.ok(t, "-P", "-b", c.brokers, "-t", prefix+"probe_vehicles")
-	w := startTwin(t, c, prefix, "--geofences", areasFile(t, feature("area "+markup, 0, []ring{oval(&schema.Bounds{West: -7, East: -6, South: 53, North: 54}, 0.5, 0.5, 0.1, 0.1, 4)})))
+	fix := `{"time":"2020-01-01T00:00:01Z","probe_id":"car ` + markup + `",` +
+		`"lat":53.5,"lon":-6.5,"speed_kmh":3,"vehicle_type":"x"}`
+	input := "not JSON\n" + strings.Replace(fix, "53.5", "533", 1) + "\n" + fix + "\n{}\n"
+	command{program: "kcat", stdin: input}.ok(t, "-P", "-b", c.brokers, "-t", prefix+"probe_vehicles")
+	outline := oval(&schema.Bounds{West: -7, East: -6, South: 53, North: 54}, 0.5, 0.5, 0.1, 0.1, 4)
+	w := startTwin(t, c, prefix, "--geofences", areasFile(t, feature("area "+markup, 0, []ring{outline})))
 	matches(t, watchPage(t, w.url).Text, regexp.QuoteMeta("car "+markup), regexp.QuoteMeta("area "+markup+" holds 1"))
 	if s := w.stop(t); s.Messages != 4 || s.Malformed != 3 || s.Events != 1 {
 		t.Errorf("%+v", s)
 	}
-	swapped := areasFile(t, feature("a", 0, []ring{oval(&schema.Bounds{South: -7, North: -6, West: 53, East: 54}, 0.5, 0.5, 0.1, 0.1, 4)}))
-	tracekit(t).start(t, "twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--geofences", swapped).exits(t, 1, "swapped")
+	swappedOutline := oval(&schema.Bounds{South: -7, North: -6, West: 53, East: 54}, 0.5, 0.5, 0.1, 0.1, 4)
+	swapped := areasFile(t, feature("a", 0, []ring{swappedOutline}))
+	tracekit(t).start(t, "twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--geofences", swapped).
+		exits(t, 1, "swapped")
 }
 
-// BenchmarkTwin has a twin read 30 seconds of the rush hour's probes, multiplied to over 100,000, from a broker that holds it all.
+// BenchmarkTwin has a twin read 30 seconds of the rush hour's probes, multiplied to over 100,000,
+// from a broker that holds it all.
 // Its 1,000 areas of 16 corners overlap a little, and cover the roads. It is timed from the start of its process.
 func BenchmarkTwin(b *testing.B) {
 	dataset, c, prefix := rushHour(b), kafkaCluster(b, "1"), newPrefix()
@@ -272,14 +300,18 @@ func BenchmarkTwin(b *testing.B) {
 		"--begin", (m.End.Sub(m.Date)-30*time.Second).String(), "--multiply", fmt.Sprint(int(100_000/live)+1))...)).Sent
 	var features []map[string]any
 	for i := range 1000 {
-		features = append(features, feature(fmt.Sprint(i), 5000, []ring{oval(m.Bounds, (float64(i%25)+0.5)/25, (float64(i/25)+0.5)/40, 0.72/25, 0.72/40, 16)}))
+		outline := oval(m.Bounds, (float64(i%25)+0.5)/25, (float64(i/25)+0.5)/40, 0.72/25, 0.72/40, 16)
+		features = append(features, feature(fmt.Sprint(i), 5000, []ring{outline}))
 	}
 	areas := areasFile(b, features...)
 	race(b, contender{"twin", func() readings {
 		began := time.Now()
 		w := startTwin(b, c, prefix, "--geofences", areas, "--group", newPrefix())
 		w.awaits(b, fixes)
-		r := readings{"kfixes/s": float64(fixes) / time.Since(began).Seconds() / 1000, "MB": procField(w.cmd.Process.Pid, "status", "VmHWM:", 0) * 1024 / 1e6}
+		r := readings{
+			"kfixes/s": float64(fixes) / time.Since(began).Seconds() / 1000,
+			"MB":       procField(w.cmd.Process.Pid, "status", "VmHWM:", 0) * 1024 / 1e6,
+		}
 		s := w.stop(b)
 		r["kvehicles"], r["events/fix"] = float64(s.Vehicles)/1000, float64(s.Events)/float64(fixes)
 		return r
