@@ -1,5 +1,8 @@
 SHELL := bash
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
+# With one set of flags, the build, the linters and the tests share what Go has compiled. scripts/dist uses them too.
+export CGO_ENABLED := 0
+export GOFLAGS += -trimpath
 
 .PHONY: demo build test lint bench soak dist demo-data
 
@@ -9,11 +12,10 @@ demo: build
 	@.tools/bin/tracekit demo
 	@echo; echo 'For these, first: export PATH="$$PWD/.tools/bin:$$PATH"'
 
-# -s -w leave out the debugger's tables, as scripts/dist does. Its -trimpath is not used here:
-# that saves almost nothing, and the tests would then compile every package a second time.
+# -s -w leave out the debugger's tables.
 build:
 	@command -v go >/dev/null || { echo "Go is missing: install Go 1.26 or later (https://go.dev/dl)" >&2; exit 1; }
-	CGO_ENABLED=0 go build -ldflags '-s -w' -o .tools/bin/tracekit ./cmd/tracekit
+	go build -ldflags '-s -w' -o .tools/bin/tracekit ./cmd/tracekit
 
 test: build lint
 	scripts/apidiff

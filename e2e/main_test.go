@@ -82,10 +82,16 @@ func once(tb testing.TB, name string, create func(path string)) string {
 	return path
 }
 
+// baseline, while it is set, is another build that runs in place of this one.
+var baseline string
+
 // binary builds tracekit as users get it.
 func binary(tb testing.TB) string {
 	tb.Helper()
 	need(tb)
+	if baseline != "" {
+		return baseline
+	}
 	return once(tb, "tracekit", func(path string) {
 		command{program: "go", dir: root, env: []string{"CGO_ENABLED=0"}}.ok(tb, "build", "-o", path, "./cmd/tracekit")
 	})

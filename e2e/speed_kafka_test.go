@@ -166,36 +166,45 @@ func BenchmarkSend(b *testing.B) {
 	}
 }
 
+// storeRun fills a new topic with a stamped replay.
+func (a *arena) storeRun(b *testing.B) (prefix, topic string) {
+	prefix, topic = a.newTopic(b)
+	stamped := append([]string{"--stamp", "--warmup", "0"}, arenaOptions...)
+	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, stamped...)...)
+	return prefix, topic
+}
+
+func (a *arena) readRate(p *process, took time.Duration) readings {
+	return readings{
+		"kmsg/s": float64(a.messages) / took.Seconds() / 1000,
+		"µs/msg": p.cpu().Seconds() * 1e6 / float64(a.messages),
+	}
+}
+
+func (a *arena) measure(b *testing.B, prefix string) readings {
+	path, began := output(b), time.Now()
+	p := tracekit(b).start(b, "measure", "--from", a.brokers, "--topic-prefix", prefix,
+		"--topic", "probe_vehicles", "--from-start", "-o", path).exits(b, 0)
+	r := must(result.Read(path))
+	if r.Received != int64(a.messages) {
+		b.Fatalf("it received %d of %d", r.Received, a.messages)
+	}
+	return a.readRate(p, time.UnixMicro(r.Raw.To).Sub(began))
+}
+
 // BenchmarkRead has measure and kcat read one stored run. kcat prints nothing.
 // Both are timed from their start to the last message.
 func BenchmarkRead(b *testing.B) {
 	a := newArena(b)
-	prefix, topic := a.newTopic(b)
-	stamped := append([]string{"--stamp", "--warmup", "0"}, arenaOptions...)
-	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, stamped...)...)
-	rate := func(p *process, took time.Duration) readings {
-		return readings{
-			"kmsg/s": float64(a.messages) / took.Seconds() / 1000,
-			"µs/msg": p.cpu().Seconds() * 1e6 / float64(a.messages),
-		}
-	}
+	prefix, topic := a.storeRun(b)
 	o := race(b,
-		contender{"tracekit", func() readings {
-			path, began := output(b), time.Now()
-			p := tracekit(b).start(b, "measure", "--from", a.brokers, "--topic-prefix", prefix,
-				"--topic", "probe_vehicles", "--from-start", "-o", path).exits(b, 0)
-			r := must(result.Read(path))
-			if r.Received != int64(a.messages) {
-				b.Fatalf("it received %d of %d", r.Received, a.messages)
-			}
-			return rate(p, time.UnixMicro(r.Raw.To).Sub(began))
-		}},
+		contender{"tracekit", func() readings { return a.measure(b, prefix) }},
 		contender{"kcat", func() readings {
 			p := kcat.start(b, "-C", "-b", a.brokers, "-t", topic, "-o", "beginning",
 				"-c", strconv.Itoa(a.messages), "-q", "-f", "",
 				"-X", "check.crcs=true", "-X", "queued.min.messages=5000000",
 				"-X", "queued.max.messages.kbytes=2000000", "-X", "fetch.wait.max.ms=10").exits(b, 0)
-			return rate(p, p.took)
+			return a.readRate(p, p.took)
 		}})
 	b.ReportMetric(o.ratio("tracekit", "kcat", "kmsg/s"), "rate-ratio")
 	must(a.admin.DeleteTopics(b.Context(), topic))

@@ -293,6 +293,12 @@ func TestMalformedMessagesAndMarkupInIDs(t *testing.T) {
 // from a broker that holds it all.
 // Its 1,000 areas of 16 corners overlap a little, and cover the roads. It is timed from the start of its process.
 func BenchmarkTwin(b *testing.B) {
+	run := twinBenchmark(b)
+	race(b, contender{"twin", func() readings { return run(b) }})
+}
+
+// twinBenchmark stores the fixes, and returns a function that has a new twin read them.
+func twinBenchmark(b *testing.B) func(*testing.B) readings {
 	dataset, c, prefix := rushHour(b), kafkaCluster(b, "1"), newPrefix()
 	m := manifest(b, dataset)
 	live := figures(b, "SELECT count(*) FROM probes WHERE time = (SELECT max(time) FROM probes)", dataset)[0]
@@ -304,7 +310,7 @@ func BenchmarkTwin(b *testing.B) {
 		features = append(features, feature(fmt.Sprint(i), 5000, []ring{outline}))
 	}
 	areas := areasFile(b, features...)
-	race(b, contender{"twin", func() readings {
+	return func(b *testing.B) readings {
 		began := time.Now()
 		w := startTwin(b, c, prefix, "--geofences", areas, "--group", newPrefix())
 		w.awaits(b, fixes)
@@ -315,5 +321,5 @@ func BenchmarkTwin(b *testing.B) {
 		s := w.stop(b)
 		r["kvehicles"], r["events/fix"] = float64(s.Vehicles)/1000, float64(s.Events)/float64(fixes)
 		return r
-	}})
+	}
 }

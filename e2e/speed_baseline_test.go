@@ -1,0 +1,55 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+// BenchmarkBaseline runs this build by turns with the program that TRACEKIT_BASELINE names, such as the last release.
+// Each figure is also given as a ratio of this build's to the baseline's.
+func BenchmarkBaseline(b *testing.B) {
+	other := os.Getenv("TRACEKIT_BASELINE")
+	if other == "" {
+		b.Skip("needs another build of tracekit: set TRACEKIT_BASELINE to its path")
+	}
+	compare := func(name string, run func(b *testing.B) readings) {
+		b.Run(name, func(b *testing.B) {
+			run(b) // This warms up the caches and the broker's compiler.
+			o := race(b,
+				contender{"this", func() readings { return run(b) }},
+				contender{"baseline", func() readings {
+					baseline = other
+					defer func() { baseline = "" }()
+					return run(b)
+				}})
+			for unit := range o["this"][0] {
+				b.ReportMetric(o.ratio("this", "baseline", unit), unit+"-ratio")
+			}
+		})
+	}
+	timed := func(name string, args ...string) {
+		compare(name, func(b *testing.B) readings {
+			p := wheel.tracekit(b).start(b, args...).exits(b, 0)
+			return readings{"s": p.took.Seconds(), "cpu-s": p.cpu().Seconds()}
+		})
+	}
+
+	a := newArena(b)
+	for _, flag := range []string{"compression none", "compression lz4", "compression zstd", "path records"} {
+		args := strings.Fields("--" + flag)
+		compare("send-"+args[1], func(b *testing.B) readings { return a.tracekit(b, args...) })
+	}
+	prefix, _ := a.storeRun(b)
+	compare("read", func(b *testing.B) readings { return a.measure(b, prefix) })
+	compare("twin", twinBenchmark(b))
+
+	out := output(b)
+	timed("capture", append([]string{"capture"}, m50(b, "high").args("--end", "09:10", "-o", out, "--force")...)...)
+	timed("from", "capture", "--from", a.dataset, "--end", "09:20", "--seed", "2", "-o", out, "--force")
+	timed("verify", "verify", out)
+	timed("faults", "replay", a.dataset, "--dry-run", "--spread", "--delay", "--late", "1%:30s")
+	timed("avro", "replay", a.dataset, "--dry-run", "--loop", "3", "--format", "avro")
+}
