@@ -53,12 +53,12 @@ func KindOf(address string) (*Kind, error) {
 	return nil, Misuse(fmt.Errorf("no broker has the scheme %q: write %sHOST", scheme, AddressForms()))
 }
 
-// AddressForms lists how the kinds' addresses start, as in "Kafka's HOST:PORT, mqtt:// or amqp://".
+// AddressForms lists how the kinds' addresses start, as in "Kafka's HOST:PORT[,...], mqtt:// or amqp://".
 func AddressForms() string {
 	var forms []string
 	for _, kind := range kinds {
 		if kind.Default {
-			forms = append(forms, kind.Name+"'s HOST:PORT")
+			forms = append(forms, kind.Name+"'s HOST:PORT[,...]")
 		} else {
 			forms = append(forms, kind.Schemes[0]+"://")
 		}

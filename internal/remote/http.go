@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"encoding/xml"
 	"errors"
 	"io"
 	"net/http"
@@ -73,8 +74,8 @@ func fetch(client doer, request *http.Request) (*reply, error) {
 		succeeded = status/100 == 2
 	}
 	if !succeeded {
-		_ = response.Body.Close()
-		return nil, statusError(status)
+		defer response.Body.Close()
+		return nil, statusOf(response)
 	}
 	r := &reply{
 		ReadCloser: response.Body,
@@ -89,4 +90,16 @@ func fetch(client doer, request *http.Request) (*reply, error) {
 		}
 	}
 	return r, nil
+}
+
+// statusOf tells a stalled upload, which S3 answers with 400 and a code in the body, from a request that is wrong.
+func statusOf(response *http.Response) statusError {
+	if response.StatusCode == http.StatusBadRequest {
+		var body struct{ Code string }
+		_ = xml.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&body) // Any other body has no code.
+		if body.Code == "RequestTimeout" {
+			return http.StatusRequestTimeout
+		}
+	}
+	return statusError(response.StatusCode)
 }

@@ -70,7 +70,7 @@ func TestSettingsDecideTheAddress(t *testing.T) {
 	}
 }
 
-// bucket is an S3 server that is too busy for the first write, and notes who asks.
+// bucket is an S3 server that is too busy for the first write, gives up waiting for the second, and notes who asks.
 type bucket struct {
 	mu      sync.Mutex
 	objects map[string][]byte
@@ -88,6 +88,9 @@ func (b *bucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPut && b.writes == 0:
 		b.writes++
 		w.WriteHeader(http.StatusServiceUnavailable)
+	case r.Method == http.MethodPut && b.writes == 1:
+		b.writes++
+		http.Error(w, "<Error><Code>RequestTimeout</Code></Error>", http.StatusBadRequest)
 	case r.Method == http.MethodPut:
 		b.objects[r.URL.Path], _ = io.ReadAll(r.Body)
 	case exists:

@@ -2,7 +2,6 @@ package twin
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -55,7 +54,8 @@ type sharedCounts struct {
 func dialRedis(ctx context.Context, url, prefix string, areas []geofence.Area) (*sharedCounts, error) {
 	client, err := redisconn.New(url, broker.DialTimeout)
 	if err != nil {
-		return nil, errors.New("--redis takes redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS")
+		return nil, fmt.Errorf("--redis takes redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], rediss:// for TLS, "+
+			"or unix:///PATH, and this is %w", err)
 	}
 	key := prefix + CountsKey
 	s := &sharedCounts{client: client, key: key, stem: key, areas: areas}

@@ -34,8 +34,8 @@ func (c Config) seeds() ([]string, error) {
 		host, port, err := net.SplitHostPort(address)
 		number, _ := strconv.Atoi(port)
 		if err != nil || host == "" || number < 1 || number > math.MaxUint16 {
-			return nil, fmt.Errorf("%q is not a Kafka broker's address: write HOST:PORT, such as localhost:9092, "+
-				"or for another broker its scheme and host", address)
+			return nil, fmt.Errorf("%q is not a Kafka broker's address: write HOST:PORT, such as localhost:9092 "+
+				"(the forms are %sHOST)", address, broker.AddressForms())
 		}
 		seeds = append(seeds, address)
 	}

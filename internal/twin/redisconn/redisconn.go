@@ -4,6 +4,7 @@ package redisconn
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"strings"
@@ -115,9 +116,7 @@ func isRefusal(err error) bool { return errors.As(err, new(redis.Error)) }
 
 func (c *Client) newPool(address string) *redis.Pool {
 	dial := func(ctx context.Context) (redis.Conn, error) {
-		conn, err := redis.DialContext(ctx, c.server.network, address,
-			redis.DialUseTLS(c.server.tls != nil), redis.DialTLSConfig(c.server.tls),
-			redis.DialConnectTimeout(c.timeout), redis.DialTLSHandshakeTimeout(c.timeout),
+		conn, err := redis.DialContext(ctx, c.server.network, address, redis.DialContextFunc(c.dial),
 			redis.DialReadTimeout(c.timeout), redis.DialWriteTimeout(c.timeout))
 		if err != nil {
 			return nil, err
@@ -131,6 +130,15 @@ func (c *Client) newPool(address string) *redis.Pool {
 	return &redis.Pool{DialContext: dial, MaxIdle: 1}
 }
 
+// dial does the TLS handshake itself, since redigo's does not end with the context.
+func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: c.timeout}
+	if c.server.tls == nil {
+		return dialer.DialContext(ctx, network, address)
+	}
+	return (&tls.Dialer{NetDialer: dialer, Config: c.server.tls}).DialContext(ctx, network, address)
+}
+
 // setUp logs a new connection in, and gives it its database and name.
 func (s *server) setUp(ctx context.Context, conn redis.Conn) error {
 	do := func(command string, args ...any) error {
@@ -142,6 +150,11 @@ func (s *server) setUp(ctx context.Context, conn redis.Conn) error {
 		err := do("AUTH", cmp.Or(s.user, "default"), s.password)
 		if isRefusal(err) && s.user == "" {
 			err = do("AUTH", s.password)
+		}
+		if refusal, ok := errors.AsType[redis.Error](err); ok {
+			// A server that does not know the command quotes its arguments, and so the password.
+			reason, _, _ := strings.Cut(string(refusal), ", with args")
+			return redis.Error(reason)
 		}
 		if err != nil {
 			return err

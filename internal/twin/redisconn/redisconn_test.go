@@ -1,10 +1,14 @@
 package redisconn
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
+	"io"
+	"net"
 	"reflect"
 	"testing"
+	"time"
 )
 
 func TestURLs(t *testing.T) {
@@ -50,5 +54,55 @@ func TestNodeAddresses(t *testing.T) {
 		if got := c.nodeAddress(node); got != want {
 			t.Errorf("%s: got %s", node, got)
 		}
+	}
+}
+
+// serve hands each connection to a function, on loopback, and returns the address.
+func serve(t *testing.T, handle func(net.Conn)) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			handle(conn)
+			_ = conn.Close()
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestARefusalDoesNotQuoteThePassword(t *testing.T) {
+	address := serve(t, func(conn net.Conn) {
+		for {
+			if _, err := conn.Read(make([]byte, 1000)); err != nil {
+				return
+			}
+			_, _ = io.WriteString(conn, "-ERR unknown command 'AUTH', with args beginning with: 'hunter2' \r\n")
+		}
+	})
+	client, _ := New("redis://:hunter2@"+address, time.Minute)
+	defer client.Close()
+	if _, err := client.Connect(t.Context(), "key"); err == nil || err.Error() != "ERR unknown command 'AUTH'" {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAHandshakeEndsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	address := serve(t, func(conn net.Conn) {
+		_, _ = conn.Read(make([]byte, 1))
+		cancel()
+		_, _ = io.Copy(io.Discard, conn)
+	})
+	client, _ := New("rediss://"+address, time.Minute)
+	defer client.Close()
+	if _, err := client.Connect(ctx, "key"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

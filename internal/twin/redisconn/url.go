@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/url"
 	"slices"
@@ -73,15 +74,15 @@ func parseURL(text string) (*server, error) {
 		case name == "skip_verify" && s.tls != nil:
 			s.tls.InsecureSkipVerify, err = strconv.ParseBool(cmp.Or(value, "false"))
 		case !slices.Contains(ignoredOptions, name):
-			return nil, ErrURL
+			return nil, fmt.Errorf("%w, as it has an option that is not known", ErrURL)
 		}
 		if err != nil {
-			return nil, ErrURL
+			return nil, fmt.Errorf("%w, as its option %s is neither true nor false", ErrURL, name)
 		}
 	}
 	s.database, err = strconv.Atoi(cmp.Or(database, "0"))
 	if err != nil || s.database < 0 {
-		return nil, ErrURL
+		return nil, fmt.Errorf("%w, as its database is no number", ErrURL)
 	}
 	return s, nil
 }
