@@ -60,7 +60,8 @@ func parquetSchema(d *schema.Descriptor) *parquet.Schema {
 	var fields []reflect.StructField
 	add := func(t reflect.Type, tag string) {
 		name := fmt.Sprintf("F%d", len(fields))
-		fields = append(fields, reflect.StructField{Name: name, Type: t, Tag: reflect.StructTag(`parquet:"` + tag + `"`)})
+		tag = `parquet:"` + tag + `"`
+		fields = append(fields, reflect.StructField{Name: name, Type: t, Tag: reflect.StructTag(tag)})
 	}
 	add(reflect.TypeFor[int64](), "time,timestamp(millisecond),dict")
 	for _, c := range d.Columns {

@@ -81,7 +81,8 @@ func (t *tableWriter) encode() error {
 	return nil
 }
 
-// closePart adds the open part to the contents. An empty table gets an empty part, so that other tools find its columns.
+// closePart adds the open part to the contents.
+// An empty table gets an empty part, so that other tools find its columns.
 func (t *tableWriter) closePart() error {
 	if !t.parts.isOpen() && len(t.contents.Parts) > 0 {
 		return nil

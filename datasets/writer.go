@@ -202,7 +202,8 @@ func (w *Writer) checkSameSensors(m *schema.Manifest) error {
 	sameID := func(a, b schema.Sensor) bool { return a.ID == b.ID && a.Lanes == b.Lanes }
 	for _, t := range w.tables {
 		was, now := t.descriptor, m.Descriptor(t.descriptor.Table)
-		if now == nil || !slices.Equal(now.Columns, was.Columns) || !slices.EqualFunc(now.Sensors, was.Sensors, sameID) {
+		sameColumns := now != nil && slices.Equal(now.Columns, was.Columns)
+		if !sameColumns || !slices.EqualFunc(now.Sensors, was.Sensors, sameID) {
 			return fmt.Errorf("the columns or sensors of %s have changed since Create: list them all from the start",
 				was.Name)
 		}

@@ -54,7 +54,7 @@ func leaderKilledMidReplay(t *testing.T, path string) {
 	load := []string{"--multiply", "2", "--compression", "lz4", "--path", path}
 	want := expected(t, dataset, load...)
 	perSecond := fmt.Sprintf("%d/s", want.count()/10)
-	flags := append(load, "--replication", "3", "--rate", perSecond, "--timeout", "90s")
+	flags := append([]string{"--replication", "3", "--rate", perSecond, "--timeout", "90s"}, load...)
 	p := tracekit(t).start(t, c.replayArgs(dataset, prefix, flags...)...)
 	eventually(t, "messages flow", func() bool { return c.stored(t, prefix) > 1000 })
 	first := c.describe(t, prefix+"probe_vehicles")[0]

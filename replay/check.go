@@ -30,7 +30,7 @@ func (o Options) Check() error {
 	isShare := func(share float64) bool { return share >= 0 && share <= 1 }
 	err := errors.Join(
 		oneOf("partitioner", o.Partitioner, BySensor, Murmur2, CRC32, RoundRobin, Single),
-		oneOf("format", o.Format, wire.Formats()...),
+		oneOf("format", string(o.Format), wire.Formats()...),
 		oneOf("event time", o.EventTime, Original, Shifted, Wall),
 		oneOf("record time", o.RecordTime, AtSend, AtEvent),
 		within("--multiply", o.Multiply, 1, maxMultiply),
@@ -86,7 +86,8 @@ func (o Options) checkRegistry() error {
 		return nil
 	}
 	_, err := schemaregistry.ParseURL(o.SchemaRegistry)
-	return errors.Join(err, refuse(!wire.IsBinary(o.Format), "--schema-registry goes with --format avro or protobuf"))
+	binary := wire.IsBinary(string(o.Format))
+	return errors.Join(err, refuse(!binary, "--schema-registry goes with --format avro or protobuf"))
 }
 
 func (o Options) checkTopics(tables []*schema.Descriptor) error {

@@ -60,7 +60,7 @@ func (s *sender) encode(entries []entry) int {
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
 		if o.DryRun && o.Pad > 0 {
-			topic.Bytes += int64(wire.Padding(o.Format, end-middle, o.Pad))
+			topic.Bytes += int64(wire.Padding(string(o.Format), end-middle, o.Pad))
 		}
 	}
 	return len(entries)

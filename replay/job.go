@@ -126,7 +126,7 @@ func (j *job) chooseTables() error {
 		if t.places == 0 || !j.chosen.KeepsAny(d.Table) || j.wasSlicedAway(d) {
 			continue
 		}
-		if err := wire.Check(j.options.Format, d); err != nil {
+		if err := wire.Check(string(j.options.Format), d); err != nil {
 			return err
 		}
 		j.tables = append(j.tables, t)
@@ -172,7 +172,7 @@ func (j *job) length() time.Duration {
 func (j *job) encoding(topic int) wire.Settings {
 	o := &j.options
 	return wire.Settings{
-		Format: o.Format,
+		Format: string(o.Format),
 		Table:  j.tables[topic].descriptor,
 		Framed: o.SchemaRegistry != "",
 		Pad:    o.Pad,

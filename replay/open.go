@@ -59,7 +59,7 @@ func (j *job) plan(ctx context.Context) Plan {
 	o := &j.options
 	plan := Plan{
 		Topics:          j.topics,
-		Binary:          wire.IsBinary(o.Format),
+		Binary:          wire.IsBinary(string(o.Format)),
 		EventTimestamps: o.RecordTime == AtEvent,
 		Resume:          o.Resume,
 		Shard:           o.Shard,

@@ -20,8 +20,8 @@ const (
 	Single     Partitioner = "single" // all to partition 0
 )
 
-// Format is a string that says how a row is encoded. docs/messages.md shows each.
-type Format = wire.Format
+// Format says how a row is encoded. docs/messages.md shows each.
+type Format string
 
 // The formats. M50JSON has messages only for the built-in tables.
 const (

@@ -115,7 +115,8 @@ func (t *sentTable) listedPlaces(b *table.Batch) ([]int32, error) {
 		place, listed := t.firstPlace[ids.Words[code]]
 		if !listed {
 			return nil, fmt.Errorf("%s has rows of %q, which the manifest does not list: "+
-				"get a damaged dataset again, or list the sensor in your source's manifest", t.descriptor.Name, ids.Words[code])
+				"get a damaged dataset again, or list the sensor in your source's manifest",
+				t.descriptor.Name, ids.Words[code])
 		}
 		places[row] = place
 	}

@@ -54,7 +54,8 @@ func (m *Manifest) CheckOwn() error {
 
 func (d *Descriptor) checkNames() error {
 	if d.Topic != d.Name && !topicName.MatchString(d.Topic) {
-		return fmt.Errorf("%q cannot name a topic: use up to 128 letters, digits, dots, hyphens and underscores", d.Topic)
+		return fmt.Errorf("%q cannot name a topic: use up to 128 letters, digits, dots, hyphens and underscores",
+			d.Topic)
 	}
 	for _, name := range []string{d.Name, d.Record} {
 		if !identifier.MatchString(name) {

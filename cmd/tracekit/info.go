@@ -28,11 +28,11 @@ func infoCommand(out *console) *cobra.Command {
 			return oneArgument("a dataset")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "" && !wire.IsBinary(wire.Format(format)) {
+			if format != "" && !wire.IsBinary(format) {
 				return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
 			}
 			printSchemas := func(m *schema.Manifest) {
-				out.print("%s", wire.Schema(wire.Format(format), false, m.SensorDescriptors()...))
+				out.print("%s", wire.Schema(format, false, m.SensorDescriptors()...))
 			}
 			if len(args) == 0 {
 				printSchemas(new(schema.Manifest))

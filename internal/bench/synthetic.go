@@ -32,7 +32,7 @@ type Synthetic struct {
 // Prepare returns the source, and changes the options to suit it. A rate such as 10x scales the sensors' own.
 func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 	id := func(i int) string { return fmt.Sprintf("s%0*d", len(fmt.Sprint(s.Count-1)), i) }
-	least := leastBytes(cmp.Or(o.Format, replay.JSON), id(0))
+	least := leastBytes(string(cmp.Or(o.Format, replay.JSON)), id(0))
 	switch {
 	case s.Count > maxSynthetic:
 		return nil, fmt.Errorf("--synthetic can be up to %s", words.Number(maxSynthetic))
@@ -65,7 +65,7 @@ func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 }
 
 // leastBytes is the size of a message with no filler, but room for its field.
-func leastBytes(format wire.Format, id string) int {
+func leastBytes(format string, id string) int {
 	b := frame.NewBatch(schema.Loops, 1)
 	b.AddRow(0)
 	b.Column(table.SensorID).AddText(id)

@@ -92,12 +92,13 @@ func fetch(client doer, request *http.Request) (*reply, error) {
 	return r, nil
 }
 
-// statusOf tells a stalled upload, which S3 answers with 400 and a code in the body, from a request that is wrong.
+// statusOf reads the code in the body of S3's refusals, of which two are worth another try.
+// It reports those as timeouts: an upload that has stalled, and a signature whose time is off.
 func statusOf(response *http.Response) statusError {
-	if response.StatusCode == http.StatusBadRequest {
+	if response.StatusCode == http.StatusBadRequest || response.StatusCode == http.StatusForbidden {
 		var body struct{ Code string }
 		_ = xml.NewDecoder(io.LimitReader(response.Body, 1<<16)).Decode(&body) // Any other body has no code.
-		if body.Code == "RequestTimeout" {
+		if body.Code == "RequestTimeout" || body.Code == "RequestTimeTooSkewed" {
 			return http.StatusRequestTimeout
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -31,6 +32,8 @@ type s3Store struct {
 	credentials aws.CredentialsProvider // nil for none
 	endpoints   s3Endpoints
 	putAttempts int
+	// skew is how far the server's clock is ahead of ours, in nanoseconds. S3 refuses a signature 15 minutes off.
+	skew atomic.Int64
 }
 
 // newS3 follows the standard AWS settings. Without credentials it reads public buckets.
@@ -54,6 +57,18 @@ func newS3(ctx context.Context) (*s3Store, error) {
 	return s, nil
 }
 
+// Do sends a request, and notes the server's time.
+func (s *s3Store) Do(request *http.Request) (*http.Response, error) {
+	response, err := s.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if now, err := http.ParseTime(response.Header.Get("Date")); err == nil {
+		s.skew.Store(int64(time.Until(now)))
+	}
+	return response, nil
+}
+
 func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
 	address, err := s.endpoints.objectURL(u)
 	if err != nil {
@@ -66,7 +81,7 @@ func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, e
 	if err := s.sign(request, u.Host, hex.EncodeToString(sha256.New().Sum(nil))); err != nil {
 		return nil, err
 	}
-	return fetch(s.client, request)
+	return fetch(s, request)
 }
 
 // put writes an object, and tries again after a failure that may pass.
@@ -113,7 +128,7 @@ func (s *s3Store) putOnce(ctx context.Context, u *url.URL, body *io.SectionReade
 	if err := s.sign(request, u.Host, bodyHash); err != nil {
 		return err
 	}
-	answer, err := fetch(s.client, request)
+	answer, err := fetch(s, request)
 	if err != nil {
 		return err
 	}
@@ -132,7 +147,7 @@ func (s *s3Store) sign(request *http.Request, bucket, bodyHash string) error {
 	// S3, unlike AWS's other services, signs a path as it is sent.
 	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
 	return signer.SignHTTP(request.Context(), credentials, request, bodyHash,
-		serviceOf(bucket), s.endpoints.region, time.Now())
+		serviceOf(bucket), s.endpoints.region, time.Now().Add(time.Duration(s.skew.Load())))
 }
 
 // hashOf returns the SHA-256 of all that r yields, in hexadecimal.

@@ -40,6 +40,10 @@ func endpointsOf(ctx context.Context, settings aws.Config) s3Endpoints {
 		fips:      cmp.Or(env.UseFIPSEndpoint, profile.UseFIPSEndpoint) == aws.FIPSEndpointStateEnabled,
 		dualStack: cmp.Or(env.UseDualStackEndpoint, profile.UseDualStackEndpoint) == aws.DualStackEndpointStateEnabled,
 	}
+	if plain := strings.TrimSuffix(strings.TrimPrefix(e.region, "fips-"), "-fips"); plain != e.region {
+		e.region = plain
+		e.fips = true
+	}
 	if e.region == "aws-global" {
 		e.region = "us-east-1"
 	}
@@ -77,6 +81,8 @@ func (e s3Endpoints) objectURL(object *url.URL) (*url.URL, error) {
 	bucket := object.Host
 	address, err := url.Parse(e.custom)
 	switch {
+	case strings.HasPrefix(bucket, "arn:"):
+		return nil, finalError{errors.New("an ARN cannot stand for a bucket here: use the access point's alias")}
 	case err != nil || e.custom != "" && address.Host == "":
 		return nil, finalError{errors.New("the S3 endpoint is no URL: write AWS_ENDPOINT_URL as https://HOST[:PORT]")}
 	case e.custom != "" && directoryBucket.MatchString(bucket) && net.ParseIP(address.Hostname()) == nil:

@@ -54,6 +54,8 @@ func TestSettingsDecideTheAddress(t *testing.T) {
 		{services, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=true", "traffic/k",
 			"https://traffic.s3.us-east-1.amazonaws.com/k"},
 		{"", "AWS_ENDPOINT_URL=localhost:9000", "traffic/k", "the S3 endpoint is no URL"},
+		{"", "AWS_REGION=fips-us-west-2", "traffic/k", "https://traffic.s3-fips.us-west-2.amazonaws.com/k"},
+		{"", "", "arn:aws:s3:us-east-1:1:accesspoint:a/k", "use the access point's alias"},
 		{"", "AWS_REGION=eu/west", "traffic/k", `"eu/west" is no AWS region`},
 	} {
 		t.Run(c.want, func(t *testing.T) {
@@ -126,5 +128,27 @@ func TestPushAndOpenWithEachKindOfCredentials(t *testing.T) {
 				t.Errorf("the server saw the logins %v", b.logins)
 			}
 		})
+	}
+}
+
+func TestSignaturesFollowTheServersClock(t *testing.T) {
+	b := &bucket{objects: map[string][]byte{}, logins: map[string]bool{}, writes: 2}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		now := time.Now().Add(time.Hour)
+		w.Header().Set("Date", now.UTC().Format(http.TimeFormat))
+		if signed, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date")); now.Sub(signed).Abs() > 15*time.Minute {
+			http.Error(w, "<Error><Code>RequestTimeTooSkewed</Code></Error>", http.StatusForbidden)
+			return
+		}
+		b.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	useAWS(t, "", "AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret", "AWS_ENDPOINT_URL="+server.URL)
+	d := fixture.Dataset(t, 10)
+	if err := Push(t.Context(), d, "s3://traffic/a.zip", func(int64) {}); err != nil {
+		t.Fatal(err)
+	}
+	if got := digestAt(t, "s3://traffic/a.zip", Options{}); got != d.Manifest().Digest {
+		t.Errorf("got %s", got)
 	}
 }

@@ -1,10 +1,8 @@
 package twin
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/segmentio/encoding/json"
@@ -32,12 +30,7 @@ type output struct {
 	publisher  broker.Publisher
 	partitions []int
 	pending    []replay.Message
-
-	// One lock covers the count and the error, so that no message is seen as settled before its error is.
-	mu        sync.Mutex
-	unsettled int
-	err       error
-	moved     time.Time // when the wait for the next acknowledgement began
+	acks       broker.Acks
 }
 
 func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output, err error) {
@@ -69,47 +62,27 @@ func (o *output) send() {
 	if len(o.pending) == 0 {
 		return
 	}
-	o.mu.Lock()
-	if o.unsettled == 0 {
-		o.moved = time.Now()
-	}
-	o.unsettled += len(o.pending)
-	o.mu.Unlock()
-	o.publisher.Send(o.pending, o.settle)
+	o.acks.Send(o.publisher, o.pending)
 	o.pending = o.pending[:0]
-}
-
-func (o *output) settle(count int, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.err = cmp.Or(o.err, err)
-	o.unsettled -= count
-	o.moved = time.Now()
 }
 
 // check returns how many messages are unsettled.
 // It fails if one was refused, or if the broker has acknowledged none within the timeout.
 func (o *output) check(timeout time.Duration) (unsettled int, err error) {
-	o.mu.Lock()
-	unsettled = o.unsettled
-	err = o.err
-	waited := time.Since(o.moved)
-	o.mu.Unlock()
-	if err != nil {
-		return unsettled, fmt.Errorf("cannot publish the twin's events: %w", err)
+	count := o.acks.Count()
+	if count.Err != nil {
+		return count.Pending, fmt.Errorf("cannot publish the twin's events: %w", count.Err)
 	}
-	if unsettled > 0 && waited > timeout {
-		return unsettled, o.timeoutError(timeout)
+	if count.Pending > 0 && time.Since(count.Since) > timeout {
+		return count.Pending, o.timeoutError(timeout)
 	}
-	return unsettled, nil
+	return count.Pending, nil
 }
 
 func (o *output) timeoutError(waited time.Duration) error {
 	what := fmt.Sprintf("the twin's events have had no acknowledgement for %s", waited)
-	if retrier, ok := o.publisher.(replay.Retrier); ok {
-		if cause := retrier.LastError(); cause != nil {
-			return fmt.Errorf("%s: %w", what, cause)
-		}
+	if cause := broker.LastError(o.publisher); cause != nil {
+		return fmt.Errorf("%s: %w", what, cause)
 	}
 	return fmt.Errorf("%s: check that the brokers are up", what)
 }

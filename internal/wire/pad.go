@@ -40,8 +40,8 @@ func (p padder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
 }
 
 // Padding returns how many bytes a value of some size gains when it is grown to pad bytes.
-func Padding(f Format, size, pad int) int {
-	field, _ := codecs[f].pad.sizes(pad - size)
+func Padding(format string, size, pad int) int {
+	field, _ := codecs[format].pad.sizes(pad - size)
 	return field
 }
 

@@ -34,15 +34,12 @@ type Encoder interface {
 	Append(dst []byte, rows Rows, row int, millis int64) []byte
 }
 
-// Format is a way to encode rows. It has no methods, since it is also the public replay.Format.
-type Format string
-
-// The formats.
+// The names of the formats, which are the values of replay.Format.
 const (
-	JSON     Format = "json"
-	M50JSON  Format = "m50-json"
-	Avro     Format = "avro"
-	Protobuf Format = "protobuf"
+	JSON     = "json"
+	M50JSON  = "m50-json"
+	Avro     = "avro"
+	Protobuf = "protobuf"
 )
 
 // codec is all that the rest of tracekit needs of one format.
@@ -55,7 +52,7 @@ type codec struct {
 	pad    padField
 }
 
-var codecs = map[Format]codec{
+var codecs = map[string]codec{
 	JSON:     {newEncoder: newJSON, pad: jsonPad{opening: `,"pad":"`}},
 	M50JSON:  {newEncoder: newM50, takes: inM50Study, pad: jsonPad{opening: `, "pad": "`}},
 	Avro:     {newEncoder: newAvro, schema: avroSchema, pad: avroPad{}},
@@ -63,27 +60,27 @@ var codecs = map[Format]codec{
 }
 
 // Formats lists the formats, with the default first.
-func Formats() []Format { return []Format{JSON, M50JSON, Avro, Protobuf} }
+func Formats() []string { return []string{JSON, M50JSON, Avro, Protobuf} }
 
 // IsBinary reports whether a format has a schema, and so is not JSON text.
-func IsBinary(f Format) bool { return codecs[f].schema != nil }
+func IsBinary(format string) bool { return codecs[format].schema != nil }
 
 // Check fails if a format cannot encode a table.
-func Check(f Format, d *schema.Descriptor) error {
-	if takes := codecs[f].takes; takes != nil && !takes(d) {
-		return fmt.Errorf("the format %s has no message for the table %s: choose another format", f, d.Name)
+func Check(format string, d *schema.Descriptor) error {
+	if takes := codecs[format].takes; takes != nil && !takes(d) {
+		return fmt.Errorf("the format %s has no message for the table %s: choose another format", format, d.Name)
 	}
 	return nil
 }
 
 // Schema returns the schema of some tables' messages in a binary format.
-func Schema(f Format, padded bool, tables ...*schema.Descriptor) string {
-	return codecs[f].schema(padded, tables)
+func Schema(format string, padded bool, tables ...*schema.Descriptor) string {
+	return codecs[format].schema(padded, tables)
 }
 
 // Settings say how to encode one table.
 type Settings struct {
-	Format Format
+	Format string
 	Table  *schema.Descriptor
 	// Framed puts Confluent's header, with SchemaID in it, before a binary value.
 	Framed   bool

@@ -73,7 +73,7 @@ func TestGoldenMessages(t *testing.T) {
 			}
 			got = append(append(got, value...), '\n')
 		}
-		path := "testdata/" + string(name) + ".golden"
+		path := "testdata/" + name + ".golden"
 		if *update {
 			if err := os.WriteFile(path, got, 0o666); err != nil {
 				t.Fatal(err)

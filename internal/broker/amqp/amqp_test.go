@@ -22,13 +22,15 @@ func start(t *testing.T) (*brokertest.Server, Config) {
 }
 
 func TestContract(t *testing.T) {
-	brokertest.Contract(t, func(t *testing.T) brokertest.StandIn {
+	startStandIn := func(t *testing.T) brokertest.StandIn {
 		server, config := start(t)
 		login := func(user, password string, warn func(string)) broker.Broker {
 			return Config{URL: config.URL, User: user, Password: password, Warn: warn}
 		}
 		return brokertest.StandIn{Server: server, Broker: login}
-	})
+	}
+	brokertest.Contract(t, startStandIn)
+	brokertest.SendingWhileCutOff(t, startStandIn(t))
 }
 
 func TestABrokerThatHoldsMessagesBackIsNamed(t *testing.T) {

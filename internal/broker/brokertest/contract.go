@@ -17,8 +17,6 @@ type StandIn struct {
 	Server *Server
 	// Broker returns the settings that lead to it.
 	Broker func(user, password string, warn func(string)) broker.Broker
-	// SkipSendingWhileCutOff, if set, is why that test cannot run.
-	SkipSendingWhileCutOff string
 }
 
 // Contract runs the tests that every broker must pass, each with a new stand-in.
@@ -40,10 +38,6 @@ func Contract(t *testing.T, start func(*testing.T) StandIn) {
 			test(t, standIn.Server, standIn.Broker(User, Password, warnings.Add), warnings)
 		})
 	}
-	t.Run("messages that are sent while cut off keep their order", func(t *testing.T) {
-		t.Parallel()
-		testSendingWhileCutOff(t, start(t))
-	})
 	t.Run("a wrong login is named", func(t *testing.T) { testWrongLogin(t, start(t)) })
 }
 
@@ -125,10 +119,9 @@ func testRevokedPassword(t *testing.T, server *Server, b broker.Broker, _ *Log) 
 	sender.AwaitAcks(t)
 }
 
-func testSendingWhileCutOff(t *testing.T, standIn StandIn) {
-	if standIn.SkipSendingWhileCutOff != "" {
-		t.Skip(standIn.SkipSendingWhileCutOff)
-	}
+// SendingWhileCutOff tests that messages which are sent while there is no connection keep their order.
+// Every broker must pass it too. It stands apart because one client cannot run it under the race detector.
+func SendingWhileCutOff(t *testing.T, standIn StandIn) {
 	server := standIn.Server
 	sender := NewSender(t, standIn.Broker(User, Password, nil))
 	sender.SendUnanswered(t, server, 5)

@@ -92,13 +92,15 @@ func TestContract(t *testing.T) {
 		"with no sessions": {qos: "1", forgetful: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			brokertest.Contract(t, func(t *testing.T) brokertest.StandIn {
+			startStandIn := func(t *testing.T) brokertest.StandIn {
 				server, config := (&standIn{forgetful: c.forgetful}).start(t, c.qos)
 				login := func(user, password string, warn func(string)) broker.Broker {
 					return Config{URL: config.URL, QoS: c.qos, User: user, Password: password, Warn: warn}
 				}
 				return brokertest.StandIn{Server: server, Broker: login}
-			})
+			}
+			brokertest.Contract(t, startStandIn)
+			brokertest.SendingWhileCutOff(t, startStandIn(t))
 		})
 	}
 }

@@ -12,18 +12,17 @@ import (
 	"github.com/tracekit/tracekit/internal/broker/brokertest"
 )
 
-// clientRace is set under the race detector.
-var clientRace string
+func startStandIn(t *testing.T) brokertest.StandIn {
+	s := start(t)
+	login := func(user, password string, warn func(string)) broker.Broker {
+		return Config{URL: s.config.URL, User: user, Password: password, Warn: warn}
+	}
+	return brokertest.StandIn{Server: s.server, Broker: login}
+}
 
 func TestContract(t *testing.T) {
 	t.Parallel()
-	brokertest.Contract(t, func(t *testing.T) brokertest.StandIn {
-		s := start(t)
-		login := func(user, password string, warn func(string)) broker.Broker {
-			return Config{URL: s.config.URL, User: user, Password: password, Warn: warn}
-		}
-		return brokertest.StandIn{Server: s.server, Broker: login, SkipSendingWhileCutOff: clientRace}
-	})
+	brokertest.Contract(t, startStandIn)
 }
 
 func TestATokenLogsIn(t *testing.T) {
