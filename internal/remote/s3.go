@@ -69,7 +69,17 @@ func (s *s3Store) Do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// get asks once more after a timeout, which may have come from a clock that is now corrected.
+// Other failures are left to the caller, which knows where to carry on.
 func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
+	answer, err := s.getOnce(ctx, u, ranges)
+	if hasStatus(err, http.StatusRequestTimeout) {
+		return s.getOnce(ctx, u, ranges)
+	}
+	return answer, err
+}
+
+func (s *s3Store) getOnce(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
 	address, err := s.endpoints.objectURL(u)
 	if err != nil {
 		return nil, err
