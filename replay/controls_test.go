@@ -286,7 +286,7 @@ func TestMaxSkewHoldsTheTopicsTogether(t *testing.T) {
 		var r recorder
 		r.deliver = func(count int, settle func(int, error)) {
 			wait := time.Millisecond
-			if len(r.messages) == count { // the first parcel is slow
+			if len(r.messages) == count { // The first batch is slow.
 				wait = time.Second
 			}
 			time.AfterFunc(wait, func() { settle(count, nil) })

@@ -1,5 +1,5 @@
 // Package filter works out what a span, a list of names and a box leave of a dataset.
-// Replays and slices both use it, so that their options mean the same.
+// Replays, slices and scores all use it, so that their options mean the same.
 package filter
 
 import (

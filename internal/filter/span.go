@@ -15,25 +15,20 @@ const Forever = time.Duration(math.MaxInt64 / 4)
 // Span is the simulation times in (Begin, End].
 type Span struct{ Begin, End time.Duration }
 
-// Clip returns what lies between a begin and an end, of which zero sets no bound.
-// It rounds those down to multiples of the period, on which the frames fall.
-func (s Span) Clip(begin, end, period time.Duration) Span {
-	if begin != 0 {
-		s.Begin = max(s.Begin, begin.Truncate(period))
-	}
-	if end != 0 {
-		s.End = min(s.End, end.Truncate(period))
-	}
-	return s
-}
-
-// SpanOf clips a dataset's span, and fails if no frame is left. A dataset with no end yet lasts Forever.
+// SpanOf returns what lies of a dataset between a begin and an end, of which zero sets no bound. It rounds
+// those down to the period, and fails if no frame is left. A dataset that has no end yet lasts Forever.
 func SpanOf(m *schema.Manifest, begin, end time.Duration) (Span, error) {
 	whole := Span{m.Begin.Sub(m.Date), m.End.Sub(m.Date)}
 	if m.End.IsZero() {
 		whole.End = Forever
 	}
-	span := whole.Clip(begin, end, m.Period())
+	span := whole
+	if begin != 0 {
+		span.Begin = max(whole.Begin, begin.Truncate(m.Period()))
+	}
+	if end != 0 {
+		span.End = min(whole.End, end.Truncate(m.Period()))
+	}
 	if span.End <= span.Begin {
 		return span, fmt.Errorf("no frame falls between --begin and --end: "+
 			"the dataset runs from %s to %s, in simulation time",

@@ -165,7 +165,7 @@ func setTopics(o *replay.Options, text string) error {
 	for pair := range strings.SplitSeq(text, ",") {
 		kind, name, _ := strings.Cut(pair, "=")
 		var table schema.Table
-		if err := table.UnmarshalText([]byte(kind)); err != nil || name == "" {
+		if err := table.UnmarshalText([]byte(kind)); err != nil || table >= schema.OwnTable(0) || name == "" {
 			return errors.New("write KIND=NAME, where KIND is loops, cameras, tolls or probes")
 		}
 		if o.Topics == nil {

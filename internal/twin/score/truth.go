@@ -3,12 +3,11 @@ package score
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
@@ -25,20 +24,8 @@ type trueEvent struct {
 
 // resolveSpan returns the frames that replay sends under the same begin and end.
 func resolveSpan(m *schema.Manifest, s Settings) (frame.Span, error) {
-	first, last := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
-	span := frame.Span{Date: m.Date, Begin: first, End: last, Period: m.Period()}
-	if s.Begin != 0 {
-		span.Begin = max(first, s.Begin.Truncate(span.Period))
-	}
-	if s.End != 0 {
-		span.End = min(last, s.End.Truncate(span.Period))
-	}
-	if span.End <= span.Begin {
-		return span, fmt.Errorf("no frame falls between --begin and --end: "+
-			"the dataset runs from %s to %s, in simulation time",
-			simtime.Format(first), simtime.Format(last))
-	}
-	return span, nil
+	span, err := filter.SpanOf(m, s.Begin, s.End)
+	return frame.Span{Date: m.Date, Begin: span.Begin, End: span.End, Period: m.Period()}, err
 }
 
 // reference is a twin with no margin, whose events count as the true ones.
