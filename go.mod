@@ -5,6 +5,7 @@ go 1.26.8
 require (
 	github.com/Azure/go-amqp v1.7.0
 	github.com/HdrHistogram/hdrhistogram-go v1.4.0
+	github.com/MobilityData/gtfs-realtime-bindings/golang/gtfs v1.0.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/apache/pulsar-client-go v0.20.0
 	github.com/aws/aws-sdk-go-v2 v1.51.1
@@ -17,6 +18,7 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/magiconair/properties v1.19.0
 	github.com/mna/redisc v1.4.0
+	github.com/ncruces/go-strftime v1.2.2
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/paulmach/orb v0.14.0
 	github.com/pavlo-v-chernykh/keystore-go/v4 v4.6.0

@@ -50,6 +50,11 @@ func openTrajectories(ctx context.Context, o Options, file *sensorfile.File, siz
 	if err != nil {
 		return nil, err
 	}
+	if t.fcd.First > fcd.UnixTimes && o.Date.IsZero() {
+		o.Warn(fmt.Sprintf("the times in %s look like Unix times, and will replay as the year %d: for real data, "+
+			"use tracekit import; for a simulation that counts from 1970, add --date 1970-01-01",
+			o.From, newManifest().Date.Add(t.fcd.First).Year()))
+	}
 	if err := t.loadNetwork(ctx, o); err != nil {
 		return nil, err
 	}

@@ -16,6 +16,12 @@ import (
 // lookAhead bounds the records that are held while the units and the step are worked out.
 const lookAhead = 200_000
 
+// importHint ends a message about a file that may not be SUMO's at all.
+const importHint = "for real data, use tracekit import"
+
+// UnixTimes is past the times of any simulation but one that counts from 1970. It falls in the year 1990.
+const UnixTimes = 20 * 365 * 24 * time.Hour
+
 var errMesoscopic = errors.New("no vehicle in it has a lane, so it is from a mesoscopic simulation, " +
 	"whose positions are not true ones, or holds only persons")
 
@@ -93,7 +99,7 @@ func Open(name string, source Source, size int64) (*File, error) {
 		return nil, f.problem(1, err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", name, err)
+		return nil, fmt.Errorf("cannot read %s: %w; %s", name, err, importHint)
 	}
 	return f, f.inspect()
 }
@@ -104,6 +110,8 @@ func (f *File) problem(place int, err error) error {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the file is cut short")
+	case len(f.ahead) == 0 && errors.Is(err, errNoSimulationTime):
+		remedy += "; " + importHint
 	case errors.Is(err, errMesoscopic):
 		remedy = "run the scenario microscopically"
 	}

@@ -15,6 +15,8 @@ import (
 // maxTextBytes bounds an id, a type or a lane.
 const maxTextBytes = 1000
 
+var errNoSimulationTime = errors.New("neither seconds nor H:M:S")
+
 // The attributes that we read.
 const (
 	fieldTime = iota
@@ -62,7 +64,7 @@ func (c *converter) convert(f *fields, place int) (record, error) {
 		t, err := simtime.Parse(c.withPoint(f[fieldTime]))
 		// Elsewhere 09:00 is nine o'clock. SUMO never writes it, and a spreadsheet may mean nine minutes.
 		if err != nil || strings.Count(f[fieldTime], ":") == 1 {
-			return record{}, fmt.Errorf("the time %.40q is neither seconds nor H:M:S", f[fieldTime])
+			return record{}, fmt.Errorf("the time %.40q is %w", f[fieldTime], errNoSimulationTime)
 		}
 		c.timeText, c.time = f[fieldTime], t
 	}

@@ -5,10 +5,13 @@ package textfile
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -25,8 +28,8 @@ var ErrLongItem = fmt.Errorf("a line or tag is longer than the limit of %d MiB",
 
 var gzipSignature = []byte{0x1f, 0x8b}
 
-// decode unzips a source if it is gzipped, and decodes it as its byte-order mark says.
-func decode(source io.Reader) (io.Reader, error) {
+// Unzip unzips a source if it is gzipped.
+func Unzip(source io.Reader) (*bufio.Reader, error) {
 	raw := bufio.NewReaderSize(source, bufferBytes)
 	if start, _ := raw.Peek(len(gzipSignature)); bytes.Equal(start, gzipSignature) {
 		unzipped, err := gzip.NewReader(raw)
@@ -35,28 +38,65 @@ func decode(source io.Reader) (io.Reader, error) {
 		}
 		raw = bufio.NewReaderSize(unzipped, bufferBytes)
 	}
-	return transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), nil
+	return raw, nil
+}
+
+// decode unzips a source, and decodes it as its byte-order mark says, or else from an encoding.
+func decode(source io.Reader, from encoding.Encoding) (io.Reader, error) {
+	raw, err := Unzip(source)
+	if err != nil {
+		return nil, err
+	}
+	return transform.NewReader(raw, unicode.BOMOverride(from.NewDecoder())), nil
 }
 
 // Read returns the text of a whole file, which may be a pipe. Errors call the file by its kind, such as "plan".
 func Read(path, kind string, limit int64) ([]byte, error) {
-	return bounded.ReadDecoded(path, kind, limit, decode)
+	return bounded.ReadDecoded(path, kind, limit, func(source io.Reader) (io.Reader, error) {
+		return decode(source, encoding.Nop)
+	})
 }
 
 // Reader streams a file's text. It fails with ErrLongItem unless NextItem is called every MaxItemBytes.
 type Reader struct {
 	*bufio.Reader
 	item *itemLimiter
+	// lineEnd is zero until Line is first called.
+	lineEnd byte
 }
 
 // New starts to read a source.
-func New(source io.Reader) (*Reader, error) {
-	text, err := decode(source)
+func New(source io.Reader) (*Reader, error) { return NewFrom(source, encoding.Nop) }
+
+// NewFrom starts to read a source that is in some encoding, unless its byte-order mark names another.
+func NewFrom(source io.Reader, from encoding.Encoding) (*Reader, error) {
+	text, err := decode(source, from)
 	if err != nil {
 		return nil, err
 	}
 	item := &itemLimiter{source: text, left: MaxItemBytes}
-	return &Reader{bufio.NewReaderSize(item, bufferBytes), item}, nil
+	return &Reader{Reader: bufio.NewReaderSize(item, bufferBytes), item: item}, nil
+}
+
+// Start returns the beginning of the text, as far as the reader's buffer holds it, and leaves it unread.
+func (r *Reader) Start() []byte {
+	start, _ := r.Peek(bufferBytes) // The reader will meet any error again.
+	return start
+}
+
+// Line returns the next line without its end, or io.EOF. Old Macs end lines in a carriage return alone.
+func (r *Reader) Line() (string, error) {
+	if r.lineEnd == 0 {
+		r.lineEnd = '\n'
+		if start := r.Start(); !bytes.ContainsRune(start, '\n') && bytes.ContainsRune(start, '\r') {
+			r.lineEnd = '\r'
+		}
+	}
+	line, err := r.ReadString(r.lineEnd)
+	if err != nil && (line == "" || !errors.Is(err, io.EOF)) {
+		return "", err
+	}
+	return strings.TrimRight(line, "\r\n"), nil
 }
 
 // NextItem says that a line or tag has ended, and renews the limit.

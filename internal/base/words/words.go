@@ -87,3 +87,13 @@ func Some(ids []string, most int) string {
 	}
 	return strings.Join(quoted, ", ")
 }
+
+var shellSafe = regexp.MustCompile(`^[\w./:=+-]+$`)
+
+// Shell quotes a text, if it needs that, for a command that a message suggests.
+func Shell(text string) string {
+	if shellSafe.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
