@@ -25,8 +25,12 @@ func card(m *schema.Manifest) []byte {
 	if m.Provenance.IsCapture() {
 		what = "Simulated road sensors"
 	}
-	line("%s from %s on %s (UTC), reporting every %s: %s.\n",
-		what, describe.Span(m), m.Date.Format(time.DateOnly), m.Period(), words.Count(m.Messages(), "message"))
+	if m.IsReal() {
+		line("Real data from %s: %s.\n", describe.When(m), words.Count(m.Messages(), "message"))
+	} else {
+		line("%s from %s on %s (UTC), reporting every %s: %s.\n",
+			what, describe.Span(m), m.Date.Format(time.DateOnly), m.Period(), words.Count(m.Messages(), "message"))
+	}
 	if !m.Complete {
 		line("The capture ended early. What is here is whole up to the time above.\n")
 	}
@@ -38,7 +42,7 @@ func card(m *schema.Manifest) []byte {
 
 	line("## Tables\n\n| Folder | Rows | From | Noise |\n|---|--:|---|---|")
 	for _, t := range describe.Tables(m) {
-		line("| `%s` | %s | %s | %s |", t.Name, words.Number(t.Rows), t.Sensors, t.Noise)
+		line("| `%s` | %s | %s | %s |", t.Name, words.Number(t.Rows), markdownText(t.Sensors), t.Noise)
 	}
 	var example string
 	for _, d := range m.SensorDescriptors() {
@@ -51,13 +55,20 @@ func card(m *schema.Manifest) []byte {
 			line("\nThe %s: %s.", markdownText(d.Name), markdownText(words.Some(ids, 20)))
 		}
 	}
+	for _, d := range m.Own {
+		line("\nThe columns of `%s`: %s.", d.Name, markdownText(describe.Columns(&d)))
+	}
 	line("\nEach folder is plain Parquet. From this folder:\n")
 	line(`    duckdb -c "FROM '%s/*.parquet' LIMIT 5"`, example)
 	line("    tracekit replay . --rate 10x --to localhost:9092\n")
 
 	line("## How it was made\n")
 	p := m.Provenance
-	line("- tracekit %s, noise seed %d", markdownText(m.TracekitVersion), m.Seed)
+	if m.IsReal() {
+		line("- tracekit %s", markdownText(m.TracekitVersion))
+	} else {
+		line("- tracekit %s, noise seed %d", markdownText(m.TracekitVersion), m.Seed)
+	}
 	switch p.Source {
 	case "fcd":
 		line("- recorded trajectories (SUMO's FCD output)")
@@ -77,8 +88,12 @@ func card(m *schema.Manifest) []byte {
 	if m.About.License != "" {
 		line("\n## Licence\n\nPublished under %s.", markdownText(m.About.License))
 	} else {
-		line("\n## Licence\n\nNone is stated. " +
-			"Ask whoever published this dataset; the scenario's own licence may apply too.")
+		origin := "scenario"
+		if m.IsReal() {
+			origin = "source"
+		}
+		line("\n## Licence\n\nNone is stated. "+
+			"Ask whoever published this dataset; the %s's own licence may apply too.", origin)
 	}
 	return b.Bytes()
 }

@@ -1,10 +1,12 @@
 package datasets
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
@@ -33,12 +35,11 @@ func decodeChunk(chunk parquet.ColumnChunk, name string, c *table.Column, rows i
 			return fmt.Errorf("column %s: %w", name, err)
 		}
 	}
-	decoded := len(c.Ints) + len(c.Codes)
-	if c.Kind == table.List {
-		decoded = len(c.Ends)
+	if c.Nullable && !c.IsList {
+		fillNulls(c)
 	}
-	if decoded != rows {
-		return fmt.Errorf("column %s has %d values for %d rows", name, decoded, rows)
+	if c.Len() != rows || c.Nullable && len(c.Nulls) != rows {
+		return fmt.Errorf("column %s has %d values for %d rows", name, c.Len(), rows)
 	}
 	return nil
 }
@@ -46,46 +47,90 @@ func decodeChunk(chunk parquet.ColumnChunk, name string, c *table.Column, rows i
 type chunkDecoder struct {
 	column     *table.Column
 	dictionary *table.Column // It is converted once, at the first page that uses it.
+	// items counts those that the levels have told of.
+	items int32
 }
 
+// add appends a page's items, which leave the nulls out, and then reads from its levels which rows they belong to.
 func (d *chunkDecoder) add(page parquet.Page) error {
-	if page.NumNulls() > 0 {
+	c := d.column
+	if page.NumNulls() > 0 && !c.IsList && !c.Nullable {
 		return errors.New("it holds a null")
 	}
-	c, data := d.column, page.Data()
-	items := len(c.Ints)
+	data := page.Data()
 	var err error
 	if page.Dictionary() != nil {
 		err = d.addIndexes(data.Int32(), page.Dictionary())
 	} else {
-		err = appendPlain(c, data)
+		err = appendPlain(c, data, int(page.NumValues()-page.NumNulls()))
 	}
-	if c.Kind == table.List {
-		for _, level := range page.RepetitionLevels() {
-			if level == 0 {
-				c.Ends = append(c.Ends, 0)
-			}
-			items++
-			c.Ends[len(c.Ends)-1] = int32(items)
+	if err != nil || !c.IsList && !c.Nullable {
+		return err
+	}
+	d.addLevels(page)
+	if int(d.items) != len(c.Ints)+len(c.Codes) {
+		return errors.New("its rows do not match their items")
+	}
+	return nil
+}
+
+func (d *chunkDecoder) addLevels(page parquet.Page) {
+	c := d.column
+	present := byte(definitionLevel(c.Type))
+	repetitions := page.RepetitionLevels()
+	for i, level := range page.DefinitionLevels() {
+		if level >= present {
+			d.items++
 		}
-		if items != len(c.Ints) {
-			return errors.New("its lists do not match their items")
+		if c.IsList && repetitions[i] > 0 {
+			c.Ends[len(c.Ends)-1] = d.items
+			continue
+		}
+		if c.IsList {
+			c.Ends = append(c.Ends, d.items)
+		}
+		if c.Nullable {
+			c.Nulls = append(c.Nulls, level == 0)
 		}
 	}
-	return err
+}
+
+// fillNulls gives each null row the item that stands for it in memory.
+func fillNulls(c *table.Column) {
+	if !c.Kind.HasWords() {
+		c.Ints = spread(c.Ints, c.Nulls, 0)
+		return
+	}
+	c.Words = append(c.Words, "")
+	c.Codes = spread(c.Codes, c.Nulls, int32(len(c.Words)-1))
+}
+
+// spread moves items to the rows that are not null, and puts a filler in the others.
+func spread[T any](items []T, nulls []bool, filler T) []T {
+	next := len(items)
+	items = append(items, make([]T, len(nulls)-len(items))...)
+	for row := len(nulls) - 1; row >= next; row-- {
+		if nulls[row] {
+			items[row] = filler
+		} else {
+			next--
+			items[row] = items[next]
+		}
+	}
+	return items
 }
 
 func (d *chunkDecoder) addIndexes(indexes []int32, dictionary parquet.Dictionary) error {
 	c := d.column
 	if d.dictionary == nil {
 		// Words go straight into the column; the dictionary keeps their codes.
-		d.dictionary = &table.Column{Kind: c.Kind, Decimals: c.Decimals, Words: c.Words}
-		if err := appendPlain(d.dictionary, dictionary.Page().Data()); err != nil {
+		d.dictionary = &table.Column{Type: c.Type, Words: c.Words}
+		if err := appendPlain(d.dictionary, dictionary.Page().Data(), dictionary.Len()); err != nil {
 			return err
 		}
 		c.Words = d.dictionary.Words
 	}
-	if c.Kind == table.Text {
+	if c.Kind.HasWords() {
 		for _, index := range indexes {
 			c.Codes = append(c.Codes, d.dictionary.Codes[index])
 		}
@@ -97,9 +142,14 @@ func (d *chunkDecoder) addIndexes(indexes []int32, dictionary parquet.Dictionary
 	return nil
 }
 
-// appendPlain appends values that are not indexes into a dictionary.
-func appendPlain(c *table.Column, data encoding.Values) error {
+// appendPlain appends some number of values that are not indexes into a dictionary.
+func appendPlain(c *table.Column, data encoding.Values, count int) error {
 	switch data.Kind() {
+	case encoding.Boolean:
+		bits := data.Boolean()
+		for i := range count {
+			c.AddInt(int64(bits[i/8] >> (i % 8) & 1))
+		}
 	case encoding.Int64:
 		c.Ints = append(c.Ints, data.Int64()...)
 	case encoding.Int32:
@@ -108,21 +158,31 @@ func appendPlain(c *table.Column, data encoding.Values) error {
 		}
 	case encoding.Double:
 		for _, value := range data.Double() {
-			if !(math.Abs(value) < table.MaxMagnitude) {
+			if c.Kind == table.Decimal && !(math.Abs(value) < table.MaxMagnitude) {
 				return fmt.Errorf("%g is no measurement", value)
 			}
 			c.AddFloat(value)
 		}
 	default:
-		raw, offsets := data.ByteArray()
-		all := string(raw)
-		for i := 1; i < len(offsets); i++ {
-			word := all[offsets[i-1]:offsets[i]]
-			if !utf8.ValidString(word) {
-				return errors.New("it holds text that is not UTF-8")
-			}
-			c.AddText(word)
+		return appendWords(c, data)
+	}
+	return nil
+}
+
+func appendWords(c *table.Column, data encoding.Values) error {
+	raw, offsets := data.ByteArray()
+	all := string(raw)
+	for i := 1; i < len(offsets); i++ {
+		from, to := offsets[i-1], offsets[i]
+		word := all[from:to]
+		switch {
+		case c.Kind != table.Bytes && !utf8.ValidString(word):
+			return errors.New("it holds text that is not UTF-8")
+		case c.Kind == table.JSON && (!json.Valid(raw[from:to]) || strings.ContainsAny(word, "\r\n")):
+			// Such a value goes into messages as it is, where it must not break out of its place.
+			return errors.New("it holds a value that is not one line of JSON")
 		}
+		c.AddText(word)
 	}
 	return nil
 }

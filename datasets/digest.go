@@ -3,21 +3,12 @@ package datasets
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/hex"
 	"fmt"
-	"hash"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
-
-const windowMillis = 5 * 60 * 1000
-
-// windowEnd returns the end of the five-minute window that holds a time.
-func windowEnd(millis int64) int64 {
-	return (millis + windowMillis - 1) / windowMillis * windowMillis
-}
 
 // hashed is bytes to be hashed, in the encoding that docs/format.md gives.
 type hashed []byte
@@ -57,11 +48,16 @@ func sensorDigest(m *schema.Manifest) string {
 	tables := m.SensorDescriptors()
 	if formatVersion(m) == 1 {
 		h.sensorIDs(tables, m.Sensors.Probes.Sources)
+		for _, d := range tables {
+			h.windows(d.Name, m.Tables[d.Table].Windows)
+		}
 	} else {
-		h.descriptors(tables)
-	}
-	for _, d := range tables {
-		h.windows(d.Name, m.Tables[d.Table].Windows)
+		h.ints(m.SpacingMS, int64(len(tables)))
+		for _, d := range tables {
+			h.descriptor(d)
+			h.ints(m.Tables[d.Table].Rows)
+			h.text(m.Tables[d.Table].SHA256)
+		}
 	}
 	return fmt.Sprintf("%s%x", digestPrefix(m), sha256.Sum256(h))
 }
@@ -98,35 +94,38 @@ func (h *hashed) sensorIDs(tables []*schema.Descriptor, sources int) {
 	}
 }
 
-func (h *hashed) descriptors(tables []*schema.Descriptor) {
-	h.ints(int64(len(tables)))
-	for _, d := range tables {
-		h.texts([]string{d.Name, d.Topic, d.Record})
-		h.ints(int64(len(d.Columns)))
-		for _, c := range d.Columns {
-			h.text(c.Name)
-			h.text(string(c.Kind))
-			h.ints(int64(c.Decimals), int64(c.Field))
-			h.flag(c.Private)
-		}
-		h.texts(d.Key)
-		h.texts(d.Order)
-		h.ints(d.Delay.MinMS, d.Delay.MaxMS, int64(d.Partition.Count))
-		h.text(d.Partition.Column)
-		h.ints(int64(len(d.Partition.Groups)))
-		for _, group := range d.Partition.Groups {
-			h.texts(group)
-		}
-		h.positions(d)
+func (h *hashed) descriptor(d *schema.Descriptor) {
+	h.text(d.Name)
+	h.text(d.Topic)
+	h.text(d.Record)
+	h.flag(d.Real)
+	h.text(d.Broker)
+	h.ints(int64(len(d.Columns)))
+	for _, c := range d.Columns {
+		h.text(c.Name)
+		h.text(string(c.Kind))
+		h.ints(int64(c.Decimals), int64(c.Field))
+		h.flag(c.List)
+		h.flag(c.Nullable)
+		h.flag(c.Private)
 	}
+	h.texts(d.Key)
+	h.texts(d.Order)
+	h.ints(d.Delay.MinMS, d.Delay.MaxMS, int64(d.Partition.Count))
+	h.text(d.Partition.Column)
+	h.ints(int64(len(d.Partition.Groups)))
+	for _, group := range d.Partition.Groups {
+		h.texts(group)
+	}
+	h.positions(d)
 }
 
 func (h *hashed) positions(d *schema.Descriptor) {
-	h.flag(d.Moving != nil)
+	var columns []string
 	if d.Moving != nil {
-		h.texts([]string{d.Moving.Lat, d.Moving.Lon})
-		return
+		columns = []string{d.Moving.Lat, d.Moving.Lon}
 	}
+	h.texts(columns)
 	h.ints(int64(len(d.Sensors)))
 	for _, sensor := range d.Sensors {
 		h.text(sensor.ID)
@@ -141,64 +140,6 @@ func (h *hashed) windows(name string, windows []schema.Window) {
 		h.ints(w.End.UnixMilli(), w.Rows)
 		h.text(w.SHA256)
 	}
-}
-
-func (h *hashed) row(b *table.Batch, row int) {
-	h.ints(b.Times()[row])
-	for i := range b.Width() {
-		c := b.Column(i)
-		switch c.Kind {
-		case table.Text:
-			h.text(c.Text(row))
-		case table.Int, table.Decimal:
-			h.ints(c.Ints[row])
-		case table.List:
-			h.ints(int64(len(c.List(row))))
-			h.ints(c.List(row)...)
-		}
-	}
-}
-
-// windowHasher hashes one table's rows, window by window.
-type windowHasher struct {
-	closed []schema.Window
-	// These belong to the open window. The hash is nil before the first row.
-	hash    hash.Hash
-	end     int64
-	rows    int64
-	pending hashed
-}
-
-func (h *windowHasher) add(b *table.Batch) {
-	const flushBytes = 16 << 10
-	for row, millis := range b.Times() {
-		if h.hash == nil || millis > h.end {
-			h.closed = h.windows()
-			h.hash = sha256.New()
-			h.end = windowEnd(millis)
-			h.rows = 0
-		}
-		h.rows++
-		h.pending.row(b, row)
-		if len(h.pending) >= flushBytes {
-			h.flush()
-		}
-	}
-}
-
-func (h *windowHasher) flush() {
-	h.hash.Write(h.pending)
-	h.pending = h.pending[:0]
-}
-
-// windows returns the hashes so far, in a slice of their own. The last window may yet grow.
-func (h *windowHasher) windows() []schema.Window {
-	windows := append(make([]schema.Window, 0, len(h.closed)+1), h.closed...)
-	if h.hash == nil {
-		return windows
-	}
-	h.flush()
-	return append(windows, schema.Window{End: utc(h.end), Rows: h.rows, SHA256: hex.EncodeToString(h.hash.Sum(nil))})
 }
 
 func utc(millis int64) time.Time { return time.UnixMilli(millis).UTC() }

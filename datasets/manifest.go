@@ -110,7 +110,8 @@ func unmarshalManifest(data []byte) (*schema.Manifest, error) {
 		return nil, err
 	}
 	if m.FormatVersion == 1 {
-		m.Own = nil // Format 1 has no such key, and its readers ignore the keys that they do not know.
+		// Format 1 has no such keys, and its readers ignore the keys that they do not know.
+		m.Own, m.SpacingMS = nil, 0
 	}
 	if err := m.CheckOwn(); err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ func checkNewManifest(m *schema.Manifest) error {
 		return fmt.Errorf("%w: set Sensors.PeriodMS to the spacing of the rows", err)
 	}
 	switch {
-	case m.Date.Unix() < 0:
+	case m.Date.Before(earliestDate(m)):
 		return errors.New("its Date is not set, or is before 1970")
 	case m.Begin.Before(m.Date.Add(-m.Period())) || m.Begin.Sub(m.Date)%m.Period() != 0:
 		return errors.New("its Begin must be its Date, or a whole number of periods later")
@@ -54,12 +54,20 @@ func checkPeriod(m *schema.Manifest) error {
 	return nil
 }
 
+// earliestDate leaves room for real data whose first row is at the very start of 1970.
+func earliestDate(m *schema.Manifest) time.Time {
+	if m.IsReal() {
+		return utc(-1)
+	}
+	return utc(0)
+}
+
 // checkManifest establishes all that readers rely on, given that the descriptors are sound.
 func checkManifest(m *schema.Manifest) error {
 	if err := checkPeriod(m); err != nil {
 		return err
 	}
-	beginsInTime := m.Date.Unix() >= 0 && !m.Begin.Before(m.Date.Add(-m.Period()))
+	beginsInTime := !m.Date.Before(earliestDate(m)) && !m.Begin.Before(m.Date.Add(-m.Period()))
 	endsInTime := m.End.After(m.Begin) && m.End.Sub(m.Date) <= simtime.Max
 	sources := m.Sensors.Probes.Sources
 	switch {
@@ -80,7 +88,7 @@ func checkManifest(m *schema.Manifest) error {
 		if listed != (!d.Table.IsTruth() || m.TruthDigest != "") {
 			return fmt.Errorf("its tables and digests disagree about %s", d.Name)
 		}
-		if err := checkContents(m, d.Name, contents); err != nil {
+		if err := checkContents(m, d, contents); err != nil {
 			return err
 		}
 	}
@@ -114,7 +122,8 @@ func checkSensors(m *schema.Manifest) error {
 	return nil
 }
 
-func checkContents(m *schema.Manifest, table string, contents schema.Contents) error {
+func checkContents(m *schema.Manifest, d *schema.Descriptor, contents schema.Contents) error {
+	table := d.Name
 	var partRows, windowRows int64
 	listed := map[string]bool{}
 	reached := m.Begin.Add(time.Millisecond)
@@ -139,7 +148,7 @@ func checkContents(m *schema.Manifest, table string, contents schema.Contents) e
 	for _, window := range contents.Windows {
 		windowRows += window.Rows
 	}
-	if partRows != contents.Rows || windowRows != contents.Rows {
+	if partRows != contents.Rows || hasWindows(m, d.Table) && windowRows != contents.Rows {
 		return fmt.Errorf("the row counts of %s do not add up", table)
 	}
 	return nil

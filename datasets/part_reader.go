@@ -37,7 +37,7 @@ func (d *Dataset) readPart(
 			yield(nil, err)
 			return
 		}
-		groups, err := openPart(data, t, part)
+		groups, columns, err := openPart(data, t, part)
 		if err != nil {
 			yield(nil, damaged(part.Path, err))
 			return
@@ -45,7 +45,7 @@ func (d *Dataset) readPart(
 		empty := emptyBatch(t)
 		reached := part.First.UnixMilli()
 		for _, group := range groups {
-			b, err := decodeGroup(group, t, empty, after)
+			b, err := decodeGroup(group, columns, t, empty, after)
 			if err != nil {
 				yield(nil, damaged(part.Path, err))
 				return
@@ -78,76 +78,49 @@ func recoverAs(err *error) {
 	}
 }
 
-func openPart(data []byte, t *schema.Descriptor, part schema.Part) (groups []parquet.RowGroup, err error) {
+// openPart also returns where the file has each of the stored columns.
+func openPart(
+	data []byte, t *schema.Descriptor, part schema.Part,
+) (groups []parquet.RowGroup, columns []int, err error) {
 	defer recoverAs(&err)
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true),
 		parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedZstd{&parquet.Zstd}))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if err := checkColumns(file.Schema(), t); err != nil {
-		return nil, err
+	columns, err = findColumns(file.Schema(), t)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, group := range file.Metadata().RowGroups {
 		for _, chunk := range group.Columns {
 			if chunk.MetaData.TotalUncompressedSize > maxChunkBytes {
-				return nil, fmt.Errorf("a column would expand past the limit of %d bytes", maxChunkBytes)
+				return nil, nil, fmt.Errorf("a column would expand past the limit of %d bytes", maxChunkBytes)
 			}
 		}
 	}
 	var rows int64
 	for _, group := range file.RowGroups() {
 		if group.NumRows() < 0 || group.NumRows() > part.Rows {
-			return nil, fmt.Errorf("a row group claims %d rows", group.NumRows())
+			return nil, nil, fmt.Errorf("a row group claims %d rows", group.NumRows())
 		}
 		rows += group.NumRows()
 	}
 	if rows != part.Rows {
-		return nil, fmt.Errorf("it has %d rows and should have %d", rows, part.Rows)
+		return nil, nil, fmt.Errorf("it has %d rows and should have %d", rows, part.Rows)
 	}
-	return file.RowGroups(), nil
-}
-
-var physicalTypes = map[schema.Kind]parquet.Kind{
-	schema.Text:    parquet.ByteArray,
-	schema.Int:     parquet.Int32,
-	schema.Decimal: parquet.Double,
-	schema.IntList: parquet.Int32,
-}
-
-func checkColumns(s *parquet.Schema, t *schema.Descriptor) error {
-	paths := s.Columns()
-	if len(paths) != len(t.Columns)+1 {
-		return fmt.Errorf("it has %d columns and should have %d", len(paths), len(t.Columns)+1)
-	}
-	for i, path := range paths {
-		want := schema.Column{Name: "time"}
-		physical := parquet.Int64
-		if i > 0 {
-			want = t.Columns[i-1]
-			physical = physicalTypes[want.Kind]
-		}
-		depth := 0
-		if want.Kind == schema.IntList {
-			depth = 1
-		}
-		leaf, _ := s.Lookup(path...)
-		if path[0] != want.Name || leaf.Node.Type().Kind() != physical || leaf.MaxRepetitionLevel != depth {
-			return fmt.Errorf("column %d should be %s of type %s", i+1, want.Name, physical)
-		}
-	}
-	return nil
+	return file.RowGroups(), columns, nil
 }
 
 // decodeGroup returns a batch of the same type as empty, or nil for a row group with no row later than after.
 func decodeGroup(
-	group parquet.RowGroup, t *schema.Descriptor, empty *table.Batch, after int64,
+	group parquet.RowGroup, columns []int, t *schema.Descriptor, empty *table.Batch, after int64,
 ) (b *table.Batch, err error) {
 	defer recoverAs(&err)
 	chunks := group.ColumnChunks()
 	rows := int(group.NumRows())
-	times := table.Column{Kind: table.Int, Ints: make([]int64, 0, rows)}
-	if err := decodeChunk(chunks[0], "time", &times, rows); err != nil {
+	times := table.Column{Type: table.Type{Kind: table.Timestamp}, Ints: make([]int64, 0, rows)}
+	if err := decodeChunk(chunks[columns[0]], timeColumn.Name, &times, rows); err != nil {
 		return nil, err
 	}
 	if rows == 0 || times.Ints[rows-1] <= after {
@@ -156,7 +129,7 @@ func decodeGroup(
 	b = empty.Empty(rows)
 	b.SetTimes(times.Ints)
 	for i, c := range t.Columns {
-		if err := decodeChunk(chunks[i+1], c.Name, b.Column(i), rows); err != nil {
+		if err := decodeChunk(chunks[columns[i+1]], c.Name, b.Column(i), rows); err != nil {
 			return nil, err
 		}
 	}

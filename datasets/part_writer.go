@@ -3,11 +3,9 @@ package datasets
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"hash"
 	"io"
 	"path/filepath"
-	"reflect"
 	"sync"
 	"unsafe"
 
@@ -24,6 +22,8 @@ import (
 const (
 	// rowGroupRows is also the size of the batches that a reader gets.
 	rowGroupRows = 1 << 16
+	// rowGroupBytes closes a row group early where rows are wide.
+	rowGroupBytes = 32 << 20
 	// pageBytes holds a row group's doubles, among which positions find their repeats.
 	pageBytes = 8 * rowGroupRows
 	// valuesPerWrite keeps the scratch values in the CPU's cache.
@@ -54,44 +54,15 @@ func (c pageCodec) Encode(dst, src []byte) ([]byte, error) {
 	return c.encoder.EncodeAll(src, dst[:0]), nil
 }
 
-// parquetSchema builds a table's schema from a struct type, as parquet-go's
-// own groups would sort the columns by name.
-func parquetSchema(d *schema.Descriptor) *parquet.Schema {
-	var fields []reflect.StructField
-	add := func(t reflect.Type, tag string) {
-		name := fmt.Sprintf("F%d", len(fields))
-		tag = `parquet:"` + tag + `"`
-		fields = append(fields, reflect.StructField{Name: name, Type: t, Tag: reflect.StructTag(tag)})
-	}
-	add(reflect.TypeFor[int64](), "time,timestamp(millisecond),dict")
-	for _, c := range d.Columns {
-		switch {
-		case c.Kind == schema.Text:
-			add(reflect.TypeFor[string](), c.Name+",dict")
-		case c.Kind == schema.Int:
-			add(reflect.TypeFor[int32](), c.Name+",dict")
-		case c.Kind == schema.IntList:
-			add(reflect.TypeFor[[]int32](), c.Name+",list")
-		case c.Decimals <= table.MeasureDecimals && !d.Table.IsTruth():
-			// Such a column has few values, each of which takes eight bytes.
-			add(reflect.TypeFor[float64](), c.Name+",dict")
-		default:
-			add(reflect.TypeFor[float64](), c.Name+",plain")
-		}
-	}
-	row := reflect.New(reflect.StructOf(fields)).Interface()
-	return parquet.NewSchema(filepath.Base(d.Name), parquet.SchemaOf(row))
-}
-
 // partWriter writes one table's Parquet files, one after another.
 type partWriter struct {
 	parquet *parquet.GenericWriter[any]
 	values  []parquet.Value
 
-	file      *atomicfile.File // It is nil between parts.
-	hash      hash.Hash
-	part      schema.Part
-	groupRows int
+	file                  *atomicfile.File // It is nil between parts.
+	hash                  hash.Hash
+	part                  schema.Part
+	groupRows, groupBytes int
 }
 
 func newPartWriter(d *schema.Descriptor) *partWriter {
@@ -101,7 +72,7 @@ func newPartWriter(d *schema.Descriptor) *partWriter {
 	}
 	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(d),
 		parquet.Compression(codec()),
-		parquet.PageBufferSize(pageBytes),
+		parquet.PageBufferSize(min(pageBytes, rowGroupBytes/(len(d.Columns)+1))),
 		parquet.DataPageVersion(1), // Every reader knows this version.
 		parquet.CreatedBy("tracekit", version.Number, ""),
 	)}
@@ -117,7 +88,7 @@ func (w *partWriter) open(dir, path string) error {
 	w.file = file
 	w.hash = sha256.New()
 	w.part = schema.Part{Path: path}
-	w.groupRows = 0
+	w.groupRows, w.groupBytes = 0, 0
 	w.parquet.Reset(w)
 	return nil
 }
@@ -138,15 +109,17 @@ func (w *partWriter) add(b *table.Batch) error {
 	w.part.Rows += int64(len(times))
 	for from := 0; from < len(times); {
 		to := min(len(times), from+valuesPerWrite, from+rowGroupRows-w.groupRows)
+		rows := b.Slice(from, to)
 		for i, writer := range w.parquet.ColumnWriters() {
-			w.values = appendValues(w.values[:0], b, i, from, to)
+			w.values = appendValues(w.values[:0], rows, i)
 			if _, err := writer.WriteRowValues(w.values); err != nil {
 				return err
 			}
 		}
 		w.groupRows += to - from
-		if w.groupRows == rowGroupRows {
-			w.groupRows = 0
+		w.groupBytes += rows.Size()
+		if w.groupRows == rowGroupRows || w.groupBytes >= rowGroupBytes {
+			w.groupRows, w.groupBytes = 0, 0
 			if err := w.parquet.Flush(); err != nil {
 				return err
 			}
@@ -156,35 +129,58 @@ func (w *partWriter) add(b *table.Batch) error {
 	return nil
 }
 
-// appendValues converts rows [from, to) of a Parquet column, of which the time is the first.
-func appendValues(values []parquet.Value, b *table.Batch, index, from, to int) []parquet.Value {
-	if index == 0 {
-		for _, millis := range b.Times()[from:to] {
-			values = append(values, parquet.Int64Value(millis))
-		}
-		return values
+// appendValues converts the Parquet column at an index, of which the time is the first.
+func appendValues(values []parquet.Value, b *table.Batch, index int) []parquet.Value {
+	c := &table.Column{Type: table.Type{Kind: table.Timestamp}, Ints: b.Times()}
+	if index > 0 {
+		c = b.Column(index - 1)
 	}
-	c := b.Column(index - 1)
+	present := definitionLevel(c.Type)
+	if present == 0 {
+		return appendItems(values, c, 0, b.Len())
+	}
+	for row := range b.Len() {
+		from, to := c.Items(row)
+		switch {
+		case c.IsNull(row):
+			values = append(values, parquet.NullValue().Level(0, 0, index))
+		case from == to:
+			values = append(values, parquet.NullValue().Level(0, present-1, index))
+		default:
+			first := len(values)
+			values = appendItems(values, c, from, to)
+			for i := first; i < len(values); i++ {
+				values[i] = values[i].Level(min(i-first, 1), present, index)
+			}
+		}
+	}
+	return values
+}
+
+// appendItems converts the items [from, to) of a column.
+func appendItems(values []parquet.Value, c *table.Column, from, to int) []parquet.Value {
 	switch c.Kind {
-	case table.Text:
+	case table.Text, table.Bytes, table.JSON:
 		for _, code := range c.Codes[from:to] {
 			// The writer only reads the bytes; a copy would cost an allocation a value.
 			word := c.Words[code]
 			values = append(values, parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(word), len(word))))
 		}
+	case table.Bool:
+		for _, n := range c.Ints[from:to] {
+			values = append(values, parquet.BooleanValue(n != 0))
+		}
 	case table.Int:
 		for _, n := range c.Ints[from:to] {
 			values = append(values, parquet.Int32Value(int32(n)))
 		}
-	case table.Decimal:
+	case table.Long, table.Timestamp:
 		for _, n := range c.Ints[from:to] {
-			values = append(values, parquet.DoubleValue(table.Unscale(n, c.Decimals)))
+			values = append(values, parquet.Int64Value(n))
 		}
-	case table.List:
-		for row := from; row < to; row++ {
-			for i, item := range c.List(row) {
-				values = append(values, parquet.Int32Value(int32(item)).Level(min(i, 1), 1, index))
-			}
+	case table.Decimal, table.Double:
+		for item := from; item < to; item++ {
+			values = append(values, parquet.DoubleValue(c.Float(item)))
 		}
 	}
 	return values

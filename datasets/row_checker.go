@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/table"
@@ -29,9 +30,9 @@ func newRowChecker(m *schema.Manifest, d *schema.Descriptor) *rowChecker {
 		date:       m.Date.UnixMilli(),
 		period:     m.Sensors.PeriodMS,
 		order:      d.Indexes(d.Order),
-		id:         d.Index(d.Key[0]),
+		id:         d.ID(),
 	}
-	if d.Moving != nil || d.Table.IsTruth() {
+	if !d.ListsSensors() || d.Table.IsTruth() {
 		return c
 	}
 	c.lanes = map[string]int{}
@@ -39,7 +40,7 @@ func newRowChecker(m *schema.Manifest, d *schema.Descriptor) *rowChecker {
 		c.lanes[sensor.ID] = sensor.Lanes
 	}
 	for i, column := range d.Columns {
-		if column.Kind == schema.IntList {
+		if column.List {
 			c.lists = append(c.lists, i)
 		}
 	}
@@ -49,10 +50,9 @@ func newRowChecker(m *schema.Manifest, d *schema.Descriptor) *rowChecker {
 // add checks the next rows. After an error the checker is as it was before.
 func (c *rowChecker) add(b *table.Batch) error {
 	last, lastRow := c.last, c.lastRow
-	for row, millis := range b.Times() {
+	for row := range b.Times() {
 		if fault := c.fault(last, lastRow, b, row); fault != "" {
-			when := simtime.Format(utc(millis).Sub(utc(c.date)))
-			return fmt.Errorf("the row of %q at %s %s", b.Column(c.id).Text(row), when, fault)
+			return fmt.Errorf("%s %s", c.name(b, row), fault)
 		}
 		last, lastRow = b, row
 	}
@@ -60,11 +60,19 @@ func (c *rowChecker) add(b *table.Batch) error {
 	return nil
 }
 
+func (c *rowChecker) name(b *table.Batch, row int) string {
+	at := utc(b.Times()[row])
+	if c.descriptor.Real {
+		return "a row at " + at.Format(time.RFC3339Nano)
+	}
+	return fmt.Sprintf("the row of %q at %s", b.Column(c.id).Text(row), simtime.Format(at.Sub(utc(c.date))))
+}
+
 // fault says what is wrong with a row, given the one before it, or returns "".
 func (c *rowChecker) fault(last *table.Batch, lastRow int, b *table.Batch, row int) string {
 	if last != nil {
 		order := c.order.Compare(last, lastRow, b, row)
-		if order > 0 || order == 0 && !c.descriptor.Repeats {
+		if order > 0 || order == 0 && !c.descriptor.Repeats && !c.descriptor.Real {
 			return "is out of order, or there twice"
 		}
 	}
@@ -80,7 +88,8 @@ func (c *rowChecker) fault(last *table.Batch, lastRow int, b *table.Batch, row i
 		return "is of a sensor that the manifest does not list"
 	}
 	for _, column := range c.lists {
-		if lanes != 0 && len(b.Column(column).List(row)) != lanes {
+		from, to := b.Column(column).Items(row)
+		if lanes != 0 && to-from != lanes && !b.Column(column).IsNull(row) {
 			return "has another number of counts than its set has lanes"
 		}
 	}

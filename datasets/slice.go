@@ -14,9 +14,10 @@ import (
 
 // SliceOptions say what a slice keeps. They mean the same as in a replay.
 type SliceOptions struct {
-	Begin, End time.Duration
-	Only       []string
-	Box        *schema.Bounds
+	Begin, End     time.Duration
+	BeginAt, EndAt time.Time
+	Only           []string
+	Box            *schema.Bounds
 	// NoTruth leaves the truth out. Otherwise it is cut by time alone.
 	NoTruth bool
 	// Force is as in CreateOptions.
@@ -51,7 +52,7 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 		tables = append(tables, slicedTable{cutter, chosen.Rows(t, box)})
 	}
 	if err := copyFrames(ctx, w, m, tables); err != nil {
-		w.abort() // Half a slice is of no use, and the whole is still there.
+		w.Discard() // Half a slice is of no use, and the whole is still there.
 		return nil, err
 	}
 	return w.Close(true)
@@ -64,6 +65,7 @@ type slicedTable struct {
 }
 
 // copyFrames passes over the frames that have no rows, of which sparse data may have billions.
+// Real data may have an instant for each row, and so goes a batch at a time.
 func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []slicedTable) error {
 	for now := m.Begin; now.Before(m.End); {
 		if err := ctx.Err(); err != nil {
@@ -72,16 +74,21 @@ func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []sli
 		before := now
 		now = m.End
 		for _, t := range tables {
-			next, found, err := t.cutter.Peek()
+			next, last, found, err := t.cutter.Peek()
 			if err != nil {
 				return err
+			}
+			if m.IsReal() {
+				next = last
 			}
 			if found && next.Before(now) {
 				now = next
 			}
 		}
-		if err := w.Advance(now.Add(-m.Period())); err != nil {
-			return err
+		if !m.IsReal() {
+			if err := w.Advance(now.Add(-m.Period())); err != nil {
+				return err
+			}
 		}
 		for _, t := range tables {
 			rows, err := t.cutter.Take(before, now)
@@ -100,7 +107,8 @@ func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []sli
 }
 
 func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (*schema.Manifest, filter.Sensors, error) {
-	span, err := filter.SpanOf(d.manifest, o.Begin, o.End)
+	limits := filter.Limits{Begin: o.Begin, End: o.End, BeginAt: o.BeginAt, EndAt: o.EndAt}
+	span, err := filter.SpanOf(d.manifest, limits)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -9,7 +9,8 @@ import (
 
 // The rows of a table are encoded on another core, some thousands at a time, while the caller makes the next.
 const (
-	encodedRows = 8192
+	encodedRows  = 8192
+	encodedBytes = 4 << 20
 	// encodedBatches is a bound too, since a small batch may keep a whole row group of another dataset in memory.
 	encodedBatches = 64
 )
@@ -20,14 +21,16 @@ type tableWriter struct {
 	empty      *table.Batch
 	dir        string
 	checker    *rowChecker
-	hasher     windowHasher
+	hasher     *rowHasher
 	parts      *partWriter
 	contents   schema.Contents
 
-	queued     []*table.Batch
-	queuedRows int
-	openRows   int64 // This counts the rows of the open part, with those that are not yet encoded.
-	encoding   errgroup.Group
+	queued      []*table.Batch
+	queuedRows  int
+	queuedBytes int
+	// These measure the open part, with the rows that are not yet encoded.
+	openRows, openBytes int64
+	encoding            errgroup.Group
 }
 
 func newTableWriter(dir string, m *schema.Manifest, d *schema.Descriptor) *tableWriter {
@@ -36,6 +39,7 @@ func newTableWriter(dir string, m *schema.Manifest, d *schema.Descriptor) *table
 		empty:      emptyBatch(d),
 		dir:        dir,
 		checker:    newRowChecker(m, d),
+		hasher:     newRowHasher(m, d.Table),
 		parts:      newPartWriter(d),
 	}
 }
@@ -49,7 +53,10 @@ func (t *tableWriter) write(b *table.Batch) error {
 	t.queued = append(t.queued, b)
 	t.queuedRows += b.Len()
 	t.openRows += int64(b.Len())
-	if t.queuedRows < encodedRows && len(t.queued) < encodedBatches {
+	size := b.Size()
+	t.queuedBytes += size
+	t.openBytes += int64(size)
+	if t.queuedRows < encodedRows && t.queuedBytes < encodedBytes && len(t.queued) < encodedBatches {
 		return nil
 	}
 	return t.encode()
@@ -69,7 +76,7 @@ func (t *tableWriter) encode() error {
 	}
 	batches := t.queued
 	t.queued = nil
-	t.queuedRows = 0
+	t.queuedRows, t.queuedBytes = 0, 0
 	t.encoding.Go(func() error {
 		for _, b := range batches {
 			if err := t.parts.add(b); err != nil {
@@ -100,10 +107,10 @@ func (t *tableWriter) closePart() error {
 	if err != nil {
 		return err
 	}
-	t.openRows = 0
+	t.openRows, t.openBytes = 0, 0
 	t.contents.Rows += part.Rows
 	t.contents.Parts = append(t.contents.Parts, part)
-	t.contents.Windows = t.hasher.windows()
+	t.hasher.record(&t.contents)
 	return nil
 }
 

@@ -19,18 +19,23 @@ func (d *Dataset) Verify(ctx context.Context, progress func(done float64)) ([]Pr
 	return d.verify(ctx, d.manifest.Descriptors(), progress)
 }
 
-// Require fails unless the dataset has a digest, whose prefix may be left out.
+// Require fails unless a digest is that of the dataset or of its truth. The prefix may be left out.
 // A manifest can claim any digest, so Require hashes the rows.
 func (d *Dataset) Require(ctx context.Context, digest string) error {
 	wanted := strings.ToLower(strings.TrimSpace(digest))
-	if !strings.Contains(wanted, ":") {
-		wanted = digestPrefix(d.manifest) + wanted
+	matches := func(own string) bool {
+		_, digits, found := strings.Cut(own, ":")
+		return found && (wanted == own || wanted == digits)
 	}
-	if wanted != d.manifest.Digest {
+	ofTruth := matches(d.manifest.TruthDigest)
+	if !ofTruth && !matches(d.manifest.Digest) {
 		return sentinel.Errorf(ErrWrongDigest, "%s has the digest %s, not %s: it is other data than you asked for",
 			d.path, d.manifest.Digest, wanted)
 	}
-	problems, err := d.verify(ctx, d.manifest.SensorDescriptors(), nil)
+	tables := slices.DeleteFunc(d.manifest.Descriptors(), func(t *schema.Descriptor) bool {
+		return t.Table.IsTruth() != ofTruth
+	})
+	problems, err := d.verify(ctx, tables, nil)
 	if err == nil && len(problems) > 0 {
 		err = fmt.Errorf("%s: %w", d.path, problems[0])
 	}
@@ -62,11 +67,11 @@ func (d *Dataset) verify(ctx context.Context, tables []*schema.Descriptor, progr
 // checkTable tells checked of the rows of each part that it has read.
 func (d *Dataset) checkTable(ctx context.Context, t *schema.Descriptor, checked func(rows int64)) []Problem {
 	var problems []Problem
-	var hasher windowHasher
+	hasher := newRowHasher(d.manifest, t.Table)
 	checker := newRowChecker(d.manifest, t)
 	contents := d.manifest.Tables[t.Table]
 	for _, part := range contents.Parts {
-		err := d.checkPart(t, part, checker, &hasher)
+		err := d.checkPart(t, part, checker, hasher)
 		if ctx.Err() != nil {
 			return problems
 		}
@@ -80,10 +85,20 @@ func (d *Dataset) checkTable(ctx context.Context, t *schema.Descriptor, checked 
 	if len(problems) > 0 {
 		return problems // The hashes of the windows would only repeat them.
 	}
-	return windowProblems(t.Name, contents, hasher.windows())
+	if hasher.windowed {
+		return windowProblems(t.Name, contents, hasher.windows())
+	}
+	if hasher.sum() != contents.SHA256 {
+		return []Problem{falseDigest(t.Name)}
+	}
+	return nil
 }
 
-func (d *Dataset) checkPart(t *schema.Descriptor, part schema.Part, checker *rowChecker, hasher *windowHasher) error {
+func falseDigest(table string) Problem {
+	return Problem{manifestName, "the rows of " + table + " do not hash to the digest that it claims"}
+}
+
+func (d *Dataset) checkPart(t *schema.Descriptor, part schema.Part, checker *rowChecker, hasher *rowHasher) error {
 	for b, err := range d.readPart(t, part, math.MinInt64, math.MaxInt64-1) {
 		if err != nil {
 			return err
@@ -124,7 +139,7 @@ func windowProblems(name string, contents schema.Contents, found []schema.Window
 		if i < len(found) && i < len(claimed) && sameWindow(found[i], claimed[i]) {
 			continue
 		}
-		problem := Problem{manifestName, "the rows of " + name + " do not hash to the digest that it claims"}
+		problem := falseDigest(name)
 		for _, part := range contents.Parts {
 			if i < len(found) && part.Rows > 0 && windowEnd(part.First.UnixMilli()) <= found[i].End.UnixMilli() {
 				problem = Problem{part.Path, "its rows do not hash to the digest that the manifest claims"}

@@ -15,8 +15,11 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// partRows closes parts early in dense traffic, since a reader holds one in memory.
-const partRows = 1 << 20
+// Parts close at so many rows, or bytes before compression, since a reader holds one in memory.
+const (
+	partRows  = 1 << 20
+	partBytes = 256 << 20
+)
 
 var errClosed = fmt.Errorf("the dataset's writer: %w", fs.ErrClosed)
 
@@ -110,6 +113,12 @@ func (w *Writer) Write(batch *schema.Batch) error {
 		return fmt.Errorf("%w: the batch is of no table in the manifest: build it from the manifest's descriptor",
 			schema.ErrBadRow)
 	}
+	// Real data may have any number of rows at one instant, so its parts do not wait for Advance.
+	if t.descriptor.Real && w.isFull(t) {
+		if err := t.closePart(); err != nil {
+			return w.fail(err)
+		}
+	}
 	if err := w.check(t, rows); err != nil {
 		return fmt.Errorf("%w of %s: %w", schema.ErrBadRow, t.descriptor.Name, err)
 	}
@@ -139,6 +148,10 @@ func (w *Writer) checkLimit(millis int64) error {
 		utc(millis).Format(time.RFC3339), maxFrames)
 }
 
+func (w *Writer) isFull(t *tableWriter) bool {
+	return t.openRows >= w.partRows || t.openBytes >= partBytes
+}
+
 func partPath(d *schema.Descriptor, index int) string {
 	return fmt.Sprintf("%s/part-%05d.parquet", d.Name, index)
 }
@@ -157,7 +170,7 @@ func (w *Writer) Advance(t time.Time) error {
 	w.reached = max(before, t.UnixMilli()-sinceDate%w.period)
 	due := w.closesByTime && w.reached+w.period > windowEnd(before+w.period)
 	for _, t := range w.tables {
-		due = due || t.openRows >= w.partRows
+		due = due || w.isFull(t)
 	}
 	if !due || w.reached == before || w.latest > w.reached {
 		return nil
@@ -268,8 +281,11 @@ func (w *Writer) removeUnlisted(t *tableWriter) {
 	}
 }
 
-// abort removes all that has been written, and closes the writer.
-func (w *Writer) abort() {
+// Discard removes all that has been written, and closes the writer. After Close it does nothing.
+func (w *Writer) Discard() {
+	if w.closed {
+		return
+	}
 	w.failed = true
 	w.published = nil
 	w.folder.removeDescription()

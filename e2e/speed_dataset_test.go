@@ -66,7 +66,7 @@ func repeated(b *testing.B, times int) string {
 				} {
 					renamed, old := batch.Slice(0, batch.Len()), batch.Column(id)
 					renamed.SetTimes(slices.Repeat([]int64{now.UnixMilli()}, batch.Len()))
-					*renamed.Column(id) = table.Column{Kind: table.Text}
+					*renamed.Column(id) = table.Column{Type: table.Type{Kind: table.Text}}
 					for row := range batch.Len() {
 						renamed.Column(id).AddText(fmt.Sprint(lap, ".", old.Text(row)))
 					}

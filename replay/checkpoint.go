@@ -50,6 +50,7 @@ func (j *job) settings() settings {
 			"--only":               slices.Sorted(slices.Values(o.Only)),
 			"--bbox":               o.Box,
 			"--every":              o.Every,
+			"--max-gap":            o.MaxGap,
 			"--loop":               o.Laps,
 			"--multiply":           o.Multiply,
 			"the number of shards": o.Shards,
@@ -74,7 +75,7 @@ func (j *job) settings() settings {
 	}
 	s := settings{checkpointVersion, map[string]string{
 		"the dataset":      hash(j.manifest.Digest),
-		"--begin or --end": hash([]int64{j.begin.UnixMilli(), j.lap.Milliseconds()}),
+		"--begin or --end": hash([]int64{j.begin.UnixMilli(), j.end.Sub(j.begin).Milliseconds()}),
 		"the topics":       hash(topics),
 	}}
 	defaults := values(Options{}.withDefaults())

@@ -18,6 +18,8 @@ type clock struct {
 	origin time.Time
 	// resumedAt is the offset that the first message would have had, if the replay had never stopped.
 	resumedAt time.Duration
+	// skipped is that of the chunk that is being sent.
+	skipped time.Duration
 	// woke is the offset at the end of the last sleep.
 	woke   time.Duration
 	paused atomic.Bool
@@ -57,7 +59,7 @@ func (c *clock) start(first *entry, resumed bool) {
 
 // offset returns how long after the origin an entry leaves.
 func (c *clock) offset(e *entry) time.Duration {
-	return c.options.Rate.offset(e.due, e.slot) - c.resumedAt
+	return c.options.Rate.offset(e.due-c.skipped, e.slot) - c.resumedAt
 }
 
 func (c *clock) elapsed() time.Duration { return time.Since(c.origin) }
@@ -145,7 +147,7 @@ func (c *clock) dueTime(e *entry, now time.Time) time.Time {
 func (c *clock) wallTime(e *entry, now time.Time) int64 {
 	switch c.options.Rate.kind {
 	case multiple:
-		return c.origin.Add(c.options.Rate.offset(e.measured, e.slot) - c.resumedAt).UnixMilli()
+		return c.origin.Add(c.options.Rate.offset(e.measured-c.skipped, e.slot) - c.resumedAt).UnixMilli()
 	case perSecond:
 		now = c.origin.Add(c.offset(e))
 	case unlimited:

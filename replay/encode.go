@@ -50,6 +50,9 @@ func (s *sender) encode(entries []entry) int {
 		m.Number = e.number
 		m.Headers = nil
 		m.Key = s.data[start:middle:middle]
+		if start == middle && !b.table.hasKey(b.rows.Batch, row) {
+			m.Key = nil
+		}
 		m.Value = s.data[middle:end:end]
 		m.Due = s.clock.dueTime(e, now)
 		m.Timestamp = now

@@ -32,6 +32,15 @@ type position struct {
 	Turns []int64       `json:"turns"`
 	// Next is the first slot that is still to be sent.
 	Next int64 `json:"next"`
+	// Silences stands as it did at Due.
+	Silences silences `json:"silences,omitzero"`
+}
+
+// silences keeps count for Options.MaxGap.
+type silences struct {
+	// Since is when the last entry was due, and Skipped is how much time has been cut out before it.
+	Since   time.Duration `json:"since_ns"`
+	Skipped time.Duration `json:"skipped_ns"`
 }
 
 // chunk is consecutive entries on their way from the schedule to the sender, or the error that ends them.
@@ -39,7 +48,9 @@ type chunk struct {
 	entries []entry
 	// from is at or before the first entry.
 	from position
-	err  error
+	// skipped is how much time MaxGap has cut out before the entries.
+	skipped time.Duration
+	err     error
 }
 
 var spareEntries = sync.Pool{New: func() any { return new([chunkEntries]entry) }}

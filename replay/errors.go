@@ -4,7 +4,7 @@ import "errors"
 
 // These are causes that a caller may want to tell apart, with errors.Is.
 var (
-	// ErrOptions means that the options are wrong, whatever the dataset.
+	// ErrOptions means that the options are wrong, or name a table that the dataset lacks.
 	ErrOptions = errors.New("wrong options")
 	// ErrNothingToSend means that the options leave no sensor to send.
 	ErrNothingToSend = errors.New("there is no sensor to send")

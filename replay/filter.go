@@ -11,7 +11,7 @@ import (
 type rowFilter struct {
 	job    *job
 	chosen *filter.Rows
-	id     int
+	table  *sentTable
 	// interval is the start of the present interval of Every, and reported has when each sensor first reported in it.
 	interval int64
 	reported map[string]int64
@@ -19,7 +19,7 @@ type rowFilter struct {
 
 func newRowFilter(j *job, t *sentTable) *rowFilter {
 	chosen := j.chosen.Rows(t.descriptor, j.options.Box)
-	return &rowFilter{job: j, chosen: chosen, id: t.id, reported: map[string]int64{}}
+	return &rowFilter{job: j, chosen: chosen, table: t, reported: map[string]int64{}}
 }
 
 func (f *rowFilter) keepsAll() bool { return f.chosen.KeepsAll() && f.job.options.Every == 0 }
@@ -28,7 +28,7 @@ func (f *rowFilter) keeps(b *table.Batch, row int) bool {
 	if !f.chosen.Keeps(b, row) {
 		return false
 	}
-	return f.job.options.Every == 0 || f.inFirstReport(b.Column(f.id).Text(row), b.Times()[row])
+	return f.job.options.Every == 0 || f.inFirstReport(f.table.sensorID(b, row), b.Times()[row])
 }
 
 // inFirstReport takes all of a sensor's rows of one instant as one report, as a camera's are.

@@ -48,7 +48,7 @@ func (j *job) heldBytes(rate float64) float64 {
 	if o.Late > 0 {
 		late = o.LateBy
 	}
-	onTime := j.longestHold() - late + j.manifest.Period()
+	onTime := j.longestHold() - late + j.period
 	reach := j.reachSeconds(rate) + onTime.Seconds()
 	return rate * (onTime.Seconds() + o.Late*min(late.Seconds(), reach)) * heldMessageBytes
 }
@@ -77,7 +77,7 @@ func (j *job) unfilteredRate() (rate float64) {
 	for _, topic := range j.topics {
 		busiest := 0.0
 		for _, part := range j.manifest.Tables[topic.Table].Parts {
-			length := part.Last.Sub(part.First) + j.manifest.Period()
+			length := part.Last.Sub(part.First) + j.period
 			busiest = max(busiest, float64(part.Rows)/length.Seconds())
 		}
 		rate += busiest
@@ -87,7 +87,7 @@ func (j *job) unfilteredRate() (rate float64) {
 
 // busiestRate returns the rows a second that the filters leave, in the busiest five minutes.
 func (j *job) busiestRate(ctx context.Context) (float64, error) {
-	window := min(5*time.Minute, j.lap)
+	window := min(max(5*time.Minute, j.period), j.lap)
 	rows := map[time.Duration]int{}
 	busiest := 0
 	for topic := range j.topics {

@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/sentinel"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
@@ -22,9 +26,11 @@ type job struct {
 	source   Source
 	manifest *schema.Manifest
 	live     bool
-	// A lap is the rows in (begin, begin + lap]. A live one may last for ever.
-	begin  time.Time
-	lap    time.Duration
+	// A lap is the rows in (begin, end], and the next begins lap later. A live one may last for ever.
+	begin, end time.Time
+	lap        time.Duration
+	// period is the stretch of time whose messages are held back together.
+	period time.Duration
 	chosen filter.Sensors
 	// longestDelay is the most that Options.Delay holds back a message of any table.
 	longestDelay time.Duration
@@ -62,6 +68,11 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	if err := j.resolveSpan(); err != nil {
 		return nil, err
 	}
+	j.period = j.manifest.Period()
+	if j.manifest.IsReal() {
+		j.period = max(j.manifest.Spacing(), time.Second)
+		j.options.MaxSkew = cmp.Or(options.MaxSkew, realMaxSkew(j.manifest))
+	}
 	if err := j.chooseSensors(ctx); err != nil {
 		return nil, err
 	}
@@ -72,30 +83,52 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	return j, nil
 }
 
+// realMaxSkew spares sparse data, such as hourly counts, a wait for the broker after every instant.
+func realMaxSkew(m *schema.Manifest) time.Duration {
+	const rowsAhead = 10_000
+	share := min(1, rowsAhead/float64(max(m.Messages(), 1)))
+	return max(DefaultMaxSkew, shareOf(m.End.Sub(m.Begin), share))
+}
+
 // checkManifest is for sources other than datasets, whose manifests nothing has checked.
 func (j *job) checkManifest() error {
 	m := j.manifest
 	if m.Period() <= 0 {
 		return fmt.Errorf("the source's period is %s: set Sensors.PeriodMS in its manifest", m.Period())
 	}
-	if m.Date.Unix() < 0 || m.Begin.IsZero() {
+	if m.Date.UnixMilli() < -1 || m.Begin.IsZero() {
 		return errors.New("the source has no date or no begin: set Date and Begin in its manifest")
 	}
 	if err := m.CheckOwn(); err != nil {
 		return err
 	}
+	var names []string
+	for _, d := range m.SensorDescriptors() {
+		names = append(names, d.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(j.options.OwnTopics)) {
+		if !slices.Contains(names, name) {
+			return sentinel.Errorf(ErrOptions, "--topic names %q, which is no table of this dataset: %s",
+				name, words.Suggest(name, names, "%s"))
+		}
+	}
 	return j.options.checkTopics(m.SensorDescriptors())
 }
 
 // resolveSpan keeps a lap on multiples of the period, so that every lap's frames fall on them.
+// So a day of hourly rows, whose last is 23 hours after its first, has laps of 24 hours.
 func (j *job) resolveSpan() error {
 	o := &j.options
-	span, err := filter.SpanOf(j.manifest, o.Begin, o.End)
+	span, err := filter.SpanOf(j.manifest, o.limits())
 	if err != nil {
 		return err
 	}
 	j.begin = j.manifest.Date.Add(span.Begin)
+	j.end = j.manifest.Date.Add(span.End)
 	j.lap = span.End - span.Begin
+	if spacing := j.manifest.Spacing(); j.manifest.IsReal() {
+		j.lap = (j.lap + spacing - 1).Truncate(spacing)
+	}
 	if o.Laps > 1 && float64(o.Laps)*float64(j.lap) > float64(forever) {
 		return fmt.Errorf("%d laps are more than 70 years of traffic: use fewer, or --loop forever", o.Laps)
 	}
@@ -126,10 +159,13 @@ func (j *job) chooseTables() error {
 		if t.places == 0 || !j.chosen.KeepsAny(d.Table) || j.wasSlicedAway(d) {
 			continue
 		}
-		if err := wire.Check(string(j.options.Format), d); err != nil {
+		j.tables = append(j.tables, t)
+		if err := wire.Check(j.encoding(len(j.tables) - 1)); err != nil {
 			return err
 		}
-		j.tables = append(j.tables, t)
+		if j.options.Pseudonymize && t.id < 0 {
+			return fmt.Errorf("--pseudonymize replaces ids, and %s has none: import it with --id", d.Name)
+		}
 	}
 	if len(j.tables) == 0 {
 		return fmt.Errorf("%w: check --only and --bbox against tracekit info --json", ErrNothingToSend)
@@ -137,10 +173,10 @@ func (j *job) chooseTables() error {
 	return nil
 }
 
-// wasSlicedAway reports whether a table of a dataset's own has moving sensors, and no rows of any.
+// wasSlicedAway reports whether a table of a dataset's own has unlisted sensors, and no rows of any.
 func (j *job) wasSlicedAway(d *schema.Descriptor) bool {
 	contents, stored := j.manifest.Tables[d.Table]
-	return d.Table >= schema.OwnTable(0) && d.Moving != nil && stored && contents.Rows == 0
+	return d.Table >= schema.OwnTable(0) && !d.ListsSensors() && stored && contents.Rows == 0
 }
 
 // planTopics gives a topic that tables share as many partitions as any of them fills.
@@ -171,9 +207,16 @@ func (j *job) length() time.Duration {
 
 func (j *job) encoding(topic int) wire.Settings {
 	o := &j.options
+	t := j.tables[topic]
+	d := new(*t.descriptor)
+	if newNamer(o, t).renames {
+		// A new name is text, even where the id was a number.
+		d.Columns = slices.Clone(d.Columns)
+		d.Columns[t.id].Kind = schema.Text
+	}
 	return wire.Settings{
 		Format: string(o.Format),
-		Table:  j.tables[topic].descriptor,
+		Table:  d,
 		Framed: o.SchemaRegistry != "",
 		Pad:    o.Pad,
 		Seed:   o.Seed,

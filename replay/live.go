@@ -6,6 +6,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -48,7 +49,8 @@ func (f *feed) Batches(ctx context.Context, t schema.Table, _, _ time.Time) iter
 // that the messages still match the dataset.
 func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, options Options) (*Live, error) {
 	o := options.withDefaults()
-	if o.Laps != 1 || o.Begin != 0 || o.End != 0 || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun {
+	hasSpan := o.limits() != filter.Limits{}
+	if o.Laps != 1 || hasSpan || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun {
 		return nil, errors.New("a live replay has no laps, span, duration, resume or dry run of its own: " +
 			"replay the dataset for those")
 	}

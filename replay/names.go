@@ -18,22 +18,23 @@ const (
 // namer gives one table's sensors the ids that they have as clones, on later laps, and under Pseudonymize.
 type namer struct {
 	options *Options
-	// Only moving sensors are new on each lap, and have pseudonyms.
-	moving bool
+	// Simulated vehicles are new on each lap. They have pseudonyms, as do the ids in real data.
+	newEachLap, pseudonyms bool
 	// renames is false where no id changes.
 	renames bool
 }
 
 func newNamer(o *Options, t *sentTable) namer {
-	renames := o.Multiply > 1 || t.moving && (o.Laps != 1 || o.Pseudonymize)
-	return namer{options: o, moving: t.moving, renames: renames}
+	n := namer{options: o, newEachLap: t.unlisted && !t.descriptor.Real, pseudonyms: t.unlisted && o.Pseudonymize}
+	n.renames = t.id >= 0 && (o.Multiply > 1 || n.pseudonyms || n.newEachLap && o.Laps != 1)
+	return n
 }
 
 // append appends the id that a sensor has as some clone on some lap, both counted from 0.
 func (n namer) append(dst []byte, id string, clone, lap int) []byte {
 	start := len(dst)
 	dst = append(dst, id...)
-	if !n.moving {
+	if !n.newEachLap {
 		lap = 0
 	}
 	// An id that holds a mark already always gets both, so that it cannot equal the id of another's clone.
@@ -44,7 +45,7 @@ func (n namer) append(dst []byte, id string, clone, lap int) []byte {
 	if lap > 0 || marked {
 		dst = strconv.AppendInt(append(dst, lapMark...), int64(lap+1), 10)
 	}
-	if !n.moving || !n.options.Pseudonymize {
+	if !n.pseudonyms {
 		return dst
 	}
 	sum := sha256.Sum256(binary.BigEndian.AppendUint64(dst, n.options.Seed)[start:])
@@ -53,6 +54,7 @@ func (n namer) append(dst []byte, id string, clone, lap int) []byte {
 
 // rename replaces a column of ids in which each row stands once for each of its clones.
 func (n namer) rename(ids *table.Column, lap int) {
+	*ids = ids.Labels()
 	clones := n.options.Multiply
 	var text []byte
 	var ends []int

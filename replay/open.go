@@ -147,7 +147,11 @@ func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind 
 		simulated = min(simulated, float64(o.Duration)*speed)
 	}
 	last := first + time.Duration(max(simulated-simulated/speed, -float64(forever)))
-	return max(first, last, 0), max(-first, -last, 0)
+	ahead = max(first, last, 0)
+	if o.MaxGap != 0 {
+		ahead = max(ahead, first+j.length()) // Nearly all of the time may be silence.
+	}
+	return ahead, max(-first, -last, 0)
 }
 
 // rowsInALap counts what the filters leave. An error will show again in the replay.

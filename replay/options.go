@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -62,8 +63,10 @@ const (
 // Options are the settings of a replay. The zero value sends everything once,
 // in real time, as JSON, with a partition for each sensor. docs/replay.md says more on each.
 type Options struct {
-	// Begin and End are simulation times. Zero stands for the source's own.
+	// Begin and End are simulation times, or in real data times since its first row. Zero stands for the source's own.
 	Begin, End time.Duration
+	// BeginAt and EndAt take their place where they are set. Of real data they keep the rows in [BeginAt, EndAt).
+	BeginAt, EndAt time.Time
 	// Only names tables and sensors to send. Empty means all.
 	Only []string
 	// Box keeps the sensors, and the probes' fixes, that lie within it.
@@ -78,6 +81,8 @@ type Options struct {
 	Shard, Shards int
 
 	Rate Rate
+	// MaxGap shortens each longer silence to this much of the data's time. It changes no time in a message.
+	MaxGap time.Duration
 	// StartAt fixes when the clock starts, so that shards need not talk.
 	StartAt time.Time
 	// Duration ends the replay after that much wall-clock time, pauses aside.
@@ -95,7 +100,7 @@ type Options struct {
 	// A late one is held back by up to LateBy of simulated time.
 	Drop, Duplicate, Late float64
 	LateBy                time.Duration
-	// Pseudonymize replaces vehicle ids with hashes under Seed.
+	// Pseudonymize replaces the ids of vehicles, and those in real data, with hashes under Seed.
 	Pseudonymize bool
 	// Seed decides phases, delays, faults, pseudonyms and filler.
 	Seed uint64
@@ -108,14 +113,18 @@ type Options struct {
 	EventTime  EventTime
 	RecordTime RecordTime
 
-	// Topics names tables' topics. TopicPrefix goes before those and the usual names.
-	Topics      map[schema.Table]string
+	// Topics names tables' topics.
+	Topics map[schema.Table]string
+	// OwnTopics does the same for a dataset's own tables, by their names.
+	OwnTopics map[string]string
+	// TopicPrefix goes before those and the usual names.
 	TopicPrefix string
 	Partitioner Partitioner
 	// Partitions is how many a new topic gets, in place of one for each sensor.
 	Partitions int
 
 	// MaxSkew is how far, in simulated time, sending may run ahead of the oldest unacknowledged message.
+	// For sparse real data its default is longer than DefaultMaxSkew.
 	MaxSkew time.Duration
 	// Timeout is how long to wait for an acknowledgement before giving up.
 	// If it is zero, Lines waits for its writer without limit, since that may be a pager.
@@ -160,6 +169,19 @@ func (o Options) withDefaults() Options {
 	return o
 }
 
+func (o Options) limits() filter.Limits {
+	return filter.Limits{Begin: o.Begin, End: o.End, BeginAt: o.BeginAt, EndAt: o.EndAt}
+}
+
 func (o Options) topicName(d *schema.Descriptor) string {
-	return o.TopicPrefix + cmp.Or(o.Topics[d.Table], d.Topic)
+	return o.TopicPrefix + cmp.Or(o.givenTopic(d), d.Topic)
+}
+
+// givenTopic returns the topic that the options name for a table, if they do.
+func (o Options) givenTopic(d *schema.Descriptor) string {
+	var namesake schema.Table // A table of real data may be called probes.
+	if namesake.UnmarshalText([]byte(d.Name)) != nil {
+		namesake = d.Table
+	}
+	return cmp.Or(o.Topics[d.Table], o.Topics[namesake], o.OwnTopics[d.Name])
 }

@@ -28,7 +28,7 @@ func (b *block) appendKey(dst []byte, row int) []byte {
 	return b.table.appendKey(dst, b.rows.Batch, row)
 }
 
-func (b *block) sensorID(row int) string { return b.rows.Column(b.table.id).Text(row) }
+func (b *block) sensorID(row int) string { return b.table.sensorID(b.rows.Batch, row) }
 
 // read sends a topic's blocks and closes the channel. It starts early enough for all that is due from some time on.
 func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<- *block) {
@@ -94,7 +94,7 @@ func (r *reader) lapBlocks(ctx context.Context, lap int, after time.Time) iter.S
 	j := r.job
 	return func(yield func(*block) bool) {
 		filter := newRowFilter(j, r.table)
-		for batch, err := range j.source.Batches(ctx, r.table.descriptor.Table, after, j.begin.Add(j.lap)) {
+		for batch, err := range j.source.Batches(ctx, r.table.descriptor.Table, after, j.end) {
 			if err != nil {
 				yield(&block{err: err})
 				return
@@ -118,8 +118,8 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 			return
 		}
 		// A batch may know of rows past the end of the lap, but the next lap begins before those.
-		next := min(batch.Next(), j.begin.Add(j.lap).UnixMilli())
-		if filter.keepsAll() && lap == 0 && !r.names.renames {
+		next := min(batch.Next(), j.end.UnixMilli())
+		if filter.keepsAll() && lap == 0 && !r.names.renames && j.options.Multiply == 1 {
 			yield(&block{rows: wire.Prepare(batch), table: r.table, topic: r.topic, places: places, next: next})
 			return
 		}

@@ -21,7 +21,7 @@ const (
 func (j *job) longestHold() time.Duration {
 	var hold time.Duration
 	if j.options.Spread {
-		hold += j.manifest.Period()
+		hold += j.manifest.Spacing()
 	}
 	if j.options.Delay {
 		hold += j.longestDelay
@@ -36,8 +36,9 @@ func (j *job) longestHold() time.Duration {
 // so neither filters nor shards nor a resume change what happens to a message.
 type realism struct {
 	options *Options
-	period  time.Duration
+	spacing time.Duration
 	key     draw.Key
+	row     []byte
 }
 
 // newRealism returns nil where there is nothing to do.
@@ -46,7 +47,7 @@ func newRealism(j *job) *realism {
 	if j.longestHold() == 0 && o.Drop == 0 && o.Duplicate == 0 {
 		return nil
 	}
-	return &realism{options: o, period: j.manifest.Period(), key: draw.New(o.Seed, "replay")}
+	return &realism{options: o, spacing: j.manifest.Spacing(), key: draw.New(o.Seed, "replay")}
 }
 
 // apply returns when the entry would be due if it were not late.
@@ -56,7 +57,7 @@ func (r *realism) apply(e *entry) (onTime time.Duration) {
 
 	sensor := r.key.Int(int64(t.descriptor.Table)).Text(e.block.sensorID(row))
 	if o.Spread {
-		e.due += shareOf(r.period, sensor.Uniform(-1))
+		e.due += shareOf(r.spacing, sensor.Uniform(-1))
 	}
 	e.measured = e.due
 	// The rows of one report share their delay, and so keep their order.
@@ -69,6 +70,11 @@ func (r *realism) apply(e *entry) (onTime time.Duration) {
 	message := report
 	for _, column := range t.restOfOrder {
 		message = message.Text(rows.Column(column).Text(row))
+	}
+	if t.descriptor.Real {
+		// Only their values tell the rows of one sensor and instant apart.
+		r.row = rows.AppendRow(r.row[:0], row)
+		message = message.Text(string(r.row))
 	}
 	if message.Uniform(0) < o.Drop {
 		e.faults = dropped

@@ -102,7 +102,7 @@ func (c *checkpoint) checkFits(fresh *checkpoint, name string) error {
 // checkLapOrder refuses a checkpoint that was taken while a topic lagged behind its lap.
 // Carrying on from there would lose messages.
 func (j *job) checkLapOrder(ctx context.Context, c *checkpoint) error {
-	cutShort := j.begin.Add(j.lap).Before(j.manifest.End)
+	cutShort := j.end.Before(j.manifest.End)
 	if c.LapsInOrder || !cutShort || j.options.Laps == 1 || c.Due <= j.lap {
 		return nil
 	}

@@ -51,8 +51,9 @@ type scheduler struct {
 	realism *realism
 	start   position
 	// mark is the start of the period that is being emitted. Its Turns are not shared with any chunk.
-	mark position
-	slot int64
+	mark     position
+	slot     int64
+	silences silences
 	// lastOurs is when this shard last had a message.
 	lastOurs time.Duration
 
@@ -76,12 +77,13 @@ type scheduler struct {
 func (j *job) schedule(ctx context.Context, cursors []*cursor, start position, out chan<- chunk) {
 	defer close(out)
 	s := &scheduler{
-		job:     j,
-		router:  newRouter(j, start.Turns),
-		realism: newRealism(j),
-		start:   start,
-		slot:    start.Slot,
-		out:     out,
+		job:      j,
+		router:   newRouter(j, start.Turns),
+		realism:  newRealism(j),
+		start:    start,
+		slot:     start.Slot,
+		silences: start.Silences,
+		out:      out,
 	}
 	if j.longestHold() > 0 {
 		s.held = map[time.Duration][]entry{}
@@ -137,7 +139,8 @@ func (s *scheduler) emptyLaps(now time.Duration) int64 {
 }
 
 func (s *scheduler) setMark(due time.Duration) {
-	s.mark = position{Due: due, Slot: s.slot, Turns: append(s.mark.Turns[:0], s.router.turns...)}
+	turns := append(s.mark.Turns[:0], s.router.turns...)
+	s.mark = position{Due: due, Slot: s.slot, Turns: turns, Silences: s.silences}
 }
 
 // take schedules a cursor's rows of one instant.
@@ -187,7 +190,7 @@ func (s *scheduler) takeFromBlock(ctx context.Context, c *cursor, instant int64,
 }
 
 func (s *scheduler) hold(e entry) {
-	period := e.due.Truncate(s.job.manifest.Period())
+	period := e.due.Truncate(s.job.period)
 	s.held[period] = append(s.held[period], e)
 	s.heldBytes += heldMessageBytes
 }
@@ -223,7 +226,7 @@ func (s *scheduler) holdApart(entries []entry) {
 
 // release emits the held entries of the periods that are over by a time.
 func (s *scheduler) release(ctx context.Context, now time.Duration) {
-	period := s.job.manifest.Period()
+	period := s.job.period
 	for ; len(s.held) > 0 && s.released <= now-period; s.released += period {
 		entries := s.held[s.released]
 		delete(s.held, s.released)
@@ -255,6 +258,9 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 		}
 		return
 	}
+	if s.job.options.MaxGap != 0 {
+		s.shortenSilence(ctx, e.due)
+	}
 	e.slot = s.slot
 	// A dropped entry takes no slot, and goes on only to be counted.
 	if e.faults&dropped == 0 {
@@ -272,6 +278,15 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 	if ours {
 		s.add(ctx, e)
 	}
+}
+
+// shortenSilence applies MaxGap to the time since the entry before. It never does so within a chunk.
+func (s *scheduler) shortenSilence(ctx context.Context, due time.Duration) {
+	if excess := due - s.silences.Since - s.job.options.MaxGap; excess > 0 {
+		s.flush(ctx)
+		s.silences.Skipped += excess
+	}
+	s.silences.Since = due
 }
 
 // drawNumber is for an entry whose slot is still its order of arrival.
@@ -296,6 +311,7 @@ func (s *scheduler) add(ctx context.Context, e entry) {
 	}
 	if s.chunk.entries == nil {
 		s.chunk = newChunk(s.mark)
+		s.chunk.skipped = s.silences.Skipped
 		s.chunk.from.Turns = slices.Clone(s.mark.Turns)
 	}
 	s.chunk.entries = append(s.chunk.entries, e)

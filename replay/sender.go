@@ -140,7 +140,9 @@ func (s *sender) sendAll(ctx context.Context, chunks <-chan chunk) error {
 		case !more || c.err != nil:
 			s.summary.Finished = !more
 			return c.err
-		case s.clock.origin.IsZero():
+		}
+		s.clock.skipped = c.skipped
+		if s.clock.origin.IsZero() {
 			s.startClock(&c.entries[0])
 		}
 		if ended, err := s.sendChunk(ctx, c); ended || err != nil {

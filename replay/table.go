@@ -14,9 +14,9 @@ import (
 type sentTable struct {
 	descriptor *schema.Descriptor
 	empty      *table.Batch
-	moving     bool
+	unlisted   bool // Its sensors are moving or real.
 
-	id int
+	id int // It is -1 where the table has no key.
 	// restOfKey and restOfOrder are the columns that follow the id.
 	restOfKey, restOfOrder []int
 	minDelay, maxDelay     time.Duration
@@ -33,16 +33,18 @@ func newSentTable(d *schema.Descriptor) *sentTable {
 	t := &sentTable{
 		descriptor:      d,
 		empty:           (*table.Batch)(schema.NewBuilder(d).Batch()),
-		moving:          d.Moving != nil,
-		id:              d.Index(d.Key[0]),
-		restOfKey:       d.Indexes(d.Key[1:]),
-		restOfOrder:     d.Indexes(d.Order[1:]),
+		unlisted:        !d.ListsSensors(),
+		id:              d.ID(),
 		minDelay:        time.Duration(d.Delay.MinMS) * time.Millisecond,
 		maxDelay:        time.Duration(d.Delay.MaxMS) * time.Millisecond,
 		places:          d.Partition.Count,
 		partitionColumn: d.Index(d.Partition.Column),
 		firstPlace:      map[string]int32{},
 		groupOf:         map[string]int32{},
+	}
+	if !d.Real {
+		t.restOfKey = d.Indexes(d.Key[1:])
+		t.restOfOrder = d.Indexes(d.Order[1:])
 	}
 	for _, sensor := range d.Sensors {
 		t.firstPlace[sensor.ID] = int32(t.places)
@@ -57,9 +59,9 @@ func newSentTable(d *schema.Descriptor) *sentTable {
 }
 
 // cloneStride returns how far apart the places of a sensor's clones are. The clones of a
-// listed sensor take the places after the originals', and those of a moving one share its place.
+// listed sensor take the places after the originals', and those of any other share its place.
 func (t *sentTable) cloneStride() int32 {
-	if t.moving {
+	if t.unlisted {
 		return 0
 	}
 	return int32(t.places)
@@ -69,8 +71,23 @@ func (t *sentTable) placesWithClones(multiply int) int {
 	return t.places + int(t.cloneStride())*(multiply-1)
 }
 
+// hasKey is false where a row of real data has no id.
+func (t *sentTable) hasKey(b *table.Batch, row int) bool {
+	return t.id >= 0 && !b.Column(t.id).IsNull(row)
+}
+
+func (t *sentTable) sensorID(b *table.Batch, row int) string {
+	if !t.hasKey(b, row) {
+		return ""
+	}
+	return b.Column(t.id).Label(row)
+}
+
 func (t *sentTable) appendKey(dst []byte, b *table.Batch, row int) []byte {
-	dst = append(dst, b.Column(t.id).Text(row)...)
+	if !t.hasKey(b, row) {
+		return dst
+	}
+	dst = b.Column(t.id).AppendLabel(dst, row)
 	for _, column := range t.restOfKey {
 		dst = append(dst, '/')
 		dst = append(dst, b.Column(column).Text(row)...)
@@ -84,10 +101,26 @@ func (t *sentTable) placesOf(b *table.Batch) ([]int32, error) {
 		return nil, fmt.Errorf("the source gave a batch of another table for %s: build it from that table's descriptor",
 			t.descriptor.Name)
 	}
-	if t.moving {
+	switch {
+	case t.descriptor.Real:
+		return t.realPlaces(b), nil
+	case t.unlisted:
 		return t.movingPlaces(b), nil
 	}
 	return t.listedPlaces(b)
+}
+
+// realPlaces returns the hashes of the keys, so that the rows fill however many partitions there are.
+func (t *sentTable) realPlaces(b *table.Batch) []int32 {
+	places := make([]int32, b.Len())
+	var key []byte
+	for row := range places {
+		if t.hasKey(b, row) {
+			key = t.appendKey(key[:0], b, row)
+			places[row] = int32(wire.Murmur2(key) & 0x7fffffff)
+		}
+	}
+	return places
 }
 
 func (t *sentTable) movingPlaces(b *table.Batch) []int32 {

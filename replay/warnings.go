@@ -124,13 +124,16 @@ func (j *job) mapSensors(topic int, mapped map[int32]string) {
 	o := &j.options
 	t, count := j.tables[topic], j.partitions[topic]
 	d := t.descriptor
-	if o.Partitioner == RoundRobin || t.moving || !keysAreListed(d) {
+	if o.Partitioner == RoundRobin || t.unlisted || !keysAreListed(d) {
 		reach := map[Partitioner]int{
 			BySensor:   min(count, t.placesWithClones(o.Multiply)),
 			Murmur2:    count,
 			CRC32:      count,
 			RoundRobin: count,
 			Single:     1,
+		}
+		if d.Real && t.id >= 0 {
+			reach[BySensor] = count
 		}
 		for partition := range reach[o.Partitioner] {
 			mapped[int32(partition)] = ""

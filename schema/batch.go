@@ -34,7 +34,7 @@ func (b *Batch) Rows() iter.Seq[Row] {
 	return records(b, true, func(r cursor) Row {
 		values := make([]any, r.batch.Width())
 		for i := range values {
-			values[i] = r.value(i)
+			values[i] = valueOf(r.batch.Column(i), r.row)
 		}
 		return Row{Time: r.time(), Values: values}
 	})
@@ -138,17 +138,4 @@ func (r cursor) list(column int) []int32 {
 		items = append(items, int32(item))
 	}
 	return items
-}
-
-func (r cursor) value(column int) any {
-	switch r.batch.Column(column).Kind {
-	case table.Text:
-		return r.text(column)
-	case table.Int:
-		return r.int(column)
-	case table.Decimal:
-		return r.float(column)
-	default:
-		return r.list(column)
-	}
 }

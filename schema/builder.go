@@ -3,10 +3,8 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/table"
@@ -14,8 +12,6 @@ import (
 
 // ErrBadRow is the cause of every error about a row that does not fit its table.
 var ErrBadRow = errors.New("bad row")
-
-var memoryKinds = map[Kind]table.Kind{Text: table.Text, Int: table.Int, Decimal: table.Decimal, IntList: table.List}
 
 // Builder makes batches of one table out of records, for a datasets.Writer or a replay.Source.
 type Builder struct {
@@ -34,10 +30,10 @@ func NewBuilder(d *Descriptor) *Builder {
 	}
 	columns := make([]table.Column, len(d.Columns))
 	for i, c := range d.Columns {
-		columns[i] = table.Column{Kind: memoryKinds[c.Kind], Decimals: c.Decimals}
+		columns[i] = table.Column{Type: c.memoryType()}
 	}
 	b := &Builder{descriptor: d, rows: table.New(int(d.Table), columns)}
-	if len(d.Order) == 0 && len(d.Key) > 0 {
+	if len(d.Order) == 0 && len(d.Key) > 0 && !d.Real {
 		b.err = errors.New("a builder's descriptor must come from Manifest.Descriptor, which fills in its defaults")
 	} else if err := errors.Join(d.checkColumns(), d.checkKey(), d.checkPosition()); err != nil {
 		b.err = fmt.Errorf("table %q: %w", d.Name, err)
@@ -94,11 +90,14 @@ func (b *Builder) check(row Row) error {
 		return fmt.Errorf("it has %d values, and the table has %d columns", len(row.Values), len(d.Columns))
 	}
 	for i, c := range d.Columns {
-		if wanted, fits := checkValue(c.Kind, row.Values[i]); !fits {
-			return fmt.Errorf("column %s takes %s, not the %T %[3]v", c.Name, wanted, row.Values[i])
+		if !c.takes(row.Values[i]) {
+			return fmt.Errorf("column %s takes %s, not the %T %[3]v", c.Name, c.wanted(), row.Values[i])
+		}
+		if counts, isList := row.Values[i].([]int32); isList && len(counts) == 0 && d.Table == Loops {
+			return fmt.Errorf("column %s takes a []int32 that is not empty", c.Name)
 		}
 	}
-	if d.Moving == nil {
+	if d.Moving == nil || d.Real {
 		return nil
 	}
 	lat, _ := row.Values[d.Index(d.Moving.Lat)].(float64)
@@ -107,44 +106,4 @@ func (b *Builder) check(row Row) error {
 		return fmt.Errorf("latitude %g and longitude %g are no place on Earth: give degrees", lat, lon)
 	}
 	return nil
-}
-
-// checkValue reports whether a value fits a kind of column, and says what does.
-func checkValue(kind Kind, value any) (wanted string, fits bool) {
-	switch kind {
-	case Text:
-		text, isText := value.(string)
-		return "a string in UTF-8", isText && utf8.ValidString(text)
-	case Int:
-		_, isInt32 := value.(int32)
-		n, isInt := value.(int)
-		return "an int32", isInt32 || isInt && n >= math.MinInt32 && n <= math.MaxInt32
-	case Decimal:
-		x, isFloat := value.(float64)
-		// The margin keeps a value from being rounded up to the limit.
-		return "a float64 of a magnitude below 1e8", isFloat && math.Abs(x) < table.MaxMagnitude-0.5
-	case IntList:
-		list, _ := value.([]int32)
-		return "a []int32 that is not empty", len(list) > 0
-	}
-	return "no value, since it has no known kind", false
-}
-
-func addValue(c *table.Column, value any) {
-	switch v := value.(type) {
-	case string:
-		c.AddText(v)
-	case int:
-		c.AddInt(int64(v))
-	case int32:
-		c.AddInt(int64(v))
-	case float64:
-		c.AddFloat(v)
-	case []int32:
-		items := make([]int64, len(v))
-		for i, item := range v {
-			items[i] = int64(item)
-		}
-		c.AddList(items)
-	}
 }

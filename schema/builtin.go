@@ -9,7 +9,7 @@ import (
 var builtins = [firstOwnTable]Descriptor{
 	Loops: {
 		Name:    "loops",
-		Columns: []Column{text("loop_id", 2), {Name: "counts", Kind: IntList, Field: 3}},
+		Columns: []Column{text("loop_id", 2), {Name: "counts", Kind: Int, List: true, Field: 3}},
 		Key:     []string{"loop_id"},
 		Topic:   "inductive_loops",
 		Record:  "LoopCount",

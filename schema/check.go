@@ -3,12 +3,15 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/table"
 )
 
@@ -16,6 +19,7 @@ import (
 const (
 	maxOwnTables  = 200
 	maxColumns    = 1000
+	maxNameBytes  = 1000
 	maxPartitions = 10_000
 	maxDelayMS    = 60_000
 	maxField      = 18_999 // Protobuf keeps the next thousand numbers for itself.
@@ -27,6 +31,9 @@ var identifier = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_]{0,127}$`)
 // topicName matches the names that every broker takes.
 var topicName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)
 
+// recordingName matches the names of topics that every file system takes for a folder.
+var recordingName = regexp.MustCompile(`^\w([\w.-]{0,126}[\w-])?$`)
+
 const identifierRule = "start with a letter, and use up to 128 letters, digits and underscores"
 
 // CheckOwn returns what is wrong with the descriptors in Own. Writing, opening and replaying check them too.
@@ -34,9 +41,14 @@ func (m *Manifest) CheckOwn() error {
 	if len(m.Own) > maxOwnTables {
 		return fmt.Errorf("there are %d tables, and the limit is %d: use several datasets", len(m.Own), maxOwnTables)
 	}
-	taken := []string{"truth"}
+	if err := m.checkSpacing(); err != nil {
+		return err
+	}
+	taken := []string{"truth", "manifest.json", "readme.md"}
 	for _, builtin := range SensorTables() {
-		taken = append(taken, builtin.String())
+		if m.hasBuiltins() {
+			taken = append(taken, builtin.String())
+		}
 	}
 	for i := range m.Own {
 		d := m.Descriptor(OwnTable(i))
@@ -52,7 +64,22 @@ func (m *Manifest) CheckOwn() error {
 	return nil
 }
 
+func (m *Manifest) checkSpacing() error {
+	switch {
+	case m.SpacingMS == 0:
+		return nil
+	case m.SpacingMS < 0 || m.SpacingMS > simtime.Max.Milliseconds():
+		return fmt.Errorf("the spacing is %d ms", m.SpacingMS)
+	case m.Sensors.PeriodMS != 1 || m.hasBuiltins():
+		return errors.New("SpacingMS is for real data, which has a period of 1 ms and only tables of its own")
+	}
+	return nil
+}
+
 func (d *Descriptor) checkNames() error {
+	if d.IsRecording() && recordingName.MatchString(d.Name) && isColumnName(d.Topic) {
+		return nil // Its topic is named as its broker allows.
+	}
 	if d.Topic != d.Name && !topicName.MatchString(d.Topic) {
 		return fmt.Errorf("%q cannot name a topic: use up to 128 letters, digits, dots, hyphens and underscores",
 			d.Topic)
@@ -69,19 +96,20 @@ func (d *Descriptor) checkColumns() error {
 	if len(d.Columns) > maxColumns {
 		return fmt.Errorf("it has %d columns, and the limit is %d", len(d.Columns), maxColumns)
 	}
-	names := map[string]bool{"time": true, "pad": true}
+	names := map[string]bool{"time": true}
 	fields := map[int]bool{table.TimeField: true, table.PadField: true}
 	for _, c := range d.Columns {
-		// SQL ignores the case of names, and Protobuf's JSON drops their underscores.
-		name := strings.ToLower(strings.ReplaceAll(c.Name, "_", ""))
-		_, known := memoryKinds[c.Kind]
+		name := strings.ToLower(c.Name) // SQL ignores the case of names.
+		_, known := kinds[c.Kind]
 		switch {
-		case !identifier.MatchString(c.Name):
-			return fmt.Errorf("%q cannot name a column: %s", c.Name, identifierRule)
+		case !isColumnName(c.Name):
+			return fmt.Errorf("%.60q cannot name a column: use 1 to %d bytes of UTF-8, with no control characters",
+				c.Name, maxNameBytes)
 		case names[name]:
-			return fmt.Errorf("the name %s is too close to time, pad or another column's: choose another", c.Name)
+			return fmt.Errorf("the name %s is too close to time or another column's: choose another", c.Name)
 		case !known:
-			return fmt.Errorf("column %s has the kind %q: use text, int, decimal or ints", c.Name, c.Kind)
+			return fmt.Errorf("column %s has the kind %q: use one of %s",
+				c.Name, c.Kind, slices.Sorted(maps.Keys(kinds)))
 		case c.Decimals < 0 || c.Decimals > table.MaxDecimals || c.Decimals > 0 && c.Kind != Decimal:
 			return fmt.Errorf("column %s has %d decimals: only a decimal has any, and at most %d",
 				c.Name, c.Decimals, table.MaxDecimals)
@@ -95,11 +123,22 @@ func (d *Descriptor) checkColumns() error {
 	return nil
 }
 
+func isColumnName(name string) bool {
+	fits := name != "" && len(name) <= maxNameBytes
+	return fits && utf8.ValidString(name) && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
 func (d *Descriptor) checkKey() error {
 	switch {
+	case d.IsRecording():
+		return d.checkRecording()
+	case d.Real && (len(d.Key) > 1 || len(d.Order) > 0):
+		return errors.New("real data has no order, and one key column at most")
+	case d.Real && len(d.Key) == 0:
+		return nil
 	case len(d.Key) == 0:
 		return errors.New("it has no key: name the text column that holds the sensor's id")
-	case d.Order[0] != d.Key[0]:
+	case !d.Real && d.Order[0] != d.Key[0]:
 		return fmt.Errorf("its order must start with %s, as its key does", d.Key[0])
 	}
 	for _, i := range d.Indexes(d.Key) {
@@ -107,14 +146,21 @@ func (d *Descriptor) checkKey() error {
 			return fmt.Errorf("the key would send the private column %s: leave it out", d.Columns[i].Name)
 		}
 	}
+	if d.Real && d.requireColumns("key", Long, d.Key...) == nil {
+		return nil
+	}
 	return errors.Join(d.requireColumns("key", Text, d.Key...), d.requireColumns("order", Text, d.Order...))
 }
 
 // requireColumns fails unless the columns that some part of the descriptor names exist and have some kind.
 func (d *Descriptor) requireColumns(part string, kind Kind, names ...string) error {
 	for _, name := range names {
-		if i := d.Index(name); i < 0 || d.Columns[i].Kind != kind {
+		i := d.Index(name)
+		switch {
+		case i < 0 || d.Columns[i].Kind != kind || d.Columns[i].List:
 			return fmt.Errorf("its %s names %q: name a column of the kind %s", part, name, kind)
+		case d.Columns[i].Nullable && !d.Real:
+			return fmt.Errorf("its %s names %q, which is nullable: only real data may lack such values", part, name)
 		}
 	}
 	return nil
@@ -124,8 +170,8 @@ func (d *Descriptor) checkSensors() error {
 	if d.Delay.MinMS < 0 || d.Delay.MaxMS < d.Delay.MinMS || d.Delay.MaxMS > maxDelayMS {
 		return fmt.Errorf("its delay must be a range within 0 to %d ms", maxDelayMS)
 	}
-	if d.Moving != nil {
-		return d.checkMoving()
+	if !d.ListsSensors() {
+		return d.checkUnlisted()
 	}
 	listed := map[string]bool{}
 	for _, sensor := range d.Sensors {
@@ -147,11 +193,13 @@ func (d *Descriptor) checkSensors() error {
 	return nil
 }
 
-func (d *Descriptor) checkMoving() error {
+func (d *Descriptor) checkUnlisted() error {
 	rule := d.Partition
 	switch {
 	case len(d.Sensors) > 0 || len(rule.Groups) > 0:
-		return errors.New("moving sensors are neither listed nor grouped: leave those out")
+		return errors.New("moving and real sensors are neither listed nor grouped: leave those out")
+	case d.Real && rule.Column != "":
+		return errors.New("real data is partitioned by its key: leave the partition's column out")
 	case rule.Count < 1 || rule.Count > maxPartitions:
 		return fmt.Errorf("its count of partitions must be from 1 to %d", maxPartitions)
 	}
@@ -165,6 +213,9 @@ func (d *Descriptor) checkMoving() error {
 func (d *Descriptor) checkPosition() error {
 	if d.Moving == nil {
 		return nil
+	}
+	if d.Real {
+		return d.requireColumns("position", Double, d.Moving.Lat, d.Moving.Lon)
 	}
 	return d.requireColumns("position", Decimal, d.Moving.Lat, d.Moving.Lon)
 }

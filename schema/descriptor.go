@@ -17,15 +17,23 @@ type Descriptor struct {
 	Name    string   `json:"name"`
 	Columns []Column `json:"columns"`
 	// Key names the text columns that make a message's key, joined by slashes. The first holds the sensor's id.
-	Key []string `json:"key"`
+	Key []string `json:"key,omitempty"`
 	// Order names the text columns that order the rows of one instant, starting with the id. The default is Key.
-	Order []string `json:"order"`
+	Order []string `json:"order,omitempty"`
 	// Repeats allows rows that are equal in time and in Order.
 	Repeats bool `json:"repeats,omitempty"`
+	// Real marks data that was measured and not simulated. Its sensors are not listed, and keep their ids on every
+	// lap. It has no Order: the rows of an instant stay as they were written, and may repeat.
+	// Its Key is one text or long column, or none.
+	Real bool `json:"real,omitempty"`
+	// Broker is set for a recording, and names the kind of broker that its messages came from, such as "Kafka".
+	// Such a table is Real, and has the columns that [Recording] gives it. A replay sends its bytes as they are.
+	Broker string `json:"broker,omitempty"`
 
 	// Sensors lists the sensors, if they stand still.
 	Sensors []Sensor `json:"sensors,omitempty"`
-	// Moving is nil unless the sensors are vehicles. These are not listed, and each lap of a replay has new ones.
+	// Moving is nil unless each row has a position. In a simulation the sensors are then vehicles,
+	// which are not listed, and of which each lap of a replay has new ones.
 	Moving *Moving `json:"moving,omitempty"`
 
 	// Topic is where a replay sends the rows. The default is Name.
@@ -42,6 +50,10 @@ type Column struct {
 	Kind Kind   `json:"kind"`
 	// Decimals is how many a Decimal keeps, from 0 to 7.
 	Decimals int `json:"decimals,omitempty"`
+	// List makes each value a slice of the kind's type, with no null among its items.
+	List bool `json:"list,omitempty"`
+	// Nullable lets a value be missing, which is nil in a [Row].
+	Nullable bool `json:"nullable,omitempty"`
 	// Private columns are stored, but never sent.
 	Private bool `json:"private,omitempty"`
 	// Field is the column's field number in Protobuf. The default is the next free one after the column before.
@@ -53,10 +65,15 @@ type Kind string
 
 // The kinds of column, with the Go type that a [Row] holds for each.
 const (
-	Text    Kind = "text"    // string, in UTF-8
-	Int     Kind = "int"     // int32
-	Decimal Kind = "decimal" // float64, of a magnitude below 1e8
-	IntList Kind = "ints"    // []int32, never empty
+	Text      Kind = "text"      // string, in UTF-8
+	Bytes     Kind = "bytes"     // []byte
+	JSON      Kind = "json"      // json.RawMessage, on one line
+	Bool      Kind = "bool"      // bool
+	Int       Kind = "int"       // int32
+	Long      Kind = "long"      // int64
+	Decimal   Kind = "decimal"   // float64, of a magnitude below 1e8
+	Double    Kind = "double"    // float64
+	Timestamp Kind = "timestamp" // time.Time, in whole milliseconds
 )
 
 // Sensor is a sensor that stands still.
@@ -69,7 +86,7 @@ type Sensor struct {
 	Values []string `json:"values,omitempty"`
 }
 
-// Moving names the decimal columns that hold a moving sensor's position, in degrees.
+// Moving names the columns that hold a row's position, in degrees. They are decimals, or in real data doubles.
 type Moving struct {
 	Lat string `json:"lat"`
 	Lon string `json:"lon"`
@@ -78,7 +95,7 @@ type Moving struct {
 // Partition is a table's rule for a replay that partitions by sensor.
 // Its zero value gives each listed sensor a partition, and all moving ones the same.
 type Partition struct {
-	// Count is the number of partitions for moving sensors. The int Column
+	// Count is the number of partitions for sensors that are not listed. The int Column
 	// picks one of them, or where there is no Column, a hash of the id does.
 	Count  int    `json:"count,omitempty"`
 	Column string `json:"column,omitempty"`
@@ -107,6 +124,17 @@ func (d *Descriptor) Indexes(names []string) []int {
 	return indexes
 }
 
+// ID returns the position of the column that holds the sensor's id, or -1 if the table has no key.
+func (d *Descriptor) ID() int {
+	if len(d.Key) == 0 {
+		return -1
+	}
+	return d.Index(d.Key[0])
+}
+
+// ListsSensors reports whether Sensors has every id that the rows can have.
+func (d *Descriptor) ListsSensors() bool { return d.Moving == nil && !d.Real }
+
 // withDefaults returns a copy of the descriptor in which nothing is left to a default.
 func (d *Descriptor) withDefaults(t Table) *Descriptor {
 	full := *d
@@ -115,11 +143,13 @@ func (d *Descriptor) withDefaults(t Table) *Descriptor {
 	full.Record = cmp.Or(d.Record, d.Name)
 	full.Key = slices.Clone(d.Key)
 	full.Order = slices.Clone(d.Order)
-	if len(d.Order) == 0 {
+	if len(d.Order) == 0 && !d.Real {
 		full.Order = full.Key
 	}
 	if d.Moving != nil {
 		full.Moving = new(*d.Moving)
+	}
+	if !d.ListsSensors() {
 		full.Partition.Count = cmp.Or(d.Partition.Count, 1)
 	}
 	full.Sensors = slices.Clone(d.Sensors)

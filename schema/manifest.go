@@ -23,6 +23,9 @@ type Manifest struct {
 	// Frames fall on the multiples of the period in (Begin, End].
 	Begin time.Time `json:"begin"`
 	End   time.Time `json:"end"`
+	// SpacingMS is set only for real data, whose period is a millisecond and whose Date is just before its first row.
+	// Every gap between two rows is a multiple of it.
+	SpacingMS int64 `json:"spacing_ms,omitempty"`
 
 	TracekitVersion string     `json:"tracekit_version"`
 	Provenance      Provenance `json:"provenance"`
@@ -54,6 +57,14 @@ func (m *Manifest) Period() time.Duration {
 	return time.Duration(m.Sensors.PeriodMS) * time.Millisecond
 }
 
+// IsReal reports whether the dataset holds real data, whose times are dates and not those of a simulation.
+func (m *Manifest) IsReal() bool { return m.SpacingMS > 0 }
+
+// Spacing returns the least time that there can be between two instants with rows.
+func (m *Manifest) Spacing() time.Duration {
+	return max(m.Period(), time.Duration(m.SpacingMS)*time.Millisecond)
+}
+
 // Messages returns the number of rows in the sensor tables.
 func (m *Manifest) Messages() int64 {
 	var total int64
@@ -83,8 +94,8 @@ type About struct {
 
 // Provenance says where the frames came from.
 type Provenance struct {
-	// Source is "sumo" for a simulation and "fcd" for recorded trajectories. A program
-	// that writes rows of its own may name itself.
+	// Source is "sumo" for a simulation, "fcd" for its recorded trajectories, "import" for files of real data,
+	// and "record" for a broker's topics or a feed. A program that writes rows of its own may name itself.
 	Source      string `json:"source"`
 	SUMOVersion string `json:"sumo_version,omitempty"`
 	// SUMOSeed is SUMO's own seed, or "random".
@@ -92,6 +103,11 @@ type Provenance struct {
 	SUMOArgs []string `json:"sumo_args,omitempty"`
 	StepMS   int64    `json:"step_ms"`
 	Files    []File   `json:"files,omitempty"`
+	// MoreFiles counts those of an import that has too many to list.
+	MoreFiles int `json:"more_files,omitempty"`
+	// From is the address of the broker or feed that was recorded, without any secret.
+	From       string              `json:"from,omitempty"`
+	Partitions []RecordedPartition `json:"partitions,omitempty"`
 	// Lacks lists what the source did not hold: "class", "angle", "lane", "type".
 	Lacks []string `json:"lacks,omitempty"`
 	// Parent is the digest of the dataset that this one was made from.
@@ -101,7 +117,7 @@ type Provenance struct {
 // IsCapture reports whether tracekit's own sensors made the rows, and not some other program.
 func (p Provenance) IsCapture() bool { return p.Source == "sumo" || p.Source == "fcd" }
 
-// File is one input file of a scenario.
+// File is one input file of a scenario or an import.
 type File struct {
 	Name   string `json:"name"`
 	SHA256 string `json:"sha256"`
@@ -141,9 +157,11 @@ type Grid struct {
 
 // Contents lists what one table holds.
 type Contents struct {
-	Rows    int64    `json:"rows"`
-	Parts   []Part   `json:"parts"`
-	Windows []Window `json:"windows"`
+	Rows  int64  `json:"rows"`
+	Parts []Part `json:"parts"`
+	// Windows hashes the rows in format 1, and those of the truth. Otherwise SHA256 is the hash of them all.
+	Windows []Window `json:"windows,omitzero"`
+	SHA256  string   `json:"sha256,omitempty"`
 }
 
 // Part is one Parquet file.

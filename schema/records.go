@@ -12,7 +12,7 @@ type Record interface {
 type Row struct {
 	Time time.Time
 	// Values has one value for each of the descriptor's columns, of the type that its [Kind] names.
-	// A Builder also takes an int for an int32.
+	// A Builder also takes an int for an int32 or an int64.
 	Values []any
 }
 

@@ -94,7 +94,6 @@ func TestBuilderRefusesBadRows(t *testing.T) {
 		"station_id takes a string":   with(1, "\xff"),
 		"not the <nil>":               with(2, nil),
 		"visibility_m takes an int32": with(4, math.MaxInt32+1),
-		"that is not empty":           with(5, []int32{}),
 	} {
 		builder := schema.NewBuilder(weather())
 		if err := builder.Add(record); !errors.Is(err, schema.ErrBadRow) || !strings.Contains(err.Error(), says) {
@@ -144,10 +143,10 @@ func TestUnsoundDescriptorsAreRefused(t *testing.T) {
 	for says, change := range map[string]func(d *schema.Descriptor){
 		"cannot name a table":     func(d *schema.Descriptor) { d.Name = "../x" },
 		"cannot name a topic":     func(d *schema.Descriptor) { d.Topic = "a/b" },
-		"taken by another table":  func(d *schema.Descriptor) { d.Name = "Probes" },
-		"cannot name a column":    func(d *schema.Descriptor) { d.Columns[0].Name = "a,b" },
+		"taken by another table":  func(d *schema.Descriptor) { d.Name = "Truth" },
+		"cannot name a column":    func(d *schema.Descriptor) { d.Columns[0].Name = "a\nb" },
 		"too close to time":       func(d *schema.Descriptor) { d.Columns[0].Name = "Time" },
-		"another column's":        func(d *schema.Descriptor) { d.Columns[0].Name = "stationId" },
+		"another column's":        func(d *schema.Descriptor) { d.Columns[0].Name = "Station_ID" },
 		`the kind "float"`:        func(d *schema.Descriptor) { d.Columns[0].Kind = "float" },
 		"8 decimals":              func(d *schema.Descriptor) { d.Columns[0].Decimals = 8 },
 		"field number 15":         func(d *schema.Descriptor) { d.Columns[0].Field = 15 },

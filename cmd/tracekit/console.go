@@ -79,6 +79,11 @@ func (c *console) print(format string, args ...any) {
 	fmt.Fprintln(c.results, printableLines(fmt.Sprintf(format, args...)))
 }
 
+// printField writes a line of results after its name, in line with the others.
+func (c *console) printField(name, format string, args ...any) {
+	c.print("%-9s %s", name, fmt.Sprintf(format, args...))
+}
+
 func printableLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -121,7 +120,7 @@ func infoOf(path string, m *schema.Manifest) info {
 }
 
 func printInfo(out *console, path string, m *schema.Manifest) {
-	field := func(name, format string, args ...any) { out.print("%-9s %s", name, fmt.Sprintf(format, args...)) }
+	field := out.printField
 	field("dataset", "%s", path)
 	about := [][2]string{{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}}
 	for _, about := range about {
@@ -130,15 +129,17 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 		}
 	}
 	field("digest", "%s", m.Digest)
-	field("time", "%s on %s, every %s", describe.Span(m), m.Date.Format(time.DateOnly), m.Period())
+	field("time", "%s", describe.When(m))
 	if !m.Complete {
 		field("", "incomplete: the capture ended early")
 	}
-	rate := perSecond(m.Messages(), m.End.Sub(m.Begin))
-	field("messages", "%s, on average %s a second", words.Number(m.Messages()), words.Number(rate))
-	if b := m.Bounds; b != nil {
-		field("area", "latitude %.4f to %.4f, longitude %.4f to %.4f", b.South, b.North, b.West, b.East)
+	rate := words.Number(perSecond(m.Messages(), m.End.Sub(m.Begin))) + " a second"
+	if m.IsReal() {
+		length, unit := describe.RateUnit(m)
+		rate = words.Rate(describe.Rate(m)*length.Seconds()) + " " + unit
 	}
+	field("messages", "%s, on average %s", words.Number(m.Messages()), rate)
+	printArea(out, m)
 	if m.Grid.Origin != nil {
 		field("", "not a real place: the network has no projection")
 	}
@@ -149,8 +150,21 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 	if m.Provenance.Parent != "" {
 		field("parent", "%s", m.Provenance.Parent)
 	}
-	field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
+	if m.IsReal() {
+		field("made by", "tracekit %s, format %d\n", m.TracekitVersion, m.FormatVersion)
+	} else {
+		field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
+	}
 	printTables(out, m)
+	for _, d := range m.Own {
+		out.print("\nThe columns of %s: %s.", d.Name, describe.Columns(&d))
+	}
+}
+
+func printArea(out *console, m *schema.Manifest) {
+	if b := m.Bounds; b != nil {
+		out.printField("area", "latitude %.4f to %.4f, longitude %.4f to %.4f", b.South, b.North, b.West, b.East)
+	}
 }
 
 func incidentsText(n *schema.Incidents) string {

@@ -35,7 +35,7 @@ func newCheckedDatasetArg(out *console) *datasetArg {
 }
 
 func (in *datasetArg) flags(flags *pflag.FlagSet) {
-	flags.Func("digest", "refuse a dataset whose rows do not have this `DIGEST`", func(text string) error {
+	flags.Func("digest", "refuse a dataset whose rows, or whose truth, do not have this `DIGEST`", func(text string) error {
 		in.options.Digest = text
 		return input.CheckDigest(text)
 	})

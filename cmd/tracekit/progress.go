@@ -114,6 +114,10 @@ func (c *console) stepProgress(name string) func(done float64) {
 	return func(done float64) { c.progress(done, false, func(time.Duration) string { return name }) }
 }
 
+func (c *console) rowProgress(step string, rows int64, done float64) {
+	c.progress(done, false, func(time.Duration) string { return step + ", " + words.Count(rows, "row") })
+}
+
 func (c *console) transferProgress(done, total int64) {
 	share := -1.0
 	if total > 0 {

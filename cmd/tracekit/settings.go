@@ -15,7 +15,7 @@ import (
 var (
 	spanSettings    = []string{"begin", "end", "loop"}
 	filterSettings  = []string{"only", "bbox", "every", "multiply"}
-	paceSettings    = []string{"rate", "start-at", "max-skew", "timeout"}
+	paceSettings    = []string{"rate", "max-gap", "start-at", "max-skew", "timeout"}
 	limitSettings   = []string{"duration", "messages"}
 	realismSettings = []string{"spread", "delay", "drop", "duplicate", "late", "pseudonymize"}
 	messageSettings = []string{"format", "schema-registry", "pad", "event-time", "record-time"}
@@ -28,8 +28,8 @@ var (
 // settingHelp has the placeholder and the usage of each setting's flag. Where there is no placeholder,
 // pflag takes the word in backquotes.
 var settingHelp = map[string]struct{ placeholder, usage string }{
-	"begin":    {"TIME", "start after this simulation time: 32400, 9h or 09:00"},
-	"end":      {"TIME", "stop at this simulation time"},
+	"begin":    {"TIME", "start after this simulation time (32400, 9h, 09:00), or at a date (2024-10-07T06:30)"},
+	"end":      {"TIME", "stop at this simulation time or date"},
 	"loop":     {"N", "play N laps, or forever, with new vehicle ids on each"},
 	"only":     {"", "only these `NAMES`: tables or sensor ids, with commas or repeated"},
 	"bbox":     {"W,S,E,N", "only what lies within these longitudes and latitudes"},
@@ -38,6 +38,7 @@ var settingHelp = map[string]struct{ placeholder, usage string }{
 	"shard":    {"", "send part `I/N` of the replay, with I from 0"},
 
 	"rate":     {"RATE", "a multiple of real time (60x, 0.5x), messages a second (5000/s), or max"},
+	"max-gap":  {"TIME", "shorten each longer silence to this much of the data's time"},
 	"start-at": {"RFC3339", "start the clock at this time, as shards should"},
 	"max-skew": {"TIME", "simulated time that sending may run ahead of an unacknowledged message"},
 	"timeout":  {"TIME", "give up when a message stays unacknowledged this long"},
@@ -49,7 +50,7 @@ var settingHelp = map[string]struct{ placeholder, usage string }{
 	"drop":         {"SHARE", "leave out this share of messages: 1%"},
 	"duplicate":    {"SHARE", "send this share twice"},
 	"late":         {"", "hold some back by up to a bound, `SHARE:TIME`, as in 1%:30s"},
-	"pseudonymize": {"", "replace vehicle ids with hashes under the seed"},
+	"pseudonymize": {"", "replace vehicle ids, or an import's, with hashes under the seed"},
 	"seed":         {"N", "seed of phases, delays, faults, pseudonyms and filler"},
 
 	"format":          {"", "`NAME`: json, m50-json, avro or protobuf"},

@@ -35,8 +35,7 @@ func sliceCommand(out *console) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	folderFlags(flags, &dir, &options.Force)
-	flags.Var(timeFlag(&options.Begin), "begin", "keep what comes after this simulation time")
-	flags.Var(positiveTimeFlag(&options.End), "end", "and up to this one")
+	settingFlags(setting.Span(&options.Begin, &options.End, &options.BeginAt, &options.EndAt), "begin", "end")(flags)
 	settingFlags(setting.Selection(&options.Only, &options.Box), "only", "bbox")(flags)
 	flags.BoolVar(&options.NoTruth, "no-truth", false, "leave the truth out; otherwise it is cut by time alone")
 	in.flags(flags)

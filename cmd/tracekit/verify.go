@@ -8,6 +8,7 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/input"
+	"github.com/tracekit/tracekit/schema"
 )
 
 func verifyCommand(out *console) *cobra.Command {
@@ -26,7 +27,7 @@ func verifyCommand(out *console) *cobra.Command {
 			if asJSON {
 				err = out.printJSON(found)
 			} else {
-				printFindings(out, in.name, found, dataset.Manifest().Complete)
+				printFindings(out, in.name, found, dataset.Manifest())
 			}
 			if !found.OK {
 				problems := words.Count(len(found.Problems), "problem")
@@ -40,7 +41,7 @@ func verifyCommand(out *console) *cobra.Command {
 	return cmd
 }
 
-func printFindings(out *console, name string, found input.Findings, complete bool) {
+func printFindings(out *console, name string, found input.Findings, m *schema.Manifest) {
 	for _, problem := range found.Problems {
 		out.print("%s: %s", problem.File, problem.What)
 	}
@@ -50,10 +51,10 @@ func printFindings(out *console, name string, found input.Findings, complete boo
 	out.print("%s is sound: its file hashes, columns, row order, counts and digest all agree.", name)
 	if found.NoiseChecked {
 		out.print("Every sensor row is what the manifest's noise makes of the truth.")
-	} else {
+	} else if !m.IsReal() {
 		out.print("It has no truth, so the noise is not checked.")
 	}
-	if !complete {
+	if !m.Complete {
 		out.print("Its capture ended early.")
 	}
 	out.print("\ndigest %s", found.Digest)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/replay"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -49,11 +50,11 @@ func estimateMessages(m *schema.Manifest, o replay.Options, plan replay.Plan) fl
 	for _, topic := range plan.Topics {
 		rows += float64(m.Tables[topic.Table].Rows)
 	}
-	begin, end := m.Begin.Sub(m.Date), m.End.Sub(m.Date)
-	span := min(cmp.Or(o.End, end), end) - max(o.Begin, begin)
+	// The replay has already refused a span that is empty.
+	span, _ := filter.SpanOf(m, filter.Limits{Begin: o.Begin, End: o.End, BeginAt: o.BeginAt, EndAt: o.EndAt})
 	copies := max(o.Multiply, 1) * max(o.Laps, 1)
-	rows *= float64(span) / float64(end-begin) * float64(copies)
-	rows *= float64(m.Period()) / float64(max(o.Every, m.Period()))
+	rows *= float64(span.End-span.Begin) / float64(m.End.Sub(m.Begin)) * float64(copies)
+	rows *= float64(m.Spacing()) / float64(max(o.Every, m.Spacing()))
 	if o.Laps == replay.Forever || rows == 0 {
 		rows = math.Inf(1)
 	}

@@ -64,7 +64,12 @@ func Sensors(m *schema.Manifest, t schema.Table) string {
 		return words.Count(len(m.Detectors), "detector")
 	}
 	d := m.Descriptor(t)
-	if d.Moving != nil {
+	switch {
+	case d.Real && d.ID() < 0:
+		return "real data with no key"
+	case d.Real:
+		return "real data keyed by " + d.Key[0]
+	case d.Moving != nil:
 		return "moving sensors"
 	}
 	return words.Count(len(d.Sensors), "sensor")
@@ -102,12 +107,72 @@ func cameraNoise(n schema.CameraNoise) string {
 }
 
 // Span writes a dataset's simulation times. A dataset made from trajectories may begin just before zero.
+// For real data it writes the dates of the first and the last instant.
 func Span(m *schema.Manifest) string {
+	if m.IsReal() {
+		const layout = "2006-01-02 15:04:05.999"
+		return m.Begin.Add(m.Period()).UTC().Format(layout) + " to " + m.End.UTC().Format(layout) + " UTC"
+	}
 	return simtime.Format(max(0, m.Begin.Sub(m.Date))) + " to " + simtime.Format(m.End.Sub(m.Date))
+}
+
+// When writes a dataset's span, with its day and its period.
+func When(m *schema.Manifest) string {
+	switch {
+	case !m.IsReal():
+		return fmt.Sprintf("%s on %s, every %s", Span(m), m.Date.Format(time.DateOnly), m.Period())
+	case m.Spacing() > time.Second:
+		return fmt.Sprintf("%s, in steps of %s", Span(m), shortDuration.Replace(m.Spacing().String()))
+	}
+	return Span(m)
+}
+
+var shortDuration = strings.NewReplacer("h0m0s", "h", "m0s", "m")
+
+// Rate returns the mean number of messages in a second of real data. Its last instant counts for one spacing.
+func Rate(m *schema.Manifest) float64 {
+	return float64(m.Messages()) / (m.End.Sub(m.Begin) - m.Period() + m.Spacing()).Seconds()
+}
+
+// RateUnit returns the shortest of the usual times in which real data has a few messages, and "a second" or the like.
+func RateUnit(m *schema.Manifest) (length time.Duration, name string) {
+	const few = 5
+	switch rate := Rate(m); {
+	case rate >= few:
+		return time.Second, "a second"
+	case rate*time.Minute.Seconds() >= few:
+		return time.Minute, "a minute"
+	case rate*time.Hour.Seconds() >= 1:
+		return time.Hour, "an hour"
+	}
+	return 24 * time.Hour, "a day"
+}
+
+// Columns lists a table's columns with their types.
+func Columns(d *schema.Descriptor) string {
+	columns := []string{"time"}
+	for _, c := range d.Columns {
+		kind := string(c.Kind)
+		if c.List {
+			kind = "list of " + kind
+		}
+		if c.Nullable {
+			kind += " or null"
+		}
+		columns = append(columns, fmt.Sprintf("%s (%s)", c.Name, kind))
+	}
+	return strings.Join(columns, ", ")
 }
 
 // Source says in a line where the traffic came from.
 func Source(p schema.Provenance) string {
+	if files := len(p.Files) + p.MoreFiles; p.Source == "import" && len(p.Files) > 0 {
+		source := "imported from " + words.Printable(p.Files[0].Name)
+		if files > 1 {
+			source += " and " + words.Count(files-1, "more file")
+		}
+		return source
+	}
 	if !p.IsCapture() {
 		return cmp.Or(words.Printable(p.Source), "not stated")
 	}

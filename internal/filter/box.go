@@ -24,7 +24,7 @@ func CheckBox(b *schema.Bounds) error {
 
 // InBox reports whether a box holds a position. A box whose west lies east of its east crosses the antimeridian.
 func InBox(b *schema.Bounds, lat, lon float64) bool {
-	if lat < b.South || lat > b.North {
+	if !(lat >= b.South && lat <= b.North) { // A real latitude may be NaN.
 		return false
 	}
 	if b.West > b.East {

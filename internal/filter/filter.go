@@ -33,7 +33,7 @@ func (s Sensors) KeepsAny(t schema.Table) bool {
 type Reader func(t schema.Table) iter.Seq2[*schema.Batch, error]
 
 // Choose keeps the named tables and sensors, and of the listed sensors those in the box, which may be nil.
-// Moving sensors are not listed, so any other name is looked for in their rows. If read is nil it is taken on trust.
+// Moving and real sensors are not listed, so any other name is looked for in their rows. If read is nil it is taken on trust.
 func Choose(m *schema.Manifest, only []string, box *schema.Bounds, read Reader) (Sensors, error) {
 	tables := m.SensorDescriptors()
 	chosen := Sensors{}
@@ -52,6 +52,9 @@ func Choose(m *schema.Manifest, only []string, box *schema.Bounds, read Reader) 
 		if d.Moving != nil {
 			continue
 		}
+		if d.Real {
+			return nil, fmt.Errorf("--bbox needs positions, and %s has none: import it with --lat and --lon", d.Name)
+		}
 		inside := map[string]bool{}
 		for _, sensor := range d.Sensors {
 			if chosen.Keeps(d.Table, sensor.ID) && InBox(box, sensor.At.Lat, sensor.At.Lon) {
@@ -65,15 +68,15 @@ func Choose(m *schema.Manifest, only []string, box *schema.Bounds, read Reader) 
 
 func (s Sensors) keepNamed(tables []*schema.Descriptor, only []string, read Reader) error {
 	tablesOf := map[string][]*schema.Descriptor{}
-	var moving []*schema.Descriptor
+	var withIDs []*schema.Descriptor // These have ids that they do not list.
 	for _, d := range tables {
 		s[d.Table] = map[string]bool{}
 		tablesOf[d.Name] = append(tablesOf[d.Name], d)
 		for _, sensor := range d.Sensors {
 			tablesOf[sensor.ID] = append(tablesOf[sensor.ID], d)
 		}
-		if d.Moving != nil {
-			moving = append(moving, d)
+		if !d.ListsSensors() && d.ID() >= 0 {
+			withIDs = append(withIDs, d)
 		}
 	}
 	unlisted := map[string]bool{}
@@ -81,7 +84,7 @@ func (s Sensors) keepNamed(tables []*schema.Descriptor, only []string, read Read
 		owners := tablesOf[name]
 		if owners == nil {
 			unlisted[name] = true
-			owners = moving
+			owners = withIDs
 		}
 		for _, d := range owners {
 			s[d.Table][name] = true
@@ -95,7 +98,7 @@ func (s Sensors) keepNamed(tables []*schema.Descriptor, only []string, read Read
 	if read == nil {
 		return nil
 	}
-	if err := removeFound(unlisted, moving, read); err != nil || len(unlisted) == 0 {
+	if err := removeFound(unlisted, withIDs, read); err != nil || len(unlisted) == 0 {
 		return err
 	}
 	name := slices.Min(slices.Collect(maps.Keys(unlisted)))
@@ -127,12 +130,11 @@ func removeFound(ids map[string]bool, tables []*schema.Descriptor, read Reader) 
 		if len(ids) == 0 {
 			return nil
 		}
-		idColumn := d.Index(d.Key[0])
 		for batch, err := range read(d.Table) {
 			if err != nil {
 				return err
 			}
-			for _, id := range (*table.Batch)(batch).Column(idColumn).Words {
+			for _, id := range (*table.Batch)(batch).Column(d.ID()).Labels().Words {
 				delete(ids, id)
 			}
 			if len(ids) == 0 {

@@ -15,7 +15,7 @@ type Rows struct {
 // NewRows keeps the rows of some ids, or of all if ids is nil.
 // Of moving sensors, it keeps only the rows that lie within every box.
 func NewRows(d *schema.Descriptor, ids map[string]bool, boxes ...schema.Bounds) *Rows {
-	r := &Rows{ids: ids, id: d.Index(d.Key[0])}
+	r := &Rows{ids: ids, id: d.ID()}
 	if d.Moving != nil {
 		r.boxes = boxes
 		r.lat, r.lon = d.Index(d.Moving.Lat), d.Index(d.Moving.Lon)
@@ -36,11 +36,12 @@ func (r *Rows) KeepsAll() bool { return r.ids == nil && len(r.boxes) == 0 }
 
 // Keeps reports whether a row is left.
 func (r *Rows) Keeps(b *table.Batch, row int) bool {
-	if r.ids != nil && !r.ids[b.Column(r.id).Text(row)] {
+	if r.ids != nil && !r.ids[b.Column(r.id).Label(row)] {
 		return false
 	}
 	for i := range r.boxes {
-		if !InBox(&r.boxes[i], b.Column(r.lat).Float(row), b.Column(r.lon).Float(row)) {
+		lat, lon := b.Column(r.lat), b.Column(r.lon)
+		if lat.IsNull(row) || lon.IsNull(row) || !InBox(&r.boxes[i], lat.Float(row), lon.Float(row)) {
 			return false
 		}
 	}

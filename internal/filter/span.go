@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -15,24 +16,48 @@ const Forever = time.Duration(math.MaxInt64 / 4)
 // Span is the simulation times in (Begin, End].
 type Span struct{ Begin, End time.Duration }
 
-// SpanOf returns what lies of a dataset between a begin and an end, of which zero sets no bound. It rounds
-// those down to the period, and fails if no frame is left. A dataset that has no end yet lasts Forever.
-func SpanOf(m *schema.Manifest, begin, end time.Duration) (Span, error) {
-	whole := Span{m.Begin.Sub(m.Date), m.End.Sub(m.Date)}
+// Limits are where a user has asked to begin and end: as simulation times, or as dates. Zero sets no limit.
+type Limits struct {
+	Begin, End     time.Duration
+	BeginAt, EndAt time.Time
+}
+
+// SpanOf returns what lies of a dataset within some limits. It rounds those down to the period,
+// and fails if no frame is left. A dataset that has no end yet lasts Forever.
+func SpanOf(m *schema.Manifest, l Limits) (Span, error) {
+	span := Span{m.Begin.Sub(m.Date), m.End.Sub(m.Date)}
 	if m.End.IsZero() {
-		whole.End = Forever
+		span.End = Forever
 	}
-	span := whole
-	if begin != 0 {
-		span.Begin = max(whole.Begin, begin.Truncate(m.Period()))
+	whole := span
+	if begin, given := limit(m, l.Begin, l.BeginAt); given {
+		span.Begin = max(whole.Begin, begin)
 	}
-	if end != 0 {
-		span.End = min(whole.End, end.Truncate(m.Period()))
+	if end, given := limit(m, l.End, l.EndAt); given {
+		span.End = min(whole.End, end)
 	}
-	if span.End <= span.Begin {
-		return span, fmt.Errorf("no frame falls between --begin and --end: "+
-			"the dataset runs from %s to %s, in simulation time",
-			simtime.Format(whole.Begin), simtime.Format(whole.End))
+	switch {
+	case span.End > span.Begin:
+		return span, nil
+	case m.IsReal():
+		return span, fmt.Errorf("no row falls between --begin and --end: the dataset runs from %s", describe.Span(m))
 	}
-	return span, nil
+	return span, fmt.Errorf("no frame falls between --begin and --end: "+
+		"the dataset runs from %s to %s, in simulation time on %s",
+		simtime.Format(whole.Begin), simtime.Format(whole.End), m.Date.Format(time.DateOnly))
+}
+
+// limit returns one limit as a simulation time. A simulated row reports on the period that ends at its time, but
+// people take a day of real data to start at midnight. So there a row at a limit's date lies after the limit.
+func limit(m *schema.Manifest, since time.Duration, at time.Time) (_ time.Duration, given bool) {
+	if at.IsZero() {
+		return since.Truncate(m.Period()), since != 0
+	}
+	if m.IsReal() {
+		at = at.Add(-time.Nanosecond)
+	}
+	if at.Before(m.Date) {
+		return -m.Period(), true
+	}
+	return at.Sub(m.Date).Truncate(m.Period()), true
 }

@@ -2,12 +2,14 @@ package report
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // palette is Okabe and Ito's, which the colour-blind can tell apart.
@@ -85,23 +87,43 @@ func timeStep(span time.Duration) time.Duration {
 	return span.Truncate(24*time.Hour)/4 + 24*time.Hour
 }
 
+// timeTicks yields round times within a span, as times since the begin and as labels.
+func timeTicks(m *schema.Manifest, span time.Duration) iter.Seq2[time.Duration, string] {
+	step := timeStep(span)
+	begin := m.Begin.Sub(m.Date)
+	if m.IsReal() {
+		begin = m.Begin.Sub(time.Unix(0, 0))
+	}
+	label := func(t time.Duration) string {
+		switch date := time.Unix(0, 0).UTC().Add(t); {
+		case m.IsReal() && t%(24*time.Hour) == 0:
+			return date.Format("2 Jan 2006")
+		case m.IsReal():
+			t %= 24 * time.Hour
+		}
+		if step >= time.Minute {
+			return strings.TrimSuffix(simtime.Format(t), ":00")
+		}
+		return simtime.Format(t)
+	}
+	return func(yield func(time.Duration, string) bool) {
+		for t := (begin + step - 1).Truncate(step); t <= begin+span && t >= begin; t += step {
+			if !yield(t-begin, label(t)) {
+				return
+			}
+		}
+	}
+}
+
 // timeChart draws some named curves. value gets a curve, a bin and the bin's length in seconds.
 func (ms *measurements) timeChart(
 	title, unit string, width float64, names []string, value func(curve, bin int, seconds float64) float64,
 ) chart {
-	m := ms.manifest
 	c := chart{Title: title, Unit: unit, Width: width, Height: 170}
-	begin := m.Begin.Sub(m.Date)
-	span := m.End.Sub(m.Begin)
+	span := ms.span
 	x := func(t time.Duration) float64 { return c.Width * float64(t) / float64(span) }
-
-	step := timeStep(span)
-	for t := (begin + step - 1).Truncate(step); t <= begin+span; t += step {
-		label := simtime.Format(t)
-		if step >= time.Minute {
-			label = strings.TrimSuffix(label, ":00")
-		}
-		c.XTicks = append(c.XTicks, tick{x(t - begin), label})
+	for t, label := range timeTicks(ms.manifest, span) {
+		c.XTicks = append(c.XTicks, tick{x(t), label})
 	}
 
 	curves := make([][]point, len(names))

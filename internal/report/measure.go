@@ -45,9 +45,10 @@ func (h *histogram) add(value, bound float64) {
 // measurements is all that the page shows. Its size does not depend on the dataset's length.
 type measurements struct {
 	manifest *schema.Manifest
-	binWidth time.Duration
-	tables   []*schema.Descriptor
-	messages map[schema.Table]*series
+	// span is the length of the charts. In real data it includes the spacing that follows the last row.
+	span, binWidth time.Duration
+	tables         []*schema.Descriptor
+	messages       map[schema.Table]*series
 	// sensors has each loop set's counts and each camera's speeds.
 	sensors map[schema.Table]map[string]*series
 	traffic *raster
@@ -63,10 +64,11 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	if err != nil {
 		return nil, err
 	}
-	frames := int64(m.End.Sub(m.Begin) / m.Period())
+	frames := int64((m.End.Sub(m.Begin) + m.Spacing() - 1) / m.Spacing())
 	ms := &measurements{
 		manifest:   m,
-		binWidth:   time.Duration((max(frames, 1)+timeBins-1)/timeBins) * m.Period(),
+		span:       time.Duration(frames) * m.Spacing(),
+		binWidth:   time.Duration((max(frames, 1)+timeBins-1)/timeBins) * m.Spacing(),
 		tables:     m.SensorDescriptors(),
 		messages:   map[schema.Table]*series{},
 		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},

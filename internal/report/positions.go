@@ -23,11 +23,16 @@ func positions(d *schema.Descriptor, batch *schema.Batch) iter.Seq2[geo.Point, f
 		lats, lons := b.Column(d.Index(d.Moving.Lat)), b.Column(d.Index(d.Moving.Lon))
 		speeds := d.Index("speed_kmh")
 		for row := range b.Len() {
+			at := geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}
+			noFix := lats.IsNull(row) || lons.IsNull(row) || !at.Valid() || at == geo.Point{}
+			if d.Real && noFix {
+				continue
+			}
 			speed := math.NaN()
-			if speeds >= 0 && d.Columns[speeds].Kind == schema.Decimal {
+			if speeds >= 0 && d.Columns[speeds].Kind == schema.Decimal && !d.Columns[speeds].List {
 				speed = b.Column(speeds).Float(row)
 			}
-			if !yield(geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}, speed) {
+			if !yield(at, speed) {
 				return
 			}
 		}

@@ -22,15 +22,16 @@ import (
 var pages embed.FS
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"round":  func(x float64) string { return fmt.Sprintf("%.1f", x) },
-	"plus":   func(a, b float64) float64 { return a + b },
-	"number": words.Number[int64],
+	"round":   func(x float64) string { return fmt.Sprintf("%.1f", x) },
+	"plus":    func(a, b float64) float64 { return a + b },
+	"number":  words.Number[int64],
+	"columns": func(d schema.Descriptor) string { return describe.Columns(&d) },
 }).ParseFS(pages, "*.html"))
 
 type page struct {
 	*schema.Manifest
 	Title, Lead, Source string
-	HasTruth            bool
+	HasTruth, HasMap    bool
 	Map                 mapView
 	Timelines, Errors   []chart
 	TableRows           []describe.Table
@@ -45,11 +46,11 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 	}
 	m := d.Manifest()
 	p := page{
-		Manifest: m,
-		Title:    cmp.Or(m.About.Title, "Traffic sensor dataset"),
-		Source:   describe.Source(m.Provenance),
-		Lead: fmt.Sprintf("%s from %s on %s, every %s",
-			words.Count(m.Messages(), "message"), describe.Span(m), m.Date.Format(time.DateOnly), m.Period()),
+		Manifest:  m,
+		Title:     cmp.Or(m.About.Title, "Traffic sensor dataset"),
+		Source:    describe.Source(m.Provenance),
+		Lead:      words.Count(m.Messages(), "message") + " from " + describe.When(m),
+		HasMap:    !m.IsReal() || m.Bounds != nil,
 		HasTruth:  truth.Explains(m),
 		TableRows: describe.Tables(m),
 	}
@@ -71,8 +72,14 @@ func (ms *measurements) timelines(width float64) []chart {
 	for _, d := range ms.tables {
 		names = append(names, d.Name)
 	}
-	messages := func(i, bin int, seconds float64) float64 { return ms.messages[ms.tables[i].Table].sums[bin] / seconds }
-	charts := []chart{ms.timeChart("Messages", "a second", width, names, messages)}
+	length, unit := time.Second, "a second"
+	if ms.manifest.IsReal() {
+		length, unit = describe.RateUnit(ms.manifest)
+	}
+	messages := func(i, bin int, seconds float64) float64 {
+		return ms.messages[ms.tables[i].Table].sums[bin] / seconds * length.Seconds()
+	}
+	charts := []chart{ms.timeChart("Messages", unit, width, names, messages)}
 
 	addSensors := func(t schema.Table, title, unit string, value func(s *series, bin int, seconds float64) float64) {
 		ids := ms.busiest(t, len(palette))

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/tracekit/tracekit/internal/base/datetime"
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
@@ -86,11 +90,36 @@ func Selection(only *[]string, bounds **schema.Bounds) Setters {
 	}
 }
 
+// Span returns the setters of a begin and an end. Each takes a simulation time or a date.
+func Span(begin, end *time.Duration, beginAt, endAt *time.Time) Setters {
+	return Setters{
+		"begin": timeOrDate(To(begin, simtime.Parse), beginAt),
+		"end":   timeOrDate(To(end, PositiveTime), endAt),
+	}
+}
+
+var startsAsDate = regexp.MustCompile(`^\s*\d{1,4}[-/.]\d\d?[-/.]\d`)
+
+func timeOrDate(setTime Setter, date *time.Time) Setter {
+	return func(text string) error {
+		*date = time.Time{}
+		if !startsAsDate.MatchString(text) {
+			return setTime(text)
+		}
+		parser, _ := datetime.New("", nil) // Only a format can be wrong.
+		instant, err := parser.Parse(text, "")
+		if err != nil {
+			return fmt.Errorf("%w: write a date such as 2024-10-07, or 2024-10-07T06:30+02:00", err)
+		}
+		*date = time.UnixMilli(instant.Millis).UTC()
+		return nil
+	}
+}
+
 // Replay returns the setters of a replay's options.
 func Replay(o *replay.Options) Setters {
 	setters := Setters{
-		"begin":    To(&o.Begin, simtime.Parse),
-		"end":      To(&o.End, PositiveTime),
+		"max-gap":  To(&o.MaxGap, PositiveTime),
 		"loop":     To(&o.Laps, laps),
 		"every":    To(&o.Every, PositiveTime),
 		"multiply": To(&o.Multiply, Count),
@@ -121,6 +150,7 @@ func Replay(o *replay.Options) Setters {
 		"partitioner":  verbatim(&o.Partitioner),
 		"partitions":   To(&o.Partitions, Count),
 	}
+	maps.Copy(setters, Span(&o.Begin, &o.End, &o.BeginAt, &o.EndAt))
 	maps.Copy(setters, Selection(&o.Only, &o.Box))
 	return setters
 }
@@ -164,14 +194,24 @@ func setLate(o *replay.Options, text string) (err error) {
 func setTopics(o *replay.Options, text string) error {
 	for pair := range strings.SplitSeq(text, ",") {
 		kind, name, _ := strings.Cut(pair, "=")
-		var table schema.Table
-		if err := table.UnmarshalText([]byte(kind)); err != nil || table >= schema.OwnTable(0) || name == "" {
-			return errors.New("write KIND=NAME, where KIND is loops, cameras, tolls or probes")
+		if kind == "" || name == "" {
+			return errors.New("write KIND=NAME, where KIND is loops, cameras, tolls, probes or an import's table")
 		}
-		if o.Topics == nil {
-			o.Topics = map[schema.Table]string{}
+		builtin := slices.IndexFunc(schema.Tables(), func(t schema.Table) bool { return t.String() == kind })
+		if builtin < 0 {
+			o.OwnTopics = with(o.OwnTopics, kind, name)
+		} else {
+			o.Topics = with(o.Topics, schema.Tables()[builtin], name)
 		}
-		o.Topics[table] = name
 	}
 	return nil
+}
+
+// with sets an item of a map, which may be nil.
+func with[K comparable](m map[K]string, key K, value string) map[K]string {
+	if m == nil {
+		m = map[K]string{}
+	}
+	m[key] = value
+	return m
 }

@@ -13,15 +13,15 @@ type Batch struct {
 	next    int64
 }
 
-// New returns an empty batch of the table with some number. The columns give only their Kind and Decimals.
+// New returns an empty batch of the table with some number. The columns give only their Type.
 func New(table int, columns []Column) *Batch { return &Batch{table: table, columns: columns} }
 
 // Empty returns a new batch of the same table, with room for some rows.
 func (b *Batch) Empty(rows int) *Batch {
 	empty := &Batch{table: b.table, times: make([]int64, 0, rows), columns: make([]Column, len(b.columns))}
 	for i := range b.columns {
-		c := b.columns[i].empty()
-		if c.Kind == Text {
+		c := Column{Type: b.columns[i].Type}
+		if c.Kind.HasWords() {
 			c.Codes = make([]int32, 0, rows)
 		} else {
 			c.Ints = make([]int64, 0, rows)
@@ -33,9 +33,7 @@ func (b *Batch) Empty(rows int) *Batch {
 
 // SameType reports whether two batches are of one table, with the same types of column.
 func SameType(a, b *Batch) bool {
-	return a.table == b.table && slices.EqualFunc(a.columns, b.columns, func(x, y Column) bool {
-		return x.Kind == y.Kind && x.Decimals == y.Decimals
-	})
+	return a.table == b.table && slices.EqualFunc(a.columns, b.columns, func(x, y Column) bool { return x.Type == y.Type })
 }
 
 // Table returns the number of the batch's table, which is its schema.Table.
@@ -43,6 +41,23 @@ func (b *Batch) Table() int { return b.table }
 
 // Len returns the number of rows.
 func (b *Batch) Len() int { return len(b.times) }
+
+// Size returns about how many bytes the rows would take if no word were shared.
+func (b *Batch) Size() int {
+	size := 8 * b.Len()
+	for i := 0; i < len(b.columns) && b.Len() > 0; i++ {
+		c := &b.columns[i]
+		from, _ := c.Items(0)
+		_, to := c.Items(b.Len() - 1)
+		size += 8 * (to - from)
+		if c.Kind.HasWords() {
+			for _, code := range c.Codes[from:to] {
+				size += len(c.Words[code])
+			}
+		}
+	}
+	return size
+}
 
 // Width returns the number of columns after the time.
 func (b *Batch) Width() int { return len(b.columns) }

@@ -11,16 +11,19 @@ func (b *Batch) Slice(from, to int) *Batch {
 	s := &Batch{table: b.table, times: b.times[from:to], columns: slices.Clone(b.columns), next: b.next}
 	for i := range s.columns {
 		c := &s.columns[i]
-		switch c.Kind {
-		case Text:
-			c.Codes = c.Codes[from:to]
-		case Int, Decimal:
-			c.Ints = c.Ints[from:to]
-		case List:
+		if c.Nullable {
+			c.Nulls = c.Nulls[from:to]
+		}
+		switch {
+		case c.IsList:
 			if from > 0 {
 				c.start = c.Ends[from-1]
 			}
 			c.Ends = c.Ends[from:to]
+		case c.Kind.HasWords():
+			c.Codes = c.Codes[from:to]
+		default:
+			c.Ints = c.Ints[from:to]
 		}
 	}
 	return s
@@ -43,47 +46,54 @@ func Concat(a, b *Batch) *Batch {
 	}
 	joined := a.Empty(a.Len() + b.Len())
 	for _, part := range []*Batch{a, b} {
-		for row := range part.times {
-			joined.copyRow(part, row)
+		for row, millis := range part.times {
+			joined.AddRow(millis)
+			for i := range joined.columns {
+				joined.columns[i].copyRow(&part.columns[i], row)
+			}
 		}
 	}
 	return joined
 }
 
-// copyRow adds a row of another batch of the same table.
-func (b *Batch) copyRow(from *Batch, row int) {
-	b.AddRow(from.times[row])
-	for i := range b.columns {
-		c, source := &b.columns[i], &from.columns[i]
-		switch c.Kind {
-		case Text:
-			c.AddText(source.Text(row))
-		case Int, Decimal:
-			c.AddInt(source.Ints[row])
-		case List:
-			c.AddList(source.List(row))
+// copyRow adds a row of another column of the same type.
+func (c *Column) copyRow(source *Column, row int) {
+	from, to := source.Items(row)
+	for item := from; item < to; item++ {
+		if c.Kind.HasWords() {
+			c.AddText(source.Text(item))
+		} else {
+			c.AddInt(source.Ints[item])
 		}
 	}
+	c.endRow(source.IsNull(row))
 }
 
 // Gather returns a new batch of some rows, which may repeat. It shares only the words with b.
 func (b *Batch) Gather(rows []int32) *Batch {
 	g := &Batch{table: b.table, times: pick(b.times, rows), columns: make([]Column, len(b.columns)), next: b.next}
 	for i := range b.columns {
-		source := &b.columns[i]
-		c := source.empty()
-		switch c.Kind {
-		case Text:
-			c.Codes = pick(source.Codes, rows)
-			c.Words = source.Words
-		case Int, Decimal:
-			c.Ints = pick(source.Ints, rows)
-		case List:
-			for _, row := range rows {
-				c.AddList(source.List(int(row)))
-			}
+		g.columns[i] = b.columns[i].gather(rows)
+	}
+	return g
+}
+
+func (c *Column) gather(rows []int32) Column {
+	g := Column{Type: c.Type}
+	switch {
+	case c.IsList:
+		for _, row := range rows {
+			g.copyRow(c, int(row))
 		}
-		g.columns[i] = c
+		return g
+	case c.Kind.HasWords():
+		g.Codes = pick(c.Codes, rows)
+		g.Words = c.Words
+	default:
+		g.Ints = pick(c.Ints, rows)
+	}
+	if c.Nullable {
+		g.Nulls = pick(c.Nulls, rows)
 	}
 	return g
 }
@@ -112,8 +122,8 @@ func (b *Batch) Detach() *Batch {
 	for i := range b.columns {
 		shared := b.columns[i]
 		b.columns[i].Codes, b.columns[i].Words = nil, nil
-		for row := range shared.Codes {
-			b.columns[i].AddText(strings.Clone(shared.Text(row)))
+		for item := range shared.Codes {
+			b.columns[i].AddText(strings.Clone(shared.Text(item)))
 		}
 	}
 	return b
@@ -131,30 +141,4 @@ func (o Order) Compare(a *Batch, i int, b *Batch, k int) int {
 		}
 	}
 	return result
-}
-
-// Equal reports whether two batches of one table hold the same rows.
-func Equal(a, b *Batch) bool {
-	if !slices.Equal(a.times, b.times) {
-		return false
-	}
-	for i := range a.columns {
-		for row := range a.times {
-			if !equalValues(&a.columns[i], &b.columns[i], row) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func equalValues(x, y *Column, row int) bool {
-	switch x.Kind {
-	case Text:
-		return x.Text(row) == y.Text(row)
-	case List:
-		return slices.Equal(x.List(row), y.List(row))
-	default:
-		return x.Ints[row] == y.Ints[row]
-	}
 }

@@ -26,22 +26,45 @@ func (e *avroEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 	dst = binary.AppendVarint(dst, millis)
 	for i := range e.fields {
 		c := rows.Column(e.fields[i].index)
-		switch c.Kind {
-		case table.Text:
-			dst = binary.AppendVarint(dst, int64(len(c.Text(row))))
-			dst = append(dst, c.Text(row)...)
-		case table.Int:
-			dst = binary.AppendVarint(dst, c.Ints[row])
-		case table.Decimal:
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(c.Float(row)))
-		case table.List:
-			// A list is never empty, so it is one block of items and then the empty block that ends it.
-			dst = binary.AppendVarint(dst, int64(len(c.List(row))))
-			for _, item := range c.List(row) {
-				dst = binary.AppendVarint(dst, item)
-			}
-			dst = append(dst, 0)
+		if c.IsNull(row) {
+			dst = binary.AppendVarint(dst, 0) // This picks the first branch of the union.
+			continue
 		}
+		if c.Nullable {
+			dst = binary.AppendVarint(dst, 1)
+		}
+		if c.IsList {
+			dst = appendAvroList(dst, c, row)
+		} else {
+			dst = appendAvroItem(dst, c, row)
+		}
+	}
+	return dst
+}
+
+// appendAvroList writes one block of items, and then the empty block that ends a list.
+func appendAvroList(dst []byte, c *table.Column, row int) []byte {
+	from, to := c.Items(row)
+	if from < to {
+		dst = binary.AppendVarint(dst, int64(to-from))
+	}
+	for item := from; item < to; item++ {
+		dst = appendAvroItem(dst, c, item)
+	}
+	return append(dst, 0)
+}
+
+func appendAvroItem(dst []byte, c *table.Column, item int) []byte {
+	switch c.Kind {
+	case table.Text, table.Bytes, table.JSON:
+		dst = binary.AppendVarint(dst, int64(len(c.Text(item))))
+		dst = append(dst, c.Text(item)...)
+	case table.Bool:
+		dst = append(dst, byte(c.Ints[item]))
+	case table.Int, table.Long, table.Timestamp:
+		dst = binary.AppendVarint(dst, c.Ints[item])
+	case table.Decimal, table.Double:
+		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(c.Float(item)))
 	}
 	return dst
 }
@@ -60,10 +83,26 @@ func (avroPad) append(dst []byte, filler filler) []byte {
 }
 
 var avroTypes = map[schema.Kind]string{
-	schema.Text:    `"string"`,
-	schema.Int:     `"int"`,
-	schema.Decimal: `"double"`,
-	schema.IntList: `{"type": "array", "items": "int"}`,
+	schema.Text:      `"string"`,
+	schema.Bytes:     `"bytes"`,
+	schema.JSON:      `"string"`,
+	schema.Bool:      `"boolean"`,
+	schema.Int:       `"int"`,
+	schema.Long:      `"long"`,
+	schema.Decimal:   `"double"`,
+	schema.Double:    `"double"`,
+	schema.Timestamp: `{"type": "long", "logicalType": "timestamp-millis"}`,
+}
+
+func avroField(f field) string {
+	avroType := avroTypes[f.Kind]
+	if f.List {
+		avroType = fmt.Sprintf(`{"type": "array", "items": %s}`, avroType)
+	}
+	if f.Nullable {
+		return fmt.Sprintf(`  {"name": %q, "type": ["null", %s], "default": null}`, f.identifier, avroType)
+	}
+	return fmt.Sprintf(`  {"name": %q, "type": %s}`, f.identifier, avroType)
 }
 
 // avroSchema returns one table's record, or a union of several, which is a JSON list.
@@ -81,7 +120,7 @@ func avroSchema(padded bool, tables []*schema.Descriptor) string {
 func avroRecord(d *schema.Descriptor, padded bool) string {
 	fields := []string{`  {"name": "time", "type": {"type": "long", "logicalType": "timestamp-millis"}}`}
 	for _, f := range fieldsOf(d) {
-		fields = append(fields, fmt.Sprintf(`  {"name": %q, "type": %s}`, f.Name, avroTypes[f.Kind]))
+		fields = append(fields, avroField(f))
 	}
 	if padded {
 		fields = append(fields, `  {"name": "pad", "type": "bytes", "default": ""}`)

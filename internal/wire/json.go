@@ -1,7 +1,10 @@
 package wire
 
 import (
+	"encoding/base64"
+	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/table"
@@ -16,6 +19,8 @@ type jsonEncoder struct {
 
 type jsonField struct {
 	index int
+	// plain says that each row has just one item. The quotes of such a text are in the prefixes.
+	plain bool
 	// prefix is all the text between the value before and this one.
 	prefix literal
 }
@@ -42,29 +47,30 @@ func (l *literal) append(dst []byte) []byte {
 	return dst[:end+len(l.text)]
 }
 
-// jsonBrackets has what opens and closes the values that are not numbers.
-var jsonBrackets = map[schema.Kind]struct{ opening, closing string }{
-	schema.Text:    {`"`, `"`},
-	schema.IntList: {`[`, `]`},
-}
-
 // newJSON returns the encoder of the json format, which has the columns under their own names.
 func newJSON(s Settings) Encoder {
 	e := &jsonEncoder{time: timeCache{format: appendJSONTime}}
-	closing := `"`
+	closing := ""
 	for _, f := range fieldsOf(s.Table) {
-		name := string(AppendString(nil, f.Name))
-		prefix := closing + "," + name + ":" + jsonBrackets[f.Kind].opening
-		e.fields = append(e.fields, jsonField{f.index, newLiteral(prefix)})
-		closing = jsonBrackets[f.Kind].closing
+		prefix := closing + "," + string(AppendString(nil, f.Name)) + ":"
+		plain := !f.List && !f.Nullable
+		closing = ""
+		if plain && f.Kind == schema.Text {
+			prefix += `"`
+			closing = `"`
+		}
+		e.fields = append(e.fields, jsonField{f.index, plain, newLiteral(prefix)})
 	}
 	e.end = newLiteral(closing + "}")
 	return e
 }
 
 func appendJSONTime(dst []byte, millis int64) []byte {
-	dst = append(dst, `{"time":"`...)
-	return time.UnixMilli(millis).UTC().AppendFormat(dst, "2006-01-02T15:04:05.000Z")
+	return appendTimestamp(append(dst, `{"time":`...), millis)
+}
+
+func appendTimestamp(dst []byte, millis int64) []byte {
+	return time.UnixMilli(millis).UTC().AppendFormat(dst, `"2006-01-02T15:04:05.000Z"`)
 }
 
 func (e *jsonEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
@@ -73,23 +79,72 @@ func (e *jsonEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 		f := &e.fields[i]
 		dst = f.prefix.append(dst)
 		c := rows.Column(f.index)
-		switch c.Kind {
-		case table.Text:
+		// The first cases are nearly all of a simulation's columns, and are spared a call.
+		switch {
+		case f.plain && c.Kind == table.Text:
 			dst = rows.appendWord(dst, f.index, row)
-		case table.Int:
-			dst = appendInt(dst, c.Ints[row])
-		case table.Decimal:
+		case f.plain && c.Kind == table.Decimal:
 			dst = appendDecimal(dst, c.Ints[row], c.Decimals)
-		case table.List:
-			for k, item := range c.List(row) {
-				if k > 0 {
-					dst = append(dst, ',')
-				}
-				dst = appendInt(dst, item)
-			}
+		case f.plain && c.Kind == table.Int:
+			dst = appendInt(dst, c.Ints[row])
+		case c.IsNull(row):
+			dst = append(dst, "null"...)
+		case c.IsList:
+			dst = appendJSONList(dst, c, row)
+		default:
+			dst = appendJSONItem(dst, c, row)
 		}
 	}
 	return e.end.append(dst)
+}
+
+func appendJSONList(dst []byte, c *table.Column, row int) []byte {
+	dst = append(dst, '[')
+	from, to := c.Items(row)
+	for item := from; item < to; item++ {
+		if item > from {
+			dst = append(dst, ',')
+		}
+		dst = appendJSONItem(dst, c, item)
+	}
+	return append(dst, ']')
+}
+
+func appendJSONItem(dst []byte, c *table.Column, item int) []byte {
+	switch c.Kind {
+	case table.Int, table.Long:
+		dst = appendInt(dst, c.Ints[item])
+	case table.Text:
+		dst = AppendString(dst, c.Text(item))
+	case table.Bytes:
+		dst = append(dst, '"')
+		dst = base64.StdEncoding.AppendEncode(dst, []byte(c.Text(item)))
+		dst = append(dst, '"')
+	case table.JSON:
+		dst = append(dst, c.Text(item)...)
+	case table.Bool:
+		dst = strconv.AppendBool(dst, c.Ints[item] != 0)
+	case table.Decimal:
+		dst = appendDecimal(dst, c.Ints[item], c.Decimals)
+	case table.Double:
+		dst = appendDouble(dst, c.Float(item))
+	case table.Timestamp:
+		dst = appendTimestamp(dst, c.Ints[item])
+	}
+	return dst
+}
+
+// appendDouble writes the fewest digits that read back as the same double, and never as an integer.
+func appendDouble(dst []byte, x float64) []byte {
+	switch size := math.Abs(x); {
+	case math.IsNaN(x) || math.IsInf(x, 0):
+		return append(dst, "null"...) // JSON has no such numbers.
+	case size >= 1e15 || size < 1e-6 && x != 0:
+		return strconv.AppendFloat(dst, x, 'e', -1, 64)
+	case x == math.Trunc(x):
+		return strconv.AppendFloat(dst, x, 'f', 1, 64)
+	}
+	return strconv.AppendFloat(dst, x, 'f', -1, 64)
 }
 
 // jsonPad adds a last member to an object, if there is room for any of it.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // protobufEncoder writes straight from the columns, and allocates nothing.
-// As everywhere in proto3, it leaves out a field that has its default value.
+// As everywhere in proto3, it leaves out a field that has its default value, unless that is optional.
 type protobufEncoder struct {
 	header []byte
 	fields []field
@@ -24,36 +25,83 @@ func newProtobuf(s Settings) Encoder {
 }
 
 func (e *protobufEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
-	const secondsNumber, nanosNumber = 1, 2 // These are the fields of google.protobuf.Timestamp.
-	var scratch [64]byte
-	timestamp := appendVarintField(scratch[:0], secondsNumber, millis/1000)
-	timestamp = appendVarintField(timestamp, nanosNumber, millis%1000*1e6)
 	dst = append(dst, e.header...)
 	dst = protowire.AppendTag(dst, table.TimeField, protowire.BytesType)
-	dst = protowire.AppendBytes(dst, timestamp)
-
+	dst = appendProtobufTime(dst, millis)
 	for i := range e.fields {
 		c := rows.Column(e.fields[i].index)
 		number := protowire.Number(e.fields[i].Field)
 		switch {
-		case c.Kind == table.Int:
-			dst = appendVarintField(dst, number, c.Ints[row])
-		case c.Kind == table.Text && c.Text(row) != "":
-			dst = protowire.AppendTag(dst, number, protowire.BytesType)
-			dst = protowire.AppendString(dst, c.Text(row))
-		case c.Kind == table.Decimal && c.Ints[row] != 0:
-			dst = protowire.AppendTag(dst, number, protowire.Fixed64Type)
-			dst = protowire.AppendFixed64(dst, math.Float64bits(c.Float(row)))
-		case c.Kind == table.List:
-			packed := scratch[:0]
-			for _, item := range c.List(row) {
-				packed = protowire.AppendVarint(packed, uint64(item))
-			}
-			dst = protowire.AppendTag(dst, number, protowire.BytesType)
-			dst = protowire.AppendBytes(dst, packed)
+		case c.IsList:
+			dst = appendProtobufList(dst, number, c, row)
+		case c.IsNull(row), !c.Nullable && isProtobufDefault(c, row):
+		default:
+			dst = protowire.AppendTag(dst, number, wireType(c.Kind))
+			dst = appendProtobufItem(dst, c, row)
 		}
 	}
 	return dst
+}
+
+func isProtobufDefault(c *table.Column, row int) bool {
+	if c.Kind.HasWords() {
+		return c.Text(row) == ""
+	}
+	return c.Ints[row] == 0 && c.Kind != table.Timestamp
+}
+
+func wireType(k table.Kind) protowire.Type {
+	switch k {
+	case table.Bool, table.Int, table.Long:
+		return protowire.VarintType
+	case table.Decimal, table.Double:
+		return protowire.Fixed64Type
+	default:
+		return protowire.BytesType
+	}
+}
+
+// appendProtobufList packs numbers into one field, and repeats the field for all else.
+func appendProtobufList(dst []byte, number protowire.Number, c *table.Column, row int) []byte {
+	from, to := c.Items(row)
+	if wireType(c.Kind) == protowire.BytesType || from == to {
+		for item := from; item < to; item++ {
+			dst = protowire.AppendTag(dst, number, protowire.BytesType)
+			dst = appendProtobufItem(dst, c, item)
+		}
+		return dst
+	}
+	var scratch [64]byte
+	packed := scratch[:0]
+	for item := from; item < to; item++ {
+		packed = appendProtobufItem(packed, c, item)
+	}
+	dst = protowire.AppendTag(dst, number, protowire.BytesType)
+	return protowire.AppendBytes(dst, packed)
+}
+
+func appendProtobufItem(dst []byte, c *table.Column, item int) []byte {
+	switch c.Kind {
+	case table.Text, table.Bytes, table.JSON:
+		dst = protowire.AppendString(dst, c.Text(item))
+	case table.Bool, table.Int, table.Long:
+		dst = protowire.AppendVarint(dst, uint64(c.Ints[item]))
+	case table.Decimal, table.Double:
+		dst = protowire.AppendFixed64(dst, math.Float64bits(c.Float(item)))
+	case table.Timestamp:
+		dst = appendProtobufTime(dst, c.Ints[item])
+	}
+	return dst
+}
+
+// appendProtobufTime writes a google.protobuf.Timestamp, after its length.
+func appendProtobufTime(dst []byte, millis int64) []byte {
+	const secondsNumber, nanosNumber = 1, 2
+	t := time.UnixMilli(millis)
+	var scratch [24]byte
+	message := appendVarintField(scratch[:0], secondsNumber, t.Unix())
+	message = appendVarintField(message, nanosNumber, int64(t.Nanosecond()))
+	return protowire.AppendBytes(dst, message)
 }
 
 func appendVarintField(dst []byte, number protowire.Number, value int64) []byte {
@@ -82,10 +130,25 @@ func (protobufPad) append(dst []byte, filler filler) []byte {
 }
 
 var protobufTypes = map[schema.Kind]string{
-	schema.Text:    "string",
-	schema.Int:     "int32",
-	schema.Decimal: "double",
-	schema.IntList: "repeated int32",
+	schema.Text:      "string",
+	schema.Bytes:     "bytes",
+	schema.JSON:      "string",
+	schema.Bool:      "bool",
+	schema.Int:       "int32",
+	schema.Long:      "int64",
+	schema.Decimal:   "double",
+	schema.Double:    "double",
+	schema.Timestamp: "google.protobuf.Timestamp",
+}
+
+func protobufType(f field) string {
+	switch {
+	case f.List:
+		return "repeated " + protobufTypes[f.Kind]
+	case f.Nullable:
+		return "optional " + protobufTypes[f.Kind]
+	}
+	return protobufTypes[f.Kind]
 }
 
 func protobufSchema(padded bool, tables []*schema.Descriptor) string {
@@ -100,7 +163,7 @@ func protobufMessage(d *schema.Descriptor, padded bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "message %s {\n  google.protobuf.Timestamp time = %d;\n", d.Record, table.TimeField)
 	for _, f := range fieldsOf(d) {
-		fmt.Fprintf(&b, "  %s %s = %d;\n", protobufTypes[f.Kind], f.Name, f.Field)
+		fmt.Fprintf(&b, "  %s %s = %d;\n", protobufType(f), f.identifier, f.Field)
 	}
 	if padded {
 		fmt.Fprintf(&b, "  bytes pad = %d;\n", table.PadField)

@@ -65,10 +65,14 @@ func Formats() []string { return []string{JSON, M50JSON, Avro, Protobuf} }
 // IsBinary reports whether a format has a schema, and so is not JSON text.
 func IsBinary(format string) bool { return codecs[format].schema != nil }
 
-// Check fails if a format cannot encode a table.
-func Check(format string, d *schema.Descriptor) error {
-	if takes := codecs[format].takes; takes != nil && !takes(d) {
-		return fmt.Errorf("the format %s has no message for the table %s: choose another format", format, d.Name)
+// Check fails if a table cannot be encoded with some settings.
+func Check(s Settings) error {
+	d := s.Table
+	if takes := codecs[s.Format].takes; takes != nil && !takes(d) {
+		return fmt.Errorf("the format %s has no message for the table %s: choose another format", s.Format, d.Name)
+	}
+	if s.Pad > 0 && !IsBinary(s.Format) && d.Index("pad") >= 0 {
+		return fmt.Errorf("--pad adds a field named pad, which %s has already: leave it out", d.Name)
 	}
 	return nil
 }
@@ -106,20 +110,4 @@ func (s Settings) header(index ...int) []byte {
 	}
 	header, _ := new(sr.ConfluentHeader).AppendEncode(nil, s.SchemaID, index) // It never fails.
 	return header
-}
-
-// field is a column that is sent, with its position in a batch.
-type field struct {
-	schema.Column
-	index int
-}
-
-func fieldsOf(d *schema.Descriptor) []field {
-	var fields []field
-	for i, c := range d.Columns {
-		if !c.Private {
-			fields = append(fields, field{c, i})
-		}
-	}
-	return fields
 }

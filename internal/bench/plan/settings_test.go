@@ -23,7 +23,7 @@ var (
 		"replication": "7", "begin": "09:00", "end": "10h", "loop": "forever", "only": "loops,tolls\nprobes",
 		"bbox": "1,2,3,4", "every": "8s", "multiply": "9", "format": "avro", "pad": "1k", "event-time": "wall",
 		"record-time": "event", "spread": "yes", "delay": "true", "drop": "1%", "duplicate": "0.02",
-		"late": "3%:30s", "seed": "10",
+		"late": "3%:30s", "seed": "10", "max-gap": "11s",
 	}
 	storedWithSynthetic = Values{"synthetic": "1,000", "sensor-rate": "0.5Hz", "sensor-bytes": "200"}
 )
@@ -49,7 +49,7 @@ func TestStoredNamesKeepTheirMeaning(t *testing.T) {
 			Only: []string{"loops,tolls", "probes"}, Box: &schema.Bounds{West: 1, South: 2, East: 3, North: 4},
 			Every: 8 * time.Second, Multiply: 9, Format: replay.Avro, Pad: 1000, EventTime: replay.Wall,
 			RecordTime: replay.AtEvent, Spread: true, Delay: true, Drop: 0.01, Duplicate: 0.02, Late: 0.03,
-			LateBy: 30 * time.Second, Seed: 10,
+			LateBy: 30 * time.Second, Seed: 10, MaxGap: 11 * time.Second,
 		},
 		Broker: broker.Settings{
 			Compression: "zstd:3", Acks: "1", Linger: new(5 * time.Millisecond), BatchBytes: new(16384),

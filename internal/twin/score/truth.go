@@ -24,7 +24,7 @@ type trueEvent struct {
 
 // resolveSpan returns the frames that replay sends under the same begin and end.
 func resolveSpan(m *schema.Manifest, s Settings) (frame.Span, error) {
-	span, err := filter.SpanOf(m, s.Begin, s.End)
+	span, err := filter.SpanOf(m, filter.Limits{Begin: s.Begin, End: s.End})
 	return frame.Span{Date: m.Date, Begin: span.Begin, End: span.End, Period: m.Period()}, err
 }
 
