@@ -1,4 +1,4 @@
-// Command tracekit records traffic simulations and replays them as sensor streams.
+// Command tracekit records traffic, simulated or real, and replays it as sensor streams.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/version"
 	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/replay"
 )
 
 const (
@@ -48,7 +49,7 @@ func run() int {
 		return exitFailure
 	case err == nil:
 		return 0
-	case !began || errors.As(err, new(usageError)):
+	case !began || errors.As(err, new(usageError)) || errors.Is(err, replay.ErrOptions):
 		out.say("%v\nSee '%s --help'.", err, cmd.CommandPath())
 		return exitUsage
 	case ctx.Err() == nil:
@@ -98,15 +99,15 @@ func newRoot(out *console) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "tracekit",
-		Short: "Record traffic simulations and replay them as sensor streams",
+		Short: "Record traffic, simulated or real, and replay it as sensor streams",
 		Long: "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\n" +
-			"and replays datasets onto " + broker.Names() + ". Start with: tracekit demo",
+			"or imports real data, and replays datasets onto " + broker.Names() + ". Start with: tracekit demo",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Start here:", demoCommand(out))
-	addGroup(root, "Record a dataset:", captureCommand(out), sensorsCommand(out))
+	addGroup(root, "Record a dataset:", captureCommand(out), importCommand(out), sensorsCommand(out))
 	addGroup(root, "Replay it:", replayCommand(out), brokerCommand(out))
 	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out))
 	addGroup(root, "Cut and share it:", sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))

@@ -1,0 +1,71 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/tracekit/tracekit/internal/base/delimited"
+	"github.com/tracekit/tracekit/internal/base/textfile"
+)
+
+var separatorNames = map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars", ' ': "spaces"}
+
+func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
+	reader, err := im.openDelimited(text)
+	if errors.Is(err, delimited.ErrNoHeader) {
+		return nil, errors.New("it has no header that can be read: check its quotes, or name its columns with --columns")
+	}
+	if err != nil {
+		return nil, err
+	}
+	indexes := im.columns.header(reader.Header)
+	if im.columns.err != nil {
+		return nil, im.columns.err
+	}
+	rows := func(yield func(*row, error) bool) {
+		r := &row{columns: im.columns}
+		for {
+			cells, err := reader.Read()
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err != nil && !errors.Is(err, delimited.ErrBadRow) {
+				yield(nil, fmt.Errorf("line %d: %w", reader.Line(), err))
+				return
+			}
+			r.start(reader.Line(), reader.Raw())
+			r.fault = err
+			for i, index := range indexes {
+				c := cell{hint: null}
+				if i < len(cells) {
+					c = cell{cells[i], untyped}
+				}
+				r.put(index, c)
+			}
+			if !yield(r, nil) {
+				return
+			}
+		}
+	}
+	return &format{name: "text with " + separatorNames[reader.Separator], unit: "line", rows: rows}, nil
+}
+
+// openDelimited knows the header by the time's columns. Without them it guesses, so that the error can list some.
+func (im *importer) openDelimited(text *textfile.Reader) (*delimited.Reader, error) {
+	o := &im.options
+	if o.Columns != nil {
+		return delimited.Named(text, o.Columns), nil
+	}
+	hasTime := func(names []string, _ int) bool {
+		return len(o.Time) > 0 && !slices.ContainsFunc(o.Time, func(wanted string) bool {
+			return !slices.ContainsFunc(names, func(name string) bool { return keyOf(name) == keyOf(wanted) })
+		})
+	}
+	reader, err := delimited.Find(text, hasTime)
+	if errors.Is(err, delimited.ErrNoHeader) {
+		return delimited.Guess(text)
+	}
+	return reader, err
+}

@@ -1,0 +1,170 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tracekit/tracekit/internal/base/datetime"
+)
+
+// rowsPerReport is how often an import reports its progress, and looks whether it should stop.
+const rowsPerReport = 4096
+
+// rowError names a bad row.
+type rowError struct {
+	file, unit string
+	place      int
+	err        error
+}
+
+func (e rowError) Error() string { return fmt.Sprintf("%s, %s %d: %v", e.file, e.unit, e.place, e.err) }
+func (e rowError) Unwrap() error { return e.err }
+
+func (im *importer) readFile(ctx context.Context, path string) error {
+	f, err := openFile(path, &im.read)
+	if err != nil {
+		return err
+	}
+	defer f.close()
+	format, err := im.recognise(f)
+	switch {
+	case err != nil:
+		return cannotRead(f, err)
+	case format == nil:
+		im.options.Warn(f.name + " is empty")
+		return nil
+	case !slices.Contains(im.summary.Formats, format.name):
+		im.summary.Formats = append(im.summary.Formats, format.name)
+	}
+	im.options.fillRoles(format.defaults)
+	if err := im.readRows(ctx, f, format); err != nil {
+		return err
+	}
+	if err := f.list(&im.provenance); err != nil {
+		return cannotRead(f, err)
+	}
+	return ctx.Err() // A Ctrl-C also ends whatever feeds a pipe, and that looks like the end of the file.
+}
+
+func cannotRead(f *file, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = errors.New("it is cut short: get it again")
+	}
+	return fmt.Errorf("cannot read %s: %w", f.name, err)
+}
+
+func (im *importer) readRows(ctx context.Context, f *file, format *format) error {
+	var at roleColumns
+	var guide *columnGuide
+	seen := 0
+	fileID := cell{f.id(), quoted}
+	for r, err := range format.rows {
+		if err == nil && im.options.ID == FileID {
+			r.set(FileID, fileID)
+		}
+		if err := cmp.Or(err, im.columns.err); err != nil {
+			return cannotRead(f, err)
+		}
+		if at.columns != len(im.columns.all) {
+			at = im.findRoles()
+		}
+		if seen == 0 {
+			guide = im.guideIfLost(r, at, format)
+		}
+		seen++
+		if guide != nil {
+			if guide.add(r) {
+				continue
+			}
+			break
+		}
+		if err := im.take(ctx, r, at, rowError{f.name, format.unit, r.place, nil}); err != nil {
+			return err
+		}
+		if seen%rowsPerReport == 0 {
+			if err := im.reportReading(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if guide != nil {
+		return guide.explain(f.name)
+	}
+	return im.reportReading(ctx)
+}
+
+func (im *importer) reportReading(ctx context.Context) error {
+	done := -1.0
+	if im.size > 0 {
+		done = float64(im.read) / float64(im.size)
+	}
+	im.options.Progress("reading", im.rows, done)
+	return ctx.Err()
+}
+
+// take passes a good row on to the sorter, and skips a bad one or fails.
+func (im *importer) take(ctx context.Context, r *row, at roleColumns, where rowError) error {
+	if r.fault == nil {
+		r.fault = im.checkCells(r, at)
+	}
+	var instant datetime.Instant
+	var unsettled bool
+	if r.fault == nil {
+		instant, unsettled, r.fault = im.readTime(r, at)
+	}
+	if r.fault != nil {
+		where.err = r.fault
+		return im.skip(where, r)
+	}
+	if unsettled && im.times.firstUnsettled.err == nil {
+		where.err = fmt.Errorf("%q", r.at(at.date).text)
+		im.times.firstUnsettled = where
+		im.times.dotted = strings.Count(r.at(at.date).text, ".") >= 2
+	}
+	im.rows++
+	im.encode(r, at)
+	return im.place(ctx, instant, r.at(at.date), r.at(at.clock))
+}
+
+// checkCells turns the texts that stand for no value into nulls, and returns what is wrong with the others.
+func (im *importer) checkCells(r *row, at roleColumns) error {
+	for i := range r.cells {
+		c := &r.cells[i]
+		if !c.hasValue() {
+			continue
+		}
+		text := strings.TrimSpace(c.text)
+		switch {
+		case text == "" && c.hint == untyped, slices.Contains(im.options.Nulls, text):
+			*c = cell{hint: null}
+		case (c.hint != opaque || i == at.id) && !utf8.ValidString(text):
+			return fmt.Errorf("%.40q %w", text, errEncoding)
+		case i == at.lat || i == at.lon:
+			if err := checkDegrees(c, im.columns.all[i].name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// encode leaves a good row in im.encoded, without its time.
+func (im *importer) encode(r *row, at roleColumns) {
+	im.encoded = im.encoded[:0]
+	for i, c := range r.cells {
+		if i == at.date || i == at.clock {
+			c = cell{}
+		}
+		im.columns.all[i].observe(c)
+		im.encoded = appendCell(im.encoded, c)
+	}
+	if id := r.at(at.id); id.hasValue() && len(im.ids) < idsPerPartition*maxPartitions {
+		im.ids[strings.Clone(id.text)] = true
+	}
+}
