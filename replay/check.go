@@ -100,7 +100,8 @@ func (o Options) checkTopics(tables []*schema.Descriptor) error {
 	tableOf := map[string]string{}
 	for _, d := range tables {
 		topic := o.topicName(d)
-		if err := wire.CheckTopic(topic); err != nil {
+		// A recorded topic is named as its broker allows, and the sink has its own rule.
+		if err := wire.CheckTopic(topic); err != nil && !d.IsRecording() {
 			return err
 		}
 		if other, taken := tableOf[topic]; taken && o.SchemaRegistry != "" {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
@@ -15,7 +16,7 @@ func (s *sender) encode(entries []entry) int {
 	o := &s.job.options
 	now := time.Now()
 	s.messages = slices.Grow(s.messages[:0], len(entries))
-	s.data = s.data[:0]
+	s.data = slices.Grow(s.data[:0], 1) // An empty key or value must not be nil.
 	for i := range entries {
 		if len(s.data) >= sendBytes {
 			return i
@@ -60,6 +61,10 @@ func (s *sender) encode(entries []entry) int {
 			m.Timestamp = time.UnixMilli(s.lastEventTime)
 		}
 
+		if b.table.recorded {
+			s.completeRecorded(m, b, row)
+		}
+
 		topic.Partitions[e.partition]++
 		topic.Bytes += int64(end - start)
 		if o.DryRun && o.Pad > 0 {
@@ -67,6 +72,18 @@ func (s *sender) encode(entries []entry) int {
 		}
 	}
 	return len(entries)
+}
+
+// completeRecorded gives a message what only a recording has.
+func (s *sender) completeRecorded(m *Message, b *block, row int) {
+	m.Headers = b.headers[row]
+	if b.rows.Column(table.RecordedValue).IsNull(row) {
+		m.Value = nil
+	}
+	timestamps := b.rows.Column(table.RecordedTimestamp)
+	if s.job.options.RecordTime == AtEvent && !timestamps.IsNull(row) {
+		m.Timestamp = time.UnixMilli(timestamps.Ints[row])
+	}
 }
 
 // eventTime returns the time that an entry's message shows, in Unix milliseconds.

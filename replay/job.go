@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
@@ -112,6 +113,11 @@ func (j *job) checkManifest() error {
 				name, words.Suggest(name, names, "%s"))
 		}
 	}
+	if describe.IsRecording(m) {
+		if err := j.options.checkOpaque(); err != nil {
+			return err
+		}
+	}
 	return j.options.checkTopics(m.SensorDescriptors())
 }
 
@@ -185,15 +191,23 @@ func (j *job) planTopics() {
 	wanted := map[string]int{}
 	for _, t := range j.tables {
 		name := o.topicName(t.descriptor)
-		wanted[name] = max(wanted[name], min(t.placesWithClones(o.Multiply), maxDefaultPartitions))
+		filled := min(t.placesWithClones(o.Multiply), maxDefaultPartitions)
+		if t.recorded {
+			filled = t.places
+		}
+		wanted[name] = max(wanted[name], filled)
 		if o.Partitioner == Single {
 			wanted[name] = 1
 		}
 	}
 	for _, t := range j.tables {
 		name := o.topicName(t.descriptor)
-		partitions := cmp.Or(o.Partitions, wanted[name])
-		j.topics = append(j.topics, Topic{Name: name, Table: t.descriptor.Table, Partitions: partitions})
+		j.topics = append(j.topics, Topic{
+			Name:         name,
+			Table:        t.descriptor.Table,
+			Partitions:   cmp.Or(o.Partitions, wanted[name]),
+			RecordedFrom: t.descriptor.Broker,
+		})
 	}
 }
 

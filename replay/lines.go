@@ -1,19 +1,23 @@
 package replay
 
 import (
+	"bytes"
 	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"strconv"
 	"time"
+	"unicode/utf8"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
 // Lines returns a sink that writes each message as a line of JSON with the
 // keys topic, partition, key and value, and headers where there are any. A
-// binary value is a string in base64.
+// binary value is a string in base64. docs/record.md gives the lines of a recording.
 func Lines(w io.Writer) Sink { return &lineSink{w: w} }
 
 type lineSink struct {
@@ -43,19 +47,42 @@ func (s *lineSink) Send(messages []Message, settle func(int, error)) {
 		m := &messages[i]
 		b = wire.AppendString(append(b, `{"topic":`...), s.plan.Topics[m.Topic].Name)
 		b = strconv.AppendInt(append(b, `,"partition":`...), int64(m.Partition), 10)
-		b = wire.AppendString(append(b, `,"key":`...), m.Key)
-		b = append(b, `,"value":`...)
-		if s.plan.Binary {
-			b = append(b, '"')
-			b = base64.StdEncoding.AppendEncode(b, m.Value)
-			b = append(b, '"')
+		b = wire.AppendMember(append(b, ','), "key", m.Key)
+		if s.plan.Topics[m.Topic].RecordedFrom != "" {
+			b = appendRecorded(b, m)
 		} else {
-			b = append(b, m.Value...)
+			b = appendHeaders(s.appendValue(b, m.Value), m.Headers)
 		}
-		b = append(appendHeaders(b, m.Headers), "}\n"...)
+		b = append(b, "}\n"...)
 	}
 	s.buf = b
 	settle(len(messages), s.write())
+}
+
+func (s *lineSink) appendValue(b, value []byte) []byte {
+	b = append(b, `,"value":`...)
+	if !s.plan.Binary {
+		return append(b, value...)
+	}
+	return append(base64.StdEncoding.AppendEncode(append(b, '"'), value), '"')
+}
+
+// appendRecorded appends a value and headers that may be any bytes, in a form from which those can be had again.
+func appendRecorded(b []byte, m *Message) []byte {
+	if isObjectOnOneLine(m.Value) {
+		b = append(append(b, `,"value":`...), m.Value...)
+	} else {
+		b = wire.AppendMember(append(b, ','), "value", m.Value)
+	}
+	if len(m.Headers) == 0 {
+		return b
+	}
+	return wire.AppendHeaders(append(b, `,"headers":`...), m.Headers)
+}
+
+func isObjectOnOneLine(value []byte) bool {
+	braced := bytes.HasPrefix(value, []byte("{")) && bytes.HasSuffix(value, []byte("}"))
+	return braced && !bytes.ContainsAny(value, "\r\n") && utf8.Valid(value) && json.Valid(value)
 }
 
 // write waits for the writer until the timeout, or until shortly after an interrupt.

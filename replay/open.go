@@ -64,6 +64,7 @@ func (j *job) plan(ctx context.Context) Plan {
 		Resume:          o.Resume,
 		Shard:           o.Shard,
 		DryRun:          o.DryRun,
+		sources:         j.sourceTopics(),
 		interrupted:     ctx.Done(),
 		writeTimeout:    j.writeTimeout,
 	}
@@ -97,7 +98,8 @@ func (j *job) sampleSizes(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for i := range j.topics {
 		j.topics[i].Largest = j.options.Pad
-		if !j.live {
+		// A recording's first messages say nothing of its later ones.
+		if !j.live && !j.tables[i].recorded {
 			group.Go(func() error { return j.sampleSize(ctx, i) })
 		}
 	}

@@ -18,9 +18,11 @@ type block struct {
 	table  *sentTable
 	topic  int
 	places []int32
+	// headers has each row's, if the table is a recording.
+	headers [][]Header
 	// next is the earliest time that a later block may hold.
 	next int64
-	// A block with an error has nothing else.
+	// Nothing else counts in a block with an error.
 	err error
 }
 
@@ -100,6 +102,9 @@ func (r *reader) lapBlocks(ctx context.Context, lap int, after time.Time) iter.S
 				return
 			}
 			for b := range r.split((*table.Batch)(batch), filter, lap) {
+				if b.err == nil && r.table.recorded {
+					b.err = b.prepareRecorded()
+				}
 				if !yield(b) {
 					return
 				}
@@ -155,6 +160,9 @@ func (r *reader) gather(batch *table.Batch, places, rows []int32, lap int, next 
 		topic:  r.topic,
 		places: make([]int32, len(rows)),
 		next:   next + shift,
+	}
+	if r.table.recorded {
+		shiftRecorded(picked, shift)
 	}
 	stride := r.table.cloneStride()
 	for i, row := range rows {

@@ -217,6 +217,9 @@ func (s *scheduler) holdApart(entries []entry) {
 	for i, e := range entries {
 		rows[i] = e.row
 		apart.places[i] = from.places[e.row]
+		if from.table.recorded {
+			apart.headers = append(apart.headers, from.headers[e.row])
+		}
 		e.block = apart
 		e.row = int32(i)
 		s.hold(e)

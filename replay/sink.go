@@ -61,10 +61,11 @@ type Message struct {
 	Topic     int // a place in Plan.Topics
 	Partition int32
 	// Place is the partition that BySensor gives it, where there are enough.
-	Place      int32
+	Place int32
+	// A nil key or value is null, which a broker may tell from an empty one.
 	Key, Value []byte
 	Timestamp  time.Time
-	// Headers travel beside the value. Run sets none; a sink in front of another may.
+	// Headers travel beside the value. Run sets only those of a recording; a sink in front of another may add more.
 	Headers []Header
 	// Due is when it should leave. At the maximum rate, that is when it was encoded.
 	Due time.Time
@@ -73,7 +74,7 @@ type Message struct {
 	Number int64
 }
 
-// Header is a name and a value, both UTF-8 where the broker is not Kafka.
+// Header is a name and a value. Only Kafka carries every value as it is.
 type Header struct {
 	Key   string
 	Value []byte
@@ -94,6 +95,8 @@ type Plan struct {
 	// DryRun asks Open to check all and change nothing. No Send follows.
 	DryRun bool
 
+	// sources is for CheckTarget.
+	sources map[string]string
 	// These tell Lines, which waits within Send, when to give up.
 	interrupted  <-chan struct{}
 	writeTimeout time.Duration
@@ -107,4 +110,6 @@ type Topic struct {
 	Partitions int
 	// Largest is the size of key and value of the largest among the first messages.
 	Largest int
+	// RecordedFrom is set if the messages are a recording's, and names their kind of broker. They may be any bytes.
+	RecordedFrom string
 }

@@ -15,6 +15,7 @@ type sentTable struct {
 	descriptor *schema.Descriptor
 	empty      *table.Batch
 	unlisted   bool // Its sensors are moving or real.
+	recorded   bool
 
 	id int // It is -1 where the table has no key.
 	// restOfKey and restOfOrder are the columns that follow the id.
@@ -34,6 +35,7 @@ func newSentTable(d *schema.Descriptor) *sentTable {
 		descriptor:      d,
 		empty:           (*table.Batch)(schema.NewBuilder(d).Batch()),
 		unlisted:        !d.ListsSensors(),
+		recorded:        d.IsRecording(),
 		id:              d.ID(),
 		minDelay:        time.Duration(d.Delay.MinMS) * time.Millisecond,
 		maxDelay:        time.Duration(d.Delay.MaxMS) * time.Millisecond,
@@ -102,6 +104,8 @@ func (t *sentTable) placesOf(b *table.Batch) ([]int32, error) {
 			t.descriptor.Name)
 	}
 	switch {
+	case t.recorded:
+		return recordedPlaces(b), nil
 	case t.descriptor.Real:
 		return t.realPlaces(b), nil
 	case t.unlisted:

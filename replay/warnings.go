@@ -42,7 +42,11 @@ func (j *job) warnOfPartitions(ctx context.Context) {
 			o.Warn(fmt.Sprintf("%s exists with %s and is left so, whatever --partitions says",
 				topic.Name, words.Count(j.partitions[i], "partition")))
 		}
-		j.warnOfEmptyPartitions(ctx, topic.Name, j.partitions[i])
+		if j.tables[i].recorded && o.Partitioner == BySensor {
+			j.warnOfMergedPartitions(i)
+		} else {
+			j.warnOfEmptyPartitions(ctx, topic.Name, j.partitions[i])
+		}
 	}
 	if o.Partitioner == BySensor && o.Shard >= total {
 		o.Warn(fmt.Sprintf("this shard has nothing to send, since shards own whole partitions "+

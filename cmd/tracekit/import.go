@@ -30,7 +30,8 @@ func importCommand(out *console) *cobra.Command {
 		Short: "Make a dataset of real data: CSV, Parquet, JSON lines, GPX or GTFS-Realtime",
 		Example: "  tracekit import fleet.csv --time ts --id vehicle --lat lat --lon lon -o fleet\n" +
 			"  tracekit import counts.csv.gz --time day,hour --zone Europe/Berlin --id site --null -1 -o counts\n" +
-			"  tracekit import rides/*.gpx -o rides",
+			"  tracekit import rides/*.gpx -o rides\n" +
+			"  tracekit import recording --topic fleet.gps --time ts -o fleet",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 && term.IsTerminal(int(os.Stdin.Fd())) {
 				return usage(errors.New("name a file, or - for standard input"))
@@ -60,6 +61,7 @@ func importCommand(out *console) *cobra.Command {
 		flags.StringVar(&o.ID, "id", "", "the messages' key is in `COL`; @file takes it from each file's name")
 		flags.StringVar(&o.Lat, "lat", "", "the latitude is in `COL`")
 		flags.StringVar(&o.Lon, "lon", "", "the longitude is in `COL`")
+		flags.StringVar(&o.Topic, "topic", "", "of a recording that has several, import the topic `NAME`")
 		flags.StringSliceVar(&o.Columns, "columns", nil, "the `NAMES` of the columns, for a file without a header")
 	})
 	groupFlags(cmd, "Values", func(flags *pflag.FlagSet) {

@@ -43,6 +43,8 @@ func infoCommand(out *console) *cobra.Command {
 			}
 			defer dataset.Close()
 			switch {
+			case format != "" && describe.IsRecording(dataset.Manifest()):
+				return errors.New("--schema cannot apply to a recording, whose bytes are sent as they are")
 			case format != "":
 				printSchemas(dataset.Manifest())
 			case asJSON:
@@ -144,6 +146,7 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 		field("", "not a real place: the network has no projection")
 	}
 	field("source", "%s", describe.Source(m.Provenance))
+	printMissed(out, m)
 	if m.Incidents != nil {
 		field("incidents", "%s", incidentsText(m.Incidents))
 	}
@@ -157,7 +160,17 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 	}
 	printTables(out, m)
 	for _, d := range m.Own {
+		if d.IsRecording() {
+			out.print("\nThe columns of each table: %s.", describe.Columns(&d))
+			break
+		}
 		out.print("\nThe columns of %s: %s.", d.Name, describe.Columns(&d))
+	}
+}
+
+func printMissed(out *console, m *schema.Manifest) {
+	if missed := describe.Missed(m.Provenance); missed > 0 {
+		out.printField("missed", "up to %s, which the broker deleted first", words.Count(missed, "message"))
 	}
 }
 

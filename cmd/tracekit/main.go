@@ -101,13 +101,15 @@ func newRoot(out *console) *cobra.Command {
 		Use:   "tracekit",
 		Short: "Record traffic, simulated or real, and replay it as sensor streams",
 		Long: "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\n" +
-			"or imports real data, and replays datasets onto " + broker.Names() + ". Start with: tracekit demo",
+			"imports files of real data, records live topics and feeds, and replays them all onto\n" +
+			broker.Names() + ". Start with: tracekit demo",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Start here:", demoCommand(out))
-	addGroup(root, "Record a dataset:", captureCommand(out), importCommand(out), sensorsCommand(out))
+	addGroup(root, "Record a dataset:", captureCommand(out), importCommand(out), recordCommand(out),
+		sensorsCommand(out))
 	addGroup(root, "Replay it:", replayCommand(out), brokerCommand(out))
 	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out))
 	addGroup(root, "Cut and share it:", sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))

@@ -118,6 +118,10 @@ func (c *console) rowProgress(step string, rows int64, done float64) {
 	c.progress(done, false, func(time.Duration) string { return step + ", " + words.Count(rows, "row") })
 }
 
+func (c *console) messageProgress(step string, messages int64, done float64) {
+	c.progress(done, false, func(time.Duration) string { return step + ", " + words.Count(messages, "message") })
+}
+
 func (c *console) transferProgress(done, total int64) {
 	share := -1.0
 	if total > 0 {

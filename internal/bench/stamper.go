@@ -107,7 +107,9 @@ type burst struct {
 func (s *stamper) Open(ctx context.Context, plan replay.Plan) (partitions []int, err error) {
 	plan.Topics = slices.Clone(plan.Topics)
 	for i := range plan.Topics {
-		plan.Topics[i].Largest += stamp.MaxBytes
+		if plan.Topics[i].RecordedFrom == "" { // A recording's sizes are not known.
+			plan.Topics[i].Largest += stamp.MaxBytes
+		}
 	}
 	s.outputs, partitions, err = s.connect(ctx, plan)
 	s.warmup.setPlan(plan)
@@ -192,12 +194,18 @@ func (b *batch) add(m *replay.Message, s *stamp.Stamp) {
 	s.Number = m.Number
 	start := len(b.stamps)
 	b.stamps = s.Append(b.stamps)
+	firstHeader := len(b.headers)
+	for _, h := range m.Headers {
+		if h.Key != stamp.Key { // A recording may hold the stamps of an earlier run.
+			b.headers = append(b.headers, h)
+		}
+	}
 	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.stamps[start:]})
 
 	f := b.inFlight
 	b.messages = append(b.messages, *m)
 	added := &b.messages[len(b.messages)-1]
-	added.Headers = b.headers[len(b.headers)-1:]
+	added.Headers = b.headers[firstHeader:]
 	added.Topic = f.output.topic
 	added.Partition = b.key.partition
 	if f.output.onePartition {

@@ -91,7 +91,11 @@ func (k *Kind) CheckPlan(plan replay.Plan) error {
 	}
 	var refusals []error
 	for _, topic := range plan.Topics {
-		refusals = append(refusals, k.CheckTopic(topic.Name))
+		err := k.CheckTopic(topic.Name)
+		if err != nil && topic.RecordedFrom != "" {
+			err = fmt.Errorf("%w, and name it with --topic TABLE=NAME", err)
+		}
+		refusals = append(refusals, err)
 	}
 	return errors.Join(refusals...)
 }

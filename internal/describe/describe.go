@@ -4,6 +4,7 @@ package describe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -65,6 +66,8 @@ func Sensors(m *schema.Manifest, t schema.Table) string {
 	}
 	d := m.Descriptor(t)
 	switch {
+	case d.IsRecording():
+		return fmt.Sprintf("the topic %s, %s", d.Topic, words.Count(d.Partition.Count, "partition"))
 	case d.Real && d.ID() < 0:
 		return "real data with no key"
 	case d.Real:
@@ -173,7 +176,12 @@ func Source(p schema.Provenance) string {
 		}
 		return source
 	}
-	if !p.IsCapture() {
+	switch {
+	case p.Source == "record":
+		return "recorded from " + words.Printable(p.From)
+	case p.Source == "import" && p.Parent != "":
+		return "imported from a recording"
+	case !p.IsCapture():
 		return cmp.Or(words.Printable(p.Source), "not stated")
 	}
 	var parts []string
@@ -187,4 +195,17 @@ func Source(p schema.Provenance) string {
 	}
 	parts = append(parts, fmt.Sprintf("steps of %s", time.Duration(p.StepMS)*time.Millisecond))
 	return strings.Join(parts, ", ")
+}
+
+// Missed counts the offsets that a broker deleted before a recording could read them.
+func Missed(p schema.Provenance) (missed int64) {
+	for _, partition := range p.Partitions {
+		missed += partition.Missed
+	}
+	return missed
+}
+
+// IsRecording reports whether a dataset holds a broker's messages.
+func IsRecording(m *schema.Manifest) bool {
+	return slices.ContainsFunc(m.Own, func(d schema.Descriptor) bool { return d.IsRecording() })
 }

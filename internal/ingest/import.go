@@ -42,6 +42,8 @@ type Options struct {
 	// ID, Lat and Lon name columns too. GPX and GTFS-Realtime have defaults for all of these.
 	ID, Lat, Lon string
 	Table        string
+	// Topic chooses among those of a recording.
+	Topic string
 	// Columns names the columns of delimited text that has no header.
 	Columns []string
 	// Zone is that of the times without an offset. Nil means UTC, with a note.
@@ -115,6 +117,26 @@ type importer struct {
 
 // Import writes the rows of some files into a new dataset. After an error nothing of it is left.
 func Import(ctx context.Context, files []string, dir string, o Options) (*datasets.Dataset, Summary, error) {
+	return runImport(ctx, files, dir, o, func(im *importer) error {
+		for _, path := range files {
+			read := im.readFile
+			if isDataset(path) {
+				read = im.readRecording
+			} else if o.Topic != "" {
+				return sentinel.Errorf(ErrOptions, "--topic is for a recording, and %s is none: leave it out", path)
+			}
+			if err := read(ctx, path); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// runImport has a function read the rows, and does all else.
+func runImport(
+	ctx context.Context, files []string, dir string, o Options, read func(*importer) error,
+) (*datasets.Dataset, Summary, error) {
 	o = o.withDefaults()
 	parser, err := datetime.New(o.TimeFormat, o.Zone)
 	if err != nil {
@@ -147,16 +169,14 @@ func Import(ctx context.Context, files []string, dir string, o Options) (*datase
 	defer im.sorter.close()
 	defer im.times.unsettled.close()
 	defer im.skipped.discard()
-	dataset, err := im.run(ctx, files)
+	if err := read(im); err != nil {
+		return nil, im.summary, err
+	}
+	dataset, err := im.finish(ctx)
 	return dataset, im.summary, err
 }
 
-func (im *importer) run(ctx context.Context, files []string) (*datasets.Dataset, error) {
-	for _, path := range files {
-		if err := im.readFile(ctx, path); err != nil {
-			return nil, err
-		}
-	}
+func (im *importer) finish(ctx context.Context) (*datasets.Dataset, error) {
 	if im.rows == 0 {
 		return nil, im.noRows()
 	}
@@ -234,7 +254,7 @@ func totalSize(files []string) (total int64, err error) {
 			return 0, fmt.Errorf("there is no file %s: check the path", path)
 		case err != nil:
 			return 0, err
-		case info.IsDir():
+		case info.IsDir() && !isDataset(path):
 			return 0, fmt.Errorf("%s is a folder: name its files, as in %s", path, filepath.Join(path, "*.csv"))
 		}
 		known = known && info.Mode().IsRegular()

@@ -72,8 +72,8 @@ func (im *importer) isKept(c *column) bool {
 // finalName gives a column another name where its own is taken, and says so.
 func (im *importer) finalName(c *column) string {
 	base := c.name
-	if c.name == FileID {
-		base = "file"
+	if c.name == FileID || c.name == recordedKey {
+		base = c.name[1:]
 	}
 	name := base
 	for n := 2; keyOf(name) == "time" || name != c.name && im.columns.find(name) >= 0; n++ {

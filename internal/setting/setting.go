@@ -106,14 +106,18 @@ func timeOrDate(setTime Setter, date *time.Time) Setter {
 		if !startsAsDate.MatchString(text) {
 			return setTime(text)
 		}
-		parser, _ := datetime.New("", nil) // Only a format can be wrong.
-		instant, err := parser.Parse(text, "")
-		if err != nil {
-			return fmt.Errorf("%w: write a date such as 2024-10-07, or 2024-10-07T06:30+02:00", err)
-		}
-		*date = time.UnixMilli(instant.Millis).UTC()
-		return nil
+		return To(date, Date)(text)
 	}
+}
+
+// Date reads a date with any time of day. Without an offset it is UTC.
+func Date(text string) (time.Time, error) {
+	parser, _ := datetime.New("", nil) // Only a format can be wrong.
+	instant, err := parser.Parse(text, "")
+	if err != nil {
+		return time.Time{}, fmt.Errorf("%w: write a date such as 2024-10-07, or 2024-10-07T06:30+02:00", err)
+	}
+	return time.UnixMilli(instant.Millis).UTC(), nil
 }
 
 // Replay returns the setters of a replay's options.

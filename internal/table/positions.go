@@ -60,3 +60,13 @@ const (
 	TimeField = 1
 	PadField  = 15
 )
+
+// Columns of a recording.
+const (
+	RecordedPartition = iota
+	RecordedOffset
+	RecordedTimestamp
+	RecordedKey
+	RecordedValue
+	RecordedHeaders
+)

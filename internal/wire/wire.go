@@ -96,6 +96,9 @@ type Settings struct {
 
 // NewEncoder returns the encoder for settings that have passed Check.
 func NewEncoder(s Settings) Encoder {
+	if s.Table.IsRecording() {
+		return recordedEncoder{}
+	}
 	c := codecs[s.Format]
 	if s.Pad > 0 {
 		return padder{encoder: c.newEncoder(s), field: c.pad, size: s.Pad, seed: s.Seed}

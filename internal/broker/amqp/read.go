@@ -32,6 +32,10 @@ type member struct {
 	endpoint  broker.Endpoint
 	queues    bool
 	container string
+	// transient has a subscription end with its connection.
+	transient bool
+	// handle gets a topic's messages, which are accepted once it has returned.
+	handle func(topic int, received []*amqp.Message) error
 
 	conn      *connection
 	receivers []*amqp.Receiver // one for each topic
@@ -40,9 +44,11 @@ type member struct {
 }
 
 func (c Config) newMember(s broker.Subscription, index int32) *member {
-	return &member{
+	m := &member{
 		sub: s, index: index, endpoint: c.endpoint(), queues: c.Queues(), container: "tracekit-" + rand.Text(),
 	}
+	m.handle = m.passOn
+	return m
 }
 
 func (m *member) receiverOptions(topic string) *amqp.ReceiverOptions {
@@ -53,6 +59,9 @@ func (m *member) receiverOptions(topic string) *amqp.ReceiverOptions {
 			SourceCapabilities: []string{"queue"},
 			SourceDurability:   amqp.DurabilityConfiguration,
 		}
+	}
+	if m.transient {
+		return &amqp.ReceiverOptions{Credit: credit, SourceCapabilities: []string{"topic"}}
 	}
 	options := &amqp.ReceiverOptions{
 		Credit:             credit,
@@ -150,7 +159,8 @@ func (m *member) readTopic(ctx context.Context, topic int, disconnect func(error
 	return nil
 }
 
-func (m *member) handle(topic int, received []*amqp.Message) error {
+// passOn gives messages to the subscription's Handle.
+func (m *member) passOn(topic int, received []*amqp.Message) error {
 	messages := make([]replay.Message, len(received))
 	for i, from := range received {
 		messages[i] = m.decode(topic, from)

@@ -1,10 +1,12 @@
 package amqp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/Azure/go-amqp"
 
@@ -45,7 +47,7 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 
 // Open implements replay.Sink. AMQP has no partitions, and creating an address is up to the broker.
 func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
-	if err := Kind.CheckPlan(plan); err != nil {
+	if err := cmp.Or(Kind.CheckPlan(plan), broker.CheckTargets(plan, s.endpoint.TopicID)); err != nil {
 		return nil, err
 	}
 	if s.outbox != nil {
@@ -111,7 +113,7 @@ func (s *Sink) attach(ctx context.Context, conn *connection) (*link, error) {
 	if s.addressType != "" {
 		options.TargetCapabilities = []string{s.addressType}
 	}
-	l := &link{conn: conn, topics: s.topics, senders: map[string]*amqp.Sender{}}
+	l := &link{conn: conn, topics: s.topics, senders: map[string]*amqp.Sender{}, warn: s.warn}
 	for _, topic := range s.topics {
 		if l.senders[topic.Name] != nil {
 			continue
@@ -174,13 +176,14 @@ type link struct {
 	conn    *connection
 	topics  []replay.Topic
 	senders map[string]*amqp.Sender
+	warn    func(string)
 }
 
 func (l *link) Close() { l.conn.close() }
 
 func (l *link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
 	address := l.topics[m.Topic].Name
-	receipt, err := l.senders[address].SendWithReceipt(ctx, encode(m), nil)
+	receipt, err := l.senders[address].SendWithReceipt(ctx, l.encode(m), nil)
 	if answer, ok := errors.AsType[*amqp.Error](err); ok && answer.Condition == amqp.ErrCondMessageSizeExceeded {
 		return nil, refuse(address, answer.Description)
 	}
@@ -196,23 +199,28 @@ func (l *link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, err
 	}, nil
 }
 
-func encode(m *replay.Message) *amqp.Message {
+func (l *link) encode(m *replay.Message) *amqp.Message {
 	message := &amqp.Message{
-		Header:     &amqp.MessageHeader{Durable: true, Priority: defaultPriority},
-		Properties: &amqp.MessageProperties{CreationTime: &m.Timestamp},
-		Data:       [][]byte{m.Value},
+		Header:                &amqp.MessageHeader{Durable: true, Priority: defaultPriority},
+		Properties:            &amqp.MessageProperties{CreationTime: &m.Timestamp},
+		ApplicationProperties: broker.HeaderMap(m.Headers, propertyOf, l.warn),
+		Data:                  [][]byte{m.Value},
 	}
-	if key := string(m.Key); key != "" {
+	if key := broker.Text(m.Key, l.warn); key != "" {
 		message.Properties.Subject = &key
 		message.Properties.GroupID = &key
 	}
-	if len(m.Headers) > 0 {
-		message.ApplicationProperties = make(map[string]any, len(m.Headers))
-		for _, h := range m.Headers {
-			message.ApplicationProperties[h.Key] = string(h.Value)
-		}
-	}
 	return message
+}
+
+func propertyOf(value []byte) any {
+	switch {
+	case value == nil:
+		return nil
+	case utf8.Valid(value):
+		return string(value)
+	}
+	return value
 }
 
 // checkState returns the refusal that a delivery's final state stands for, if it is one.

@@ -75,6 +75,9 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 	case plan.Resume != "" && !s.config.acksAll():
 		return nil, errors.New("--resume needs transactions, and they need --acks all")
 	}
+	if err := Kind.CheckPlan(plan); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	s.plan = plan

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -29,9 +30,14 @@ func (s *Sink) replication() int16 { return int16(cmp.Or(s.config.Replication, -
 
 // describeTopics returns the plan's topics by name. It changes nothing.
 func (s *Sink) describeTopics(ctx context.Context) (map[string]*topic, error) {
-	known, err := s.admin().ListTopics(ctx, s.names...)
+	cluster, err := s.admin().Metadata(ctx, s.names...)
 	if err != nil {
 		return nil, s.explainAdmin(err)
+	}
+	known := cluster.Topics
+	err = broker.CheckTargets(s.plan, func(name string) string { return topicIdentity(cluster.Cluster, known[name]) })
+	if err != nil {
+		return nil, err
 	}
 	topics := map[string]*topic{}
 	for _, planned := range s.plan.Topics {

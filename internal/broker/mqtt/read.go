@@ -18,34 +18,70 @@ const noRetainedMessages = 2
 
 // Subscribe implements broker.Broker. A group is a shared subscription, and nothing is kept from before.
 func (c Config) Subscribe(ctx context.Context, s broker.Subscription) (stop func(), err error) {
+	var prefix string
+	if s.Group != "" {
+		prefix = joinTopic("$share", []byte(s.Group)) + "/"
+	}
+	var filters []string
+	for _, topic := range s.Topics {
+		filters = append(filters, prefix+topic+"/#")
+	}
 	return broker.RunMembers(ctx, s, c.String(), c.Warn, func(index int32) broker.Member {
-		m := &member{
-			sub:     s,
-			index:   index,
-			qos:     c.qos(),
-			warn:    broker.OrDiscard(c.Warn),
-			session: newSession(c.endpoint()),
-			failed:  make(chan error, 1),
-		}
-		m.session.receive = m.receive
-		m.session.wrap = m.meter.Wrap
+		meter := new(broker.Meter)
+		m := c.newMember(s.Topics, filters, func(p *paho.Publish) error {
+			name, key := splitTopic(p.Topic)
+			topic := slices.Index(s.Topics, name)
+			if topic < 0 {
+				return nil
+			}
+			messages := []replay.Message{{
+				Topic: topic, Partition: index, Key: []byte(key), Value: p.Payload, Headers: headersOf(p),
+				Timestamp: time.Now(),
+			}}
+			meter.Report(messages, s.Wire)
+			return s.Handle(messages)
+		})
+		m.session.wrap = meter.Wrap
 		return m
 	})
 }
 
+func headersOf(p *paho.Publish) (headers []replay.Header) {
+	if p.Properties != nil {
+		for _, property := range p.Properties.User {
+			headers = append(headers, replay.Header{Key: property.Key, Value: append([]byte{}, property.Value...)})
+		}
+	}
+	return headers
+}
+
 // member implements broker.Member.
 type member struct {
-	sub     broker.Subscription
-	index   int32
-	qos     byte
-	warn    func(string)
-	session *session
-	conn    *connection
-	meter   broker.Meter
+	// topics are as the user has named them, and filters as the broker is asked for them.
+	topics, filters []string
+	handle          func(*paho.Publish) error
+	qos             byte
+	warn            func(string)
+	session         *session
+	conn            *connection
 
-	// The client calls receive from a goroutine of its own. failed passes an error of Handle from there to Read.
+	// The client calls receive from a goroutine of its own. failed passes an error of handle from there to Read.
 	failed    chan error
 	hasFailed bool
+}
+
+func (c Config) newMember(topics, filters []string, handle func(*paho.Publish) error) *member {
+	m := &member{
+		topics:  topics,
+		filters: filters,
+		handle:  handle,
+		qos:     c.qos(),
+		warn:    broker.OrDiscard(c.Warn),
+		session: newSession(c.endpoint()),
+		failed:  make(chan error, 1),
+	}
+	m.session.receive = m.receive
+	return m
 }
 
 func (m *member) Connect(ctx context.Context) error {
@@ -65,7 +101,7 @@ func (m *member) Connect(ctx context.Context) error {
 	if err == nil {
 		return nil
 	}
-	topics := strings.Join(m.sub.Topics, ", ")
+	topics := strings.Join(m.topics, ", ")
 	if answer == nil {
 		conn.drop() // The session may hold messages for the next attempt.
 		return fmt.Errorf("cannot subscribe to %s (%w): see the broker's log", topics, err)
@@ -77,35 +113,19 @@ func (m *member) Connect(ctx context.Context) error {
 }
 
 func (m *member) subscribePacket() *paho.Subscribe {
-	var prefix string
-	if m.sub.Group != "" {
-		prefix = joinTopic("$share", []byte(m.sub.Group)) + "/"
-	}
 	packet := new(paho.Subscribe)
-	for _, topic := range m.sub.Topics {
-		options := paho.SubscribeOptions{Topic: prefix + topic + "/#", QoS: m.qos, RetainHandling: noRetainedMessages}
+	for _, filter := range m.filters {
+		options := paho.SubscribeOptions{Topic: filter, QoS: m.qos, RetainHandling: noRetainedMessages}
 		packet.Subscriptions = append(packet.Subscriptions, options)
 	}
 	return packet
 }
 
 func (m *member) receive(p *paho.Publish) {
-	name, key := splitTopic(p.Topic)
-	topic := slices.Index(m.sub.Topics, name)
-	if topic < 0 || m.hasFailed {
+	if m.hasFailed {
 		return
 	}
-	message := replay.Message{
-		Topic: topic, Partition: m.index, Key: []byte(key), Value: p.Payload, Timestamp: time.Now(),
-	}
-	if p.Properties != nil {
-		for _, property := range p.Properties.User {
-			message.Headers = append(message.Headers, replay.Header{Key: property.Key, Value: []byte(property.Value)})
-		}
-	}
-	messages := []replay.Message{message}
-	m.meter.Report(messages, m.sub.Wire)
-	if err := m.sub.Handle(messages); err != nil {
+	if err := m.handle(p); err != nil {
 		m.hasFailed = true
 		m.failed <- err
 	}

@@ -1,6 +1,7 @@
 package mqtt
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -51,7 +52,7 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 
 // Open implements replay.Sink. MQTT has no partitions, and topics need not be created.
 func (s *Sink) Open(_ context.Context, plan replay.Plan) ([]int, error) {
-	if err := Kind.CheckPlan(plan); err != nil {
+	if err := cmp.Or(checkPlan(plan), broker.CheckTargets(plan, s.session.endpoint.TopicID)); err != nil {
 		return nil, err
 	}
 	if s.outbox != nil || plan.EventTimestamps {
@@ -110,12 +111,14 @@ func (link) Close() {}
 func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
 	name := l.sink.topics[m.Topic].Name
 	p := &paho.Publish{
-		Topic: joinTopic(name, m.Key), QoS: l.sink.qos, Payload: m.Value, Properties: new(paho.PublishProperties),
+		Topic: topicOf(l.sink.topics[m.Topic], m.Key), QoS: l.sink.qos, Payload: m.Value,
+		Properties: new(paho.PublishProperties),
 	}
 	size := packetFraming + len(p.Topic) + len(m.Value)
 	for _, h := range m.Headers {
-		p.Properties.User.Add(h.Key, string(h.Value))
-		size += propertyFraming + len(h.Key) + len(h.Value)
+		key, value := l.sink.text([]byte(h.Key)), l.sink.text(h.Value)
+		p.Properties.User.Add(key, value)
+		size += propertyFraming + len(key) + len(value)
 	}
 	// A broker would only hang up on a packet that is too large, again and again.
 	if most := l.conn.limits.MaximumPacketSize; most != nil && size > int(*most) {
@@ -139,6 +142,14 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 	}
 	answer := l.sink.session.state.lastAnswer
 	return func(ctx context.Context) error { return l.sink.await(ctx, p.Topic, answer) }, nil
+}
+
+// text encodes a header that a broker would hang up on.
+func (s *Sink) text(field []byte) string {
+	if bytes.ContainsFunc(field, isRefused) {
+		return broker.Base64(field, s.warn)
+	}
+	return string(field)
 }
 
 // await watches the sink's latest connection, since an answer may come on a later one than its message went on.

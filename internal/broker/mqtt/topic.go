@@ -1,12 +1,41 @@
 package mqtt
 
 import (
+	"bytes"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/schema"
 )
+
+// topicOf gives a message that was recorded from MQTT the very levels that it had.
+func topicOf(topic replay.Topic, key []byte) string {
+	switch {
+	case key == nil && topic.Table >= schema.OwnTable(0):
+		return topic.Name
+	case topic.RecordedFrom == protocol.Name && isLiteral(key):
+		return topic.Name + "/" + string(key)
+	}
+	return joinTopic(topic.Name, key)
+}
+
+// isLiteral reports whether some levels can be published to as they are.
+func isLiteral(levels []byte) bool {
+	return !bytes.ContainsAny(levels, "+#") && !bytes.ContainsFunc(levels, isRefused)
+}
+
+// checkPlan lets a recording from MQTT have any name that can be published to.
+func checkPlan(plan replay.Plan) error {
+	plan.Topics = slices.DeleteFunc(slices.Clone(plan.Topics), func(t replay.Topic) bool {
+		return t.RecordedFrom == protocol.Name && isLiteral([]byte(t.Name))
+	})
+	return Kind.CheckPlan(plan)
+}
 
 // joinTopic puts a key on a level of its own, below a name.
 func joinTopic(name string, key []byte) string {
@@ -30,8 +59,12 @@ func appendLevel(topic, level []byte) []byte {
 }
 
 func needsEncoding(r rune) bool {
-	return strings.ContainsRune("/+#%", r) || r == utf8.RuneError ||
-		unicode.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r)
+	return strings.ContainsRune("/+#%", r) || isRefused(r)
+}
+
+// isRefused reports whether a broker may refuse a string that has some character.
+func isRefused(r rune) bool {
+	return r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r)
 }
 
 // splitTopic undoes joinTopic. A key that somebody else has encoded wrongly is left as it is.

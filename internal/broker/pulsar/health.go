@@ -183,3 +183,10 @@ func isServerError(value any) bool {
 	code, ok := value.(protoreflect.Enum)
 	return ok && code.Descriptor().FullName() == "pulsar.proto.ServerError"
 }
+
+// isUp reports whether the client has all its connections.
+func (h *health) isUp() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return !h.down && h.reconnecting == 0
+}

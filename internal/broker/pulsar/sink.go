@@ -87,7 +87,7 @@ func (s *Sink) LastError() error {
 
 // Open creates the topics that are missing. It never alters one that exists.
 func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
-	if err := Kind.CheckPlan(plan); err != nil {
+	if err := cmp.Or(Kind.CheckPlan(plan), broker.CheckTargets(plan, s.cluster.topicID)); err != nil {
 		return nil, err
 	}
 	if s.topics != nil {
@@ -244,15 +244,12 @@ func (s *Sink) produce(p *partition, items []*outbox.Item) {
 }
 
 func (s *Sink) encode(m *replay.Message) *pulsar.ProducerMessage {
-	message := &pulsar.ProducerMessage{Key: string(m.Key), Payload: m.Value}
+	text := func(field []byte) string { return broker.Text(field, s.config.Warn) }
+	message := &pulsar.ProducerMessage{
+		Key: text(m.Key), Payload: m.Value, Properties: broker.HeaderMap(m.Headers, text, s.config.Warn),
+	}
 	if s.plan.EventTimestamps {
 		message.EventTime = m.Timestamp
-	}
-	if len(m.Headers) > 0 {
-		message.Properties = make(map[string]string, len(m.Headers))
-		for _, h := range m.Headers {
-			message.Properties[h.Key] = string(h.Value)
-		}
 	}
 	return message
 }
