@@ -44,7 +44,8 @@ linters:
         recording:
           files:
             - "${base-path}/{schema,noise,datasets,capture}/**"
-            - "${base-path}/internal/{table,sensing,filter,describe}/**"
+            - "${base-path}/internal/{table,sensing,filter,describe,ingest}/**"
+            - "!${base-path}/internal/ingest/record/**"
             - "!$test"
           deny:
             - {pkg: github.com/tracekit/tracekit/replay, desc: &recording recording knows nothing of sending}
