@@ -25,6 +25,8 @@ type recordFlags struct {
 	every   time.Duration
 	dir     string
 	asJSON  bool
+	// brokerFlags are those that a feed has no use for.
+	brokerFlags *pflag.FlagSet
 }
 
 func recordCommand(out *console) *cobra.Command {
@@ -58,9 +60,10 @@ func recordCommand(out *console) *cobra.Command {
 		},
 	}
 	groupFlags(cmd, "What to record", f.rangeFlags)
-	groupFlags(cmd, "Broker", f.from.accessFlags, settingFlags(setting.Broker(&f.from.settings), "qos"))
+	f.brokerFlags = groupFlags(cmd, "Broker", f.from.accessFlags, settingFlags(setting.Broker(&f.from.settings), "qos"))
 	groupFlags(cmd, "Feed", func(flags *pflag.FlagSet) {
-		flags.Var(parsed(&f.every, setting.PositiveTime, "TIME", f.every.String()), "every", "ask for a snapshot this often")
+		flags.Var(parsed(&f.every, setting.PositiveTime, "TIME", f.every.String()), "every",
+			"ask for a snapshot this often")
 		flags.StringArrayVar(&f.headers, "header", nil, "send `'NAME: VALUE'` with each request; may be repeated")
 	})
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
@@ -79,15 +82,19 @@ func (f *recordFlags) rangeFlags(flags *pflag.FlagSet) {
 		"record the topic `NAME`, or all that a pattern such as 'fleet.*' matches; may be repeated")
 	flags.BoolVar(&o.FromStart, "from-start", false, "begin with the oldest message that the broker has")
 	flags.Var(parsed(&o.Since, parseSince, "TIME", ""), "since", "begin at a date, or as long ago as in 90m")
-	flags.Func("until", "end at a date, `TIME`, or with 'now' where the topics end at present", func(text string) error {
-		o.UntilNow = strings.EqualFold(strings.TrimSpace(text), "now")
-		o.Until = time.Time{}
-		if o.UntilNow {
-			return nil
-		}
-		return setting.To(&o.Until, setting.Date)(text)
-	})
-	flags.Var(parsed(&o.Duration, setting.PositiveTime, "TIME", ""), "duration", "end after this long (default: Ctrl-C)")
+	flags.Func("until", "end at `TIME`: a date, or now for where the topics end at present", f.setUntil)
+	flags.Var(parsed(&o.Duration, setting.PositiveTime, "TIME", ""), "duration",
+		"end after this long (default: Ctrl-C)")
+}
+
+func (f *recordFlags) setUntil(text string) (err error) {
+	o := &f.options
+	o.Until = time.Time{}
+	o.UntilNow = strings.EqualFold(strings.TrimSpace(text), "now")
+	if !o.UntilNow {
+		o.Until, err = setting.Date(text)
+	}
+	return err
 }
 
 // parseSince wants a unit, since a bare number may be a Unix time, and 08:00 a time of day.
@@ -104,10 +111,14 @@ func parseSince(text string) (time.Time, error) {
 
 func (f *recordFlags) source(flags *pflag.FlagSet) (record.Source, error) {
 	if record.IsFeed(f.from.address) {
-		for _, name := range []string{"config", "tls", "tls-ca", "tls-cert", "tls-key", "sasl", "user", "password-file", "qos"} {
-			if flags.Changed(name) {
-				return nil, usage(fmt.Errorf("--%s is for a broker: give a feed's key in its URL, or with --header", name))
+		var refusal error
+		f.brokerFlags.VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed {
+				refusal = fmt.Errorf("--%s is for a broker: give a feed's key in its URL, or with --header", flag.Name)
 			}
+		})
+		if refusal != nil {
+			return nil, usage(refusal)
 		}
 		return record.NewFeed(f.from.address, f.headers, f.every, f.options.Warn)
 	}
@@ -144,7 +155,8 @@ func printRecording(out *console, dir string, dataset *datasets.Dataset, s recor
 	rows := [][]string{{"topic", "partitions", "messages", "size"}}
 	for _, t := range describe.Tables(m) {
 		d := m.Descriptor(t.Table)
-		rows = append(rows, []string{d.Topic, words.Number(d.Partition.Count), words.Number(t.Rows), words.Bytes(t.Bytes)})
+		partitions := words.Number(d.Partition.Count)
+		rows = append(rows, []string{d.Topic, partitions, words.Number(t.Rows), words.Bytes(t.Bytes)})
 	}
 	out.print("")
 	out.printTable("lrrr", rows)

@@ -73,8 +73,8 @@ func chooseTopic(m *schema.Manifest, path, topic string) (*schema.Descriptor, er
 		}
 		topics = append(topics, d.Topic)
 	}
-	return nil, sentinel.Errorf(ErrOptions, "an import makes one table, so name one of the topics of %s with --topic: %s",
-		path, words.Some(topics, 20))
+	return nil, sentinel.Errorf(ErrOptions,
+		"an import makes one table, so name one of the topics of %s with --topic: %s", path, words.Some(topics, 20))
 }
 
 func (im *importer) recordedRows(ctx context.Context, dataset *datasets.Dataset, d *schema.Descriptor) rowsOf {

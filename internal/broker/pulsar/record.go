@@ -40,7 +40,8 @@ type recorder struct {
 
 // Record implements broker.Recorder.
 func (c Config) Record(ctx context.Context, recording broker.Recording) (err error) {
-	r := &recorder{recording: recording, cluster: c.cluster(), warn: broker.OrDiscard(c.Warn), reading: map[string]bool{}}
+	r := &recorder{recording: recording, cluster: c.cluster(), warn: broker.OrDiscard(c.Warn)}
+	r.reading = map[string]bool{}
 	r.alive, r.end = context.WithCancelCause(ctx)
 	defer r.end(nil)
 	outage := broker.NewOutage(c.String(), 0, c.Warn)
@@ -109,7 +110,8 @@ func (r *recorder) search(warn func(string)) error {
 			err = r.start(topic, int32(i), names[i])
 		}
 		if err != nil {
-			return fmt.Errorf("cannot read %s (%w): check that the brokers are up, and that this user may consume there",
+			return fmt.Errorf("cannot read %s (%w): "+
+				"check that the brokers are up, and that this user may consume there",
 				topic, cmp.Or(r.health.connectionError(r.alive), err))
 		}
 	}

@@ -113,8 +113,8 @@ func (p *recordedPartition) read() error {
 		message, err := p.next()
 		switch {
 		case err != nil:
-			return fmt.Errorf("cannot read %s any more (%w): check that it exists, and that this user may consume there",
-				p.name, err)
+			return fmt.Errorf("cannot read %s any more (%w): "+
+				"check that it exists, and that this user may consume there", p.name, err)
 		case message == nil && p.end != nil && r.health.isUp():
 			return nil // The last entry was no message for a reader, or has been deleted.
 		case message == nil:
@@ -154,10 +154,11 @@ func (p *recordedPartition) take(from pulsar.Message) error {
 	if !p.reached {
 		return nil
 	}
+	toBytes := func(value string) []byte { return append([]byte{}, value...) }
 	m := broker.Received{
 		Offset:    broker.NoOffset,
 		Timestamp: from.PublishTime(),
-		Headers:   broker.SortedHeaders(from.Properties(), func(value string) []byte { return append([]byte{}, value...) }),
+		Headers:   broker.SortedHeaders(from.Properties(), toBytes),
 	}
 	if index := from.Index(); index != nil {
 		m.Offset = int64(*index)

@@ -174,5 +174,6 @@ func (out *output) writeFixes(ctx context.Context) (*datasets.Dataset, error) {
 	}
 	o := out.options
 	feed := ingest.Feed{Earlier: out.earlier, Snapshots: snapshots, Provenance: out.provenance()}
-	return ingest.ImportFeed(ctx, feed, out.dir, ingest.Options{Force: true, Progress: o.Progress, Note: o.Note, Warn: o.Warn})
+	options := ingest.Options{Force: true, Progress: o.Progress, Note: o.Note, Warn: o.Warn}
+	return ingest.ImportFeed(ctx, feed, out.dir, options)
 }

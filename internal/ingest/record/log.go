@@ -6,6 +6,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -87,7 +88,7 @@ func (l *partitionLog) writeFrame(frame []byte) error {
 func (l *partitionLog) append(d broker.Delivery) error {
 	buffer := frameBuffers.Get().(*frameBuffer)
 	defer frameBuffers.Put(buffer)
-	frame := append(buffer.frame[:0], make([]byte, frameHeaderBytes)...)
+	frame := slices.Grow(buffer.frame[:0], frameHeaderBytes)[:frameHeaderBytes]
 	state := l.state
 	now := time.Now()
 	for i := range d.Messages {

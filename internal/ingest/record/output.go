@@ -83,7 +83,7 @@ func (out *output) load(journalDir string, source Source) (err error) {
 func tryWriting(dir string) error {
 	now := time.Now().Truncate(time.Millisecond)
 	m := schema.Manifest{Date: now, Begin: now, Sensors: schema.Sensors{PeriodMS: 1}}
-	w, err := datasets.Create(dir, datasets.CreateOptions{Describe: func() schema.Manifest { return m }, Force: true})
+	w, err := create(dir, m)
 	if err == nil {
 		w.Discard()
 	}
@@ -115,7 +115,8 @@ func (out *output) startsAnew() bool {
 
 func (out *output) createJournal(source Source) error {
 	o := out.options
-	h := journalHeader{Kind: source.Kind().Name, From: source.String(), Stored: digestOf(out.earlier), Replaces: o.Force}
+	h := journalHeader{Kind: source.Kind().Name, From: source.String()}
+	h.Stored, h.Replaces = digestOf(out.earlier), o.Force
 	if out.earlier != nil && !o.Force {
 		m := out.earlier.Manifest()
 		if m.Provenance.Source != sourceName || m.Provenance.Parent != "" {

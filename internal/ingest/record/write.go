@@ -29,7 +29,7 @@ func (out *output) writeMessages(ctx context.Context) (*datasets.Dataset, error)
 	if err != nil {
 		return nil, err
 	}
-	w, err := datasets.Create(out.dir, datasets.CreateOptions{Describe: func() schema.Manifest { return m }, Force: true})
+	w, err := create(out.dir, m)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +61,11 @@ func (out *output) writeMessages(ctx context.Context) (*datasets.Dataset, error)
 		return nil, err
 	}
 	return w.Close(true)
+}
+
+// create starts a dataset that will replace any in the folder.
+func create(dir string, m schema.Manifest) (*datasets.Writer, error) {
+	return datasets.Create(dir, datasets.CreateOptions{Describe: func() schema.Manifest { return m }, Force: true})
 }
 
 func (out *output) sendBatches(ctx context.Context, d *schema.Descriptor, batches chan<- *table.Batch) error {
