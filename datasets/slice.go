@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -38,24 +40,66 @@ func (d *Dataset) Slice(ctx context.Context, dir string, options SliceOptions) (
 	if err != nil {
 		return nil, err
 	}
+	if m.IsReal() {
+		err = d.copyRealData(ctx, w, m, chosen, options.Box)
+	} else {
+		err = d.copySimulation(ctx, w, m, chosen, options.Box)
+	}
+	if err != nil {
+		w.Discard() // Half a slice is of no use, and the whole is still there.
+		return nil, err
+	}
+	return w.Close(true)
+}
+
+// copyRealData goes a batch at a time, since one instant may have any number of rows. It also finds the bounds anew.
+func (d *Dataset) copyRealData(
+	ctx context.Context, w *Writer, m *schema.Manifest, chosen filter.Sensors, box *schema.Bounds,
+) error {
+	m.Bounds = nil
+	kept := 0
+	for _, t := range m.Descriptors() {
+		if !chosen.KeepsAny(t.Table) {
+			continue
+		}
+		rowFilter := chosen.Rows(t, box)
+		for batch, err := range d.Batches(ctx, t.Table, m.Begin, m.End) {
+			if err != nil {
+				return err
+			}
+			rows := rowFilter.Apply((*table.Batch)(batch))
+			for _, at := range filter.Positions(t, rows) {
+				m.Bounds = filter.Enclose(m.Bounds, at)
+			}
+			if err := w.Write((*schema.Batch)(rows)); err != nil {
+				return err
+			}
+			kept += rows.Len()
+		}
+	}
+	if kept == 0 {
+		return errors.New("the slice would have no rows: widen --begin, --end, --only or --bbox")
+	}
+	return w.Advance(m.End)
+}
+
+func (d *Dataset) copySimulation(
+	ctx context.Context, w *Writer, m *schema.Manifest, chosen filter.Sensors, box *schema.Bounds,
+) error {
 	var tables []slicedTable
 	for _, t := range m.Descriptors() {
 		if w.tables[t.Table] == nil || !chosen.KeepsAny(t.Table) {
 			continue
 		}
-		box := options.Box
+		within := box
 		if t.Table.IsTruth() {
-			box = nil
+			within = nil
 		}
 		cutter := frame.NewCutter(t, d.Batches(ctx, t.Table, m.Begin, m.End))
 		defer cutter.Stop()
-		tables = append(tables, slicedTable{cutter, chosen.Rows(t, box)})
+		tables = append(tables, slicedTable{cutter, chosen.Rows(t, within)})
 	}
-	if err := copyFrames(ctx, w, m, tables); err != nil {
-		w.Discard() // Half a slice is of no use, and the whole is still there.
-		return nil, err
-	}
-	return w.Close(true)
+	return copyFrames(ctx, w, m, tables)
 }
 
 // slicedTable is one table's rows, and the filter that they pass on their way into the slice.
@@ -65,7 +109,6 @@ type slicedTable struct {
 }
 
 // copyFrames passes over the frames that have no rows, of which sparse data may have billions.
-// Real data may have an instant for each row, and so goes a batch at a time.
 func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []slicedTable) error {
 	for now := m.Begin; now.Before(m.End); {
 		if err := ctx.Err(); err != nil {
@@ -74,21 +117,16 @@ func copyFrames(ctx context.Context, w *Writer, m *schema.Manifest, tables []sli
 		before := now
 		now = m.End
 		for _, t := range tables {
-			next, last, found, err := t.cutter.Peek()
+			next, found, err := t.cutter.Peek()
 			if err != nil {
 				return err
-			}
-			if m.IsReal() {
-				next = last
 			}
 			if found && next.Before(now) {
 				now = next
 			}
 		}
-		if !m.IsReal() {
-			if err := w.Advance(now.Add(-m.Period())); err != nil {
-				return err
-			}
+		if err := w.Advance(now.Add(-m.Period())); err != nil {
+			return err
 		}
 		for _, t := range tables {
 			rows, err := t.cutter.Take(before, now)

@@ -20,7 +20,7 @@ func (d *Dataset) Verify(ctx context.Context, progress func(done float64)) ([]Pr
 }
 
 // Require fails unless a digest is that of the dataset or of its truth. The prefix may be left out.
-// A manifest can claim any digest, so Require hashes the rows.
+// A manifest can claim any digest, so Require hashes the rows: the sensors', and for a truth's digest the truth's too.
 func (d *Dataset) Require(ctx context.Context, digest string) error {
 	wanted := strings.ToLower(strings.TrimSpace(digest))
 	matches := func(own string) bool {
@@ -33,7 +33,7 @@ func (d *Dataset) Require(ctx context.Context, digest string) error {
 			d.path, d.manifest.Digest, wanted)
 	}
 	tables := slices.DeleteFunc(d.manifest.Descriptors(), func(t *schema.Descriptor) bool {
-		return t.Table.IsTruth() != ofTruth
+		return t.Table.IsTruth() && !ofTruth
 	})
 	problems, err := d.verify(ctx, tables, nil)
 	if err == nil && len(problems) > 0 {
@@ -118,11 +118,12 @@ func (d *Dataset) unlistedParts(t *schema.Descriptor) []Problem {
 	for _, part := range parts {
 		expected[part.Path] = true
 	}
-	if !d.manifest.Complete {
-		expected[partPath(t, len(parts))] = true // A killed capture may have left its next part.
+	files, _ := fs.Glob(d.files, t.Name+"/[^.]*.parquet") // The pattern is sound.
+	// A killed writer may have left its next part, or several where they close without waiting for the manifest.
+	for next := len(parts); !d.manifest.Complete && slices.Contains(files, partPath(t, next)); next++ {
+		expected[partPath(t, next)] = next == len(parts) || t.Real
 	}
 	var problems []Problem
-	files, _ := fs.Glob(d.files, t.Name+"/[^.]*.parquet") // The pattern is sound.
 	for _, file := range files {
 		if !expected[file] {
 			problems = append(problems, Problem{file, "the manifest does not list it"})

@@ -65,13 +65,14 @@ func (m *Manifest) CheckOwn() error {
 }
 
 func (m *Manifest) checkSpacing() error {
+	simulated := func(d Descriptor) bool { return !d.Real }
 	switch {
 	case m.SpacingMS == 0:
 		return nil
 	case m.SpacingMS < 0 || m.SpacingMS > simtime.Max.Milliseconds():
 		return fmt.Errorf("the spacing is %d ms", m.SpacingMS)
-	case m.Sensors.PeriodMS != 1 || m.hasBuiltins():
-		return errors.New("SpacingMS is for real data, which has a period of 1 ms and only tables of its own")
+	case m.Sensors.PeriodMS != 1 || m.hasBuiltins() || slices.ContainsFunc(m.Own, simulated):
+		return errors.New("SpacingMS is for real data, which has a period of 1 ms and only Real tables")
 	}
 	return nil
 }

@@ -14,10 +14,11 @@ func sliceCommand(out *console) *cobra.Command {
 	var options datasets.SliceOptions
 	var dir string
 	cmd := &cobra.Command{
-		Use:     "slice DATASET -o DIR",
-		Short:   "Cut a dataset by time, sensor or area into a new one",
-		Example: "  tracekit slice rush-hour --begin 09:15 --end 09:30 --only probes -o quarter",
-		Args:    oneArgument("a dataset"),
+		Use:   "slice DATASET -o DIR",
+		Short: "Cut a dataset by time, sensor or area into a new one",
+		Example: "  tracekit slice rush-hour --begin 09:15 --end 09:30 --only probes -o quarter\n" +
+			"  tracekit slice counts --begin 2024-10-07 --end 2024-10-08 -o monday",
+		Args: oneArgument("a dataset"),
 		PreRunE: func(*cobra.Command, []string) error {
 			return usage(needOutput(dir, "DIR"), filter.CheckBox(options.Box))
 		},

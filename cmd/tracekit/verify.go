@@ -54,7 +54,11 @@ func printFindings(out *console, name string, found input.Findings, m *schema.Ma
 	} else if !m.IsReal() {
 		out.print("It has no truth, so the noise is not checked.")
 	}
-	if !m.Complete {
+	switch {
+	case m.Complete:
+	case m.IsReal():
+		out.print("Its recording ended early.")
+	default:
 		out.print("Its capture ended early.")
 	}
 	out.print("\ndigest %s", found.Digest)

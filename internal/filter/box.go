@@ -3,9 +3,11 @@ package filter
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -50,6 +52,27 @@ func checkOverlap(box, traffic *schema.Bounds) error {
 func overlap(a, b *schema.Bounds) bool {
 	lat := max(a.South, b.South)
 	return lat <= min(a.North, b.North) && (InBox(a, lat, b.West) || InBox(b, lat, a.West))
+}
+
+// Positions yields the rows of a batch that have a position, with that position.
+// In real data, one that is null, off the Earth or 0,0 stands for none.
+func Positions(d *schema.Descriptor, b *table.Batch) iter.Seq2[int, geo.Point] {
+	return func(yield func(int, geo.Point) bool) {
+		if d.Moving == nil {
+			return
+		}
+		lats, lons := b.Column(d.Index(d.Moving.Lat)), b.Column(d.Index(d.Moving.Lon))
+		for row := range b.Len() {
+			at := geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}
+			noFix := lats.IsNull(row) || lons.IsNull(row) || !at.Valid() || at == geo.Point{}
+			if d.Real && noFix {
+				continue
+			}
+			if !yield(row, at) {
+				return
+			}
+		}
+	}
 }
 
 // Enclose widens some bounds to hold a point, and returns them. Given nil, it makes new ones.

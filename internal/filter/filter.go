@@ -79,11 +79,16 @@ func (s Sensors) keepNamed(tables []*schema.Descriptor, only []string, read Read
 			withIDs = append(withIDs, d)
 		}
 	}
-	unlisted := map[string]bool{}
-	for _, name := range splitNames(only, func(name string) bool { return tablesOf[name] != nil }) {
+	names, missing, err := findNames(only, func(name string) bool { return tablesOf[name] != nil }, withIDs, read)
+	if err != nil {
+		return err
+	}
+	if len(missing) > 0 {
+		return unknownName(slices.Min(missing), slices.Sorted(maps.Keys(tablesOf)), tables)
+	}
+	for _, name := range names {
 		owners := tablesOf[name]
 		if owners == nil {
-			unlisted[name] = true
 			owners = withIDs
 		}
 		for _, d := range owners {
@@ -95,15 +100,43 @@ func (s Sensors) keepNamed(tables []*schema.Descriptor, only []string, read Read
 			delete(s, d.Table)
 		}
 	}
+	return nil
+}
+
+// findNames returns the names in some entries, and those of them that are neither listed nor in the rows of any table.
+func findNames(
+	entries []string, listed func(name string) bool, tables []*schema.Descriptor, read Reader,
+) (names, missing []string, err error) {
+	names = splitNames(entries, listed)
 	if read == nil {
-		return nil
+		return names, nil, nil
 	}
-	if err := removeFound(unlisted, withIDs, read); err != nil || len(unlisted) == 0 {
-		return err
+	missing, err = notInRows(slices.DeleteFunc(slices.Clone(names), listed), tables, read)
+	if err != nil || len(missing) == 0 {
+		return names, nil, err
 	}
-	name := slices.Min(slices.Collect(maps.Keys(unlisted)))
-	return fmt.Errorf("--only names %q, which is no table, sensor or probe of this dataset: %s",
-		name, words.Suggest(name, slices.Sorted(maps.Keys(tablesOf)), "%q"))
+	// An entry whose pieces are unknown may be one id, with commas or spaces in it.
+	noIDs, err := notInRows(slices.DeleteFunc(slices.Clone(entries), func(entry string) bool {
+		return slices.Contains(names, entry)
+	}), tables, read)
+	names = splitNames(entries, func(name string) bool {
+		return listed(name) || slices.Contains(entries, name) && !slices.Contains(noIDs, name)
+	})
+	missing = slices.DeleteFunc(missing, func(name string) bool { return !slices.Contains(names, name) })
+	return names, missing, err
+}
+
+func unknownName(name string, listed []string, tables []*schema.Descriptor) error {
+	if slices.ContainsFunc(tables, func(d *schema.Descriptor) bool { return !d.Real }) {
+		return fmt.Errorf("--only names %q, which is no table, sensor or probe of this dataset: %s",
+			name, words.Suggest(name, listed, "%q"))
+	}
+	ids := "import it with --id to choose by id"
+	if i := slices.IndexFunc(tables, func(d *schema.Descriptor) bool { return d.ID() >= 0 }); i >= 0 {
+		ids = "a value of the column " + tables[i].Key[0]
+	}
+	return fmt.Errorf("--only names %q, which is no table or id of this dataset: name a table (%s), or %s",
+		name, words.Some(listed, 5), ids)
 }
 
 // splitNames cuts entries at their commas and trims the names, except where an id itself has commas or spaces.
@@ -124,15 +157,19 @@ func splitNames(entries []string, known func(name string) bool) []string {
 	return names
 }
 
-// removeFound removes the ids that have rows in some tables, and reads no further than it must.
-func removeFound(ids map[string]bool, tables []*schema.Descriptor, read Reader) error {
+// notInRows returns the ids that have no rows in some tables, and reads no further than it must.
+func notInRows(wanted []string, tables []*schema.Descriptor, read Reader) ([]string, error) {
+	ids := map[string]bool{}
+	for _, id := range wanted {
+		ids[id] = true
+	}
 	for _, d := range tables {
 		if len(ids) == 0 {
-			return nil
+			break
 		}
 		for batch, err := range read(d.Table) {
 			if err != nil {
-				return err
+				return nil, err
 			}
 			for _, id := range (*table.Batch)(batch).Column(d.ID()).Labels().Words {
 				delete(ids, id)
@@ -142,5 +179,5 @@ func removeFound(ids map[string]bool, tables []*schema.Descriptor, read Reader) 
 			}
 		}
 	}
-	return nil
+	return slices.Collect(maps.Keys(ids)), nil
 }

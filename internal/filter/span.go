@@ -17,6 +17,7 @@ const Forever = time.Duration(math.MaxInt64 / 4)
 type Span struct{ Begin, End time.Duration }
 
 // Limits are where a user has asked to begin and end: as simulation times, or as dates. Zero sets no limit.
+// In real data, Begin and End count from its start.
 type Limits struct {
 	Begin, End     time.Duration
 	BeginAt, EndAt time.Time
@@ -40,7 +41,8 @@ func SpanOf(m *schema.Manifest, l Limits) (Span, error) {
 	case span.End > span.Begin:
 		return span, nil
 	case m.IsReal():
-		return span, fmt.Errorf("no row falls between --begin and --end: the dataset runs from %s", describe.Span(m))
+		return span, fmt.Errorf("no row falls between --begin and --end: the dataset runs from %s, "+
+			"and a time without a date counts from its start", describe.Span(m))
 	}
 	return span, fmt.Errorf("no frame falls between --begin and --end: "+
 		"the dataset runs from %s to %s, in simulation time on %s",
@@ -50,10 +52,13 @@ func SpanOf(m *schema.Manifest, l Limits) (Span, error) {
 // limit returns one limit as a simulation time. A simulated row reports on the period that ends at its time, but
 // people take a day of real data to start at midnight. So there a row at a limit's date lies after the limit.
 func limit(m *schema.Manifest, since time.Duration, at time.Time) (_ time.Duration, given bool) {
-	if at.IsZero() {
+	switch {
+	case at.IsZero() && m.IsReal():
+		// A slice keeps its parent's Date, which its users never see.
+		return m.Begin.Sub(m.Date) + min(since, simtime.Max).Truncate(m.Period()), since != 0
+	case at.IsZero():
 		return since.Truncate(m.Period()), since != 0
-	}
-	if m.IsReal() {
+	case m.IsReal():
 		at = at.Add(-time.Nanosecond)
 	}
 	if at.Before(m.Date) {

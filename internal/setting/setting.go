@@ -93,18 +93,20 @@ func Selection(only *[]string, bounds **schema.Bounds) Setters {
 // Span returns the setters of a begin and an end. Each takes a simulation time or a date.
 func Span(begin, end *time.Duration, beginAt, endAt *time.Time) Setters {
 	return Setters{
-		"begin": timeOrDate(To(begin, simtime.Parse), beginAt),
-		"end":   timeOrDate(To(end, PositiveTime), endAt),
+		"begin": timeOrDate(begin, beginAt, simtime.Parse),
+		"end":   timeOrDate(end, endAt, PositiveTime),
 	}
 }
 
 var startsAsDate = regexp.MustCompile(`^\s*\d{1,4}[-/.]\d\d?[-/.]\d`)
 
-func timeOrDate(setTime Setter, date *time.Time) Setter {
+// timeOrDate sets one of two fields and clears the other, so that the last of several settings counts.
+func timeOrDate(since *time.Duration, date *time.Time, parseTime func(string) (time.Duration, error)) Setter {
 	return func(text string) error {
+		*since = 0
 		*date = time.Time{}
 		if !startsAsDate.MatchString(text) {
-			return setTime(text)
+			return To(since, parseTime)(text)
 		}
 		return To(date, Date)(text)
 	}

@@ -2,6 +2,7 @@ package setting
 
 import (
 	"testing"
+	"time"
 )
 
 func TestBytes(t *testing.T) {
@@ -43,5 +44,29 @@ func TestEveryDefaultCanBeTypedBack(t *testing.T) {
 	}
 	if err := o.Check(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestBeginTakesATimeOrADateAndTheLastCounts(t *testing.T) {
+	o := DefaultOptions()
+	set := Replay(&o)["begin"]
+	for _, c := range []struct {
+		text  string
+		since time.Duration
+		date  time.Time
+	}{
+		{"09:00", 9 * time.Hour, time.Time{}},
+		{"2024-10-07", 0, time.Date(2024, 10, 7, 0, 0, 0, 0, time.UTC)},
+		{"2024-10-07T06:30+02:00", 0, time.Date(2024, 10, 7, 4, 30, 0, 0, time.UTC)},
+		{"2024.5", 2024500 * time.Millisecond, time.Time{}},
+	} {
+		if err := set(c.text); err != nil || o.Begin != c.since || !o.BeginAt.Equal(c.date) {
+			t.Errorf("%q gives %v and %v, %v", c.text, o.Begin, o.BeginAt, err)
+		}
+	}
+	for _, text := range []string{"07.10.2024", "2024-13-45", "1900-01-01"} {
+		if err := set(text); err == nil {
+			t.Errorf("%q gives %v", text, o.BeginAt)
+		}
 	}
 }

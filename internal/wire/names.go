@@ -23,13 +23,25 @@ func fieldsOf(d *schema.Descriptor) []field {
 		if c.Private {
 			continue
 		}
-		base := identifierFor(c.Name)
+		f := field{Column: c, index: i}
+		if identifierFor(c.Name) == c.Name && !taken[likeness(c.Name)] {
+			f.identifier = c.Name
+			taken[likeness(c.Name)] = true
+		}
+		fields = append(fields, f)
+	}
+	// The other columns come second, so that none of them takes a name that was fit for use.
+	for i, f := range fields {
+		if f.identifier != "" {
+			continue
+		}
+		base := identifierFor(f.Name)
 		name := base
 		for n := 2; taken[likeness(name)]; n++ {
 			name = base + "_" + strconv.Itoa(n)
 		}
 		taken[likeness(name)] = true
-		fields = append(fields, field{c, i, name})
+		fields[i].identifier = name
 	}
 	return fields
 }

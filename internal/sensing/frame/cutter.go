@@ -41,15 +41,14 @@ func (c *Cutter) Take(after, through time.Time) (*table.Batch, error) {
 	}
 }
 
-// Peek returns the times of the next row and of the last in its batch, or false if there is no row.
-func (c *Cutter) Peek() (next, last time.Time, found bool, err error) {
+// Peek returns the time of the next row, or false if there is none.
+func (c *Cutter) Peek() (next time.Time, found bool, err error) {
 	for c.rest.Len() == 0 {
 		batch, err, more := c.next()
 		if !more || err != nil {
-			return next, last, false, err
+			return time.Time{}, false, err
 		}
 		c.rest = (*table.Batch)(batch)
 	}
-	times := c.rest.Times()
-	return time.UnixMilli(times[0]), time.UnixMilli(times[len(times)-1]), true, nil
+	return time.UnixMilli(c.rest.Times()[0]), true, nil
 }
