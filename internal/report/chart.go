@@ -12,6 +12,8 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
+const day = 24 * time.Hour
+
 // palette is Okabe and Ito's, which the colour-blind can tell apart.
 var palette = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#8c6d31"}
 
@@ -84,7 +86,7 @@ func timeStep(span time.Duration) time.Duration {
 			return step
 		}
 	}
-	return span.Truncate(24*time.Hour)/4 + 24*time.Hour
+	return (span / 6).Truncate(day) + day
 }
 
 // timeTicks yields round times within a span, as times since the begin and as labels.
@@ -96,10 +98,10 @@ func timeTicks(m *schema.Manifest, span time.Duration) iter.Seq2[time.Duration, 
 	}
 	label := func(t time.Duration) string {
 		switch date := time.Unix(0, 0).UTC().Add(t); {
-		case m.IsReal() && t%(24*time.Hour) == 0:
+		case m.IsReal() && t%day == 0:
 			return date.Format("2 Jan 2006")
 		case m.IsReal():
-			t %= 24 * time.Hour
+			t %= day
 		}
 		if step >= time.Minute {
 			return strings.TrimSuffix(simtime.Format(t), ":00")

@@ -28,17 +28,20 @@ var speedColours = []color.NRGBA{
 	{R: 165, B: 38}, {R: 236, G: 99, B: 56}, {R: 240, G: 185, B: 70}, {R: 110, G: 175, B: 210}, {R: 49, G: 84, B: 160},
 }
 
+var dotColour = color.NRGBA{G: 114, B: 178, A: 255}
+
 // raster sums the speeds seen in each pixel of the map.
 type raster struct {
 	centre        geo.Point
 	scale         float64 // This many units make a metre.
 	width, height float64
 	sums, counts  []float32
+	hasBounds     bool
 }
 
 // newRaster takes nil where there is nothing to draw.
 func newRaster(b *schema.Bounds) *raster {
-	r := &raster{scale: 1, width: mapSide, height: mapSide / 3}
+	r := &raster{scale: 1, width: mapSide, height: mapSide / 3, hasBounds: b != nil}
 	if b != nil {
 		r.centre = geo.Point{Lat: (b.South + b.North) / 2, Lon: (b.West + b.East) / 2}
 		east, north := geo.MetresPerDegree(r.centre.Lat)
@@ -67,10 +70,9 @@ func (r *raster) add(p geo.Point, speed float64) {
 	}
 }
 
-// image colours each pixel by the mean speed around it, which also gives a lane some width.
-func (r *raster) image() (template.URL, error) {
-	width, height := int(r.width)*mapPixels, int(r.height)*mapPixels
-	picture := image.NewNRGBA(image.Rect(0, 0, width, height))
+// speeds colours each pixel by the mean speed around it, which also gives a lane some width.
+func (r *raster) speeds(picture *image.NRGBA) {
+	width, height := picture.Rect.Dx(), picture.Rect.Dy()
 	for y := 1; y < height-1; y++ {
 		for x := 1; x < width-1; x++ {
 			var sum, count float32
@@ -83,6 +85,36 @@ func (r *raster) image() (template.URL, error) {
 				picture.SetNRGBA(x, y, speedColour(float64(sum/count)))
 			}
 		}
+	}
+}
+
+// dots draws a disc at each position. The fewer there are, the larger they must be to be seen.
+func (r *raster) dots(picture *image.NRGBA) {
+	var centres []image.Point
+	for at, count := range r.counts {
+		if count > 0 {
+			centres = append(centres, image.Pt(at%picture.Rect.Dx(), at/picture.Rect.Dx()))
+		}
+	}
+	radius := min(max(200/math.Sqrt(float64(len(centres))), 1.5), 7)
+	reach := int(radius)
+	for _, centre := range centres {
+		for y := -reach; y <= reach; y++ {
+			for x := -reach; x <= reach; x++ {
+				if float64(x*x+y*y) <= radius*radius {
+					picture.SetNRGBA(centre.X+x, centre.Y+y, dotColour)
+				}
+			}
+		}
+	}
+}
+
+func (r *raster) image(m *schema.Manifest) (template.URL, error) {
+	picture := image.NewNRGBA(image.Rect(0, 0, int(r.width)*mapPixels, int(r.height)*mapPixels))
+	if m.IsReal() {
+		r.dots(picture)
+	} else {
+		r.speeds(picture)
 	}
 	var encoded bytes.Buffer
 	err := png.Encode(&encoded, picture)
@@ -131,7 +163,7 @@ func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
 	}
 	v.Markers = r.markers(m)
 	v.Labelled = len(v.Markers) <= mostLabels
-	v.Image, err = r.image()
+	v.Image, err = r.image(m)
 	return v, err
 }
 

@@ -13,23 +13,16 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// positions yields where each row of a moving sensor was, and its speed. That is NaN where the table has no speed_kmh.
+// positions yields where each row of a moving sensor was, and its speed.
+// That is NaN where the table has no speed_kmh, and in real data, whose units are not known.
 func positions(d *schema.Descriptor, batch *schema.Batch) iter.Seq2[geo.Point, float64] {
 	return func(yield func(geo.Point, float64) bool) {
-		if d.Moving == nil {
-			return
-		}
 		b := (*table.Batch)(batch)
-		lats, lons := b.Column(d.Index(d.Moving.Lat)), b.Column(d.Index(d.Moving.Lon))
 		speeds := d.Index("speed_kmh")
-		for row := range b.Len() {
-			at := geo.Point{Lat: lats.Float(row), Lon: lons.Float(row)}
-			noFix := lats.IsNull(row) || lons.IsNull(row) || !at.Valid() || at == geo.Point{}
-			if d.Real && noFix {
-				continue
-			}
+		hasSpeed := speeds >= 0 && !d.Real && d.Columns[speeds].Kind == schema.Decimal && !d.Columns[speeds].List
+		for row, at := range filter.Positions(d, b) {
 			speed := math.NaN()
-			if speeds >= 0 && d.Columns[speeds].Kind == schema.Decimal && !d.Columns[speeds].List {
+			if hasSpeed && !b.Column(speeds).IsNull(row) {
 				speed = b.Column(speeds).Float(row)
 			}
 			if !yield(at, speed) {

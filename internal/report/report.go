@@ -50,7 +50,7 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 		Title:     cmp.Or(m.About.Title, "Traffic sensor dataset"),
 		Source:    describe.Source(m.Provenance),
 		Lead:      words.Count(m.Messages(), "message") + " from " + describe.When(m),
-		HasMap:    !m.IsReal() || m.Bounds != nil,
+		HasMap:    !m.IsReal() || ms.traffic.hasBounds,
 		HasTruth:  truth.Explains(m),
 		TableRows: describe.Tables(m),
 	}
@@ -75,6 +75,7 @@ func (ms *measurements) timelines(width float64) []chart {
 	length, unit := time.Second, "a second"
 	if ms.manifest.IsReal() {
 		length, unit = describe.RateUnit(ms.manifest)
+		unit += "; times are in UTC"
 	}
 	messages := func(i, bin int, seconds float64) float64 {
 		return ms.messages[ms.tables[i].Table].sums[bin] / seconds * length.Seconds()
