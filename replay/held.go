@@ -66,7 +66,7 @@ func (j *job) reachSeconds(rate float64) float64 {
 	case o.Duration == 0 || o.Rate.IsMax():
 	case o.Rate.kind == perSecond:
 		reach = min(reach, o.Duration.Seconds()*o.Rate.value/counted)
-	default:
+	case o.MaxGap == 0:
 		reach = min(reach, o.Duration.Seconds()/o.Rate.offset(time.Second, 0).Seconds())
 	}
 	return reach

@@ -107,7 +107,13 @@ func (j *job) checkManifest() error {
 	for _, d := range m.SensorDescriptors() {
 		names = append(names, d.Name)
 	}
-	for _, name := range slices.Sorted(maps.Keys(j.options.OwnTopics)) {
+	renamed := slices.Collect(maps.Keys(j.options.OwnTopics))
+	for t := range j.options.Topics {
+		if m.Descriptor(t) == nil {
+			renamed = append(renamed, t.String())
+		}
+	}
+	for _, name := range slices.Sorted(slices.Values(renamed)) {
 		if !slices.Contains(names, name) {
 			return sentinel.Errorf(ErrOptions, "--topic names %q, which is no table of this dataset: %s",
 				name, words.Suggest(name, names, "%s"))

@@ -34,19 +34,23 @@ type reading struct {
 	source int
 	// encode returns the row as JSON, showing some time.
 	encode func(time.Time) string
+	// measured is set in real data, in place of encode.
+	measured *measured
 }
 
 // model is a whole dataset in memory.
 type model struct {
 	manifest *schema.Manifest
+	names    map[schema.Table]string
 	readings []reading // by table, and then in the table's order
 }
 
 func newModel(tb testing.TB, source replay.Source) *model {
 	tb.Helper()
-	m := &model{manifest: source.Manifest()}
-	for _, table := range schema.SensorTables() {
-		for batch, err := range source.Batches(tb.Context(), table, m.manifest.Begin, m.manifest.End) {
+	m := &model{manifest: source.Manifest(), names: map[schema.Table]string{}}
+	for _, d := range m.manifest.SensorDescriptors() {
+		m.names[d.Table] = d.Name
+		for batch, err := range source.Batches(tb.Context(), d.Table, m.manifest.Begin, m.manifest.End) {
 			if err != nil {
 				tb.Fatal(err)
 			}
@@ -57,6 +61,10 @@ func newModel(tb testing.TB, source replay.Source) *model {
 }
 
 func (m *model) add(batch *schema.Batch) {
+	if m.manifest.IsReal() {
+		m.addReal(batch)
+		return
+	}
 	var readings []reading
 	for count := range batch.LoopCounts() {
 		// All of the fixture's loops lie at one spot.
@@ -92,14 +100,32 @@ type modelled struct {
 	isDropped, isDoubled bool
 }
 
-// span returns where a lap begins and ends.
+// span returns the times (begin, end] of a lap's rows.
 func (m *model) span(o replay.Options) (begin, end time.Time) {
-	begin = m.manifest.Date.Add(o.Begin.Truncate(m.manifest.Period()))
-	end = m.manifest.Date.Add(o.End.Truncate(m.manifest.Period()))
-	if o.End == 0 || end.After(m.manifest.End) {
+	limit := func(since time.Duration, date time.Time) time.Time {
+		switch {
+		case date.IsZero():
+		case m.manifest.IsReal():
+			return date.Add(-time.Millisecond)
+		default:
+			since = date.Sub(m.manifest.Date)
+		}
+		return m.manifest.Date.Add(since.Truncate(m.manifest.Period()))
+	}
+	begin, end = limit(o.Begin, o.BeginAt), limit(o.End, o.EndAt)
+	if o.End == 0 && o.EndAt.IsZero() || end.After(m.manifest.End) {
 		end = m.manifest.End
 	}
 	return begin, end
+}
+
+// lapLength is a whole number of the dataset's steps.
+func (m *model) lapLength(o replay.Options) (length time.Duration) {
+	begin, end := m.span(o)
+	for length < end.Sub(begin) {
+		length += m.manifest.Spacing()
+	}
+	return length
 }
 
 // selected returns the readings of one lap.
@@ -113,7 +139,7 @@ func (m *model) selected(o replay.Options) (kept []reading) {
 	begin, end := m.span(o)
 	for _, r := range m.readings {
 		inSpan := r.time.After(begin) && !r.time.After(end)
-		named := len(o.Only) == 0 || slices.Contains(o.Only, r.id) || slices.Contains(o.Only, r.table.String())
+		named := len(o.Only) == 0 || slices.Contains(o.Only, r.id) || slices.Contains(o.Only, m.names[r.table])
 		inBox := o.Box == nil ||
 			r.at.Lat >= o.Box.South && r.at.Lat <= o.Box.North && r.at.Lon >= o.Box.West && r.at.Lon <= o.Box.East
 		if !inSpan || !named || !inBox {
@@ -133,21 +159,29 @@ func (m *model) selected(o replay.Options) (kept []reading) {
 
 func renamed(o replay.Options, r reading, clone, lap int) string {
 	id := r.id
+	if id == "" {
+		return ""
+	}
 	if clone > 0 {
 		id += "~copy" + strconv.Itoa(clone+1)
 	}
 	if r.table == schema.Probes && lap > 0 {
 		id += "~lap" + strconv.Itoa(lap+1)
 	}
-	if r.table == schema.Probes && o.Pseudonymize {
+	if (r.table == schema.Probes || r.measured != nil) && o.Pseudonymize {
 		id = fmt.Sprintf("%.8x", sha256.Sum256(binary.BigEndian.AppendUint64([]byte(id), o.Seed)))
 	}
 	return id
 }
 
 func (m *model) place(r reading, clone int) int {
-	if r.table == schema.Probes {
+	switch {
+	case r.table == schema.Probes:
 		return r.source
+	case r.measured != nil && r.id == "":
+		return 0
+	case r.measured != nil:
+		return int(wire.Murmur2([]byte(r.id)) & 0x7fffffff)
 	}
 	ids := m.manifest.Sensors.IDs(r.table)
 	place := slices.Index(ids, r.id) + clone*len(ids)
@@ -160,14 +194,20 @@ func (m *model) place(r reading, clone int) int {
 	return 2 * place
 }
 
-// message returns what one copy of a reading becomes on one lap.
-func (m *model) message(o replay.Options, r reading, clone, lap int) modelled {
-	begin, end := m.span(o)
-	eventTime := r.time.Add(time.Duration(lap) * end.Sub(begin))
+// message returns what one copy of a reading becomes on one lap, which has some length.
+// equals counts the rows of real data that have gone before, by their bytes.
+func (m *model) message(o replay.Options, r reading, clone, lap int, length time.Duration, equals map[string]int64) modelled {
+	begin, _ := m.span(o)
+	eventTime := r.time.Add(time.Duration(lap) * length)
 	id := renamed(o, r, clone, lap)
-	oldID := string(wire.AppendString(nil, r.id))
-	newID := string(wire.AppendString(nil, id))
-	value := strings.Replace(r.encode(eventTime), oldID, newID, 1)
+	var value, hashed string
+	if r.measured != nil {
+		value, hashed = r.measured.forms(o, r, id, eventTime)
+	} else {
+		oldID := string(wire.AppendString(nil, r.id))
+		newID := string(wire.AppendString(nil, id))
+		value = strings.Replace(r.encode(eventTime), oldID, newID, 1)
+	}
 	message := modelled{
 		sent:  sent{table: r.table, key: id, value: value},
 		place: m.place(r, clone),
@@ -181,10 +221,10 @@ func (m *model) message(o replay.Options, r reading, clone, lap int) modelled {
 	sensor := draw.New(o.Seed, "replay").Int(int64(r.table)).Text(id)
 	report := sensor.Int(eventTime.UnixMilli())
 	if o.Spread {
-		message.due += share(m.manifest.Period(), sensor.Uniform(-1))
+		message.due += share(m.manifest.Spacing(), sensor.Uniform(-1))
 	}
 	switch {
-	case !o.Delay:
+	case !o.Delay || r.measured != nil:
 	case r.table == schema.Loops:
 		message.due += share(10*time.Millisecond, report.Uniform(-1))
 	case r.table == schema.Probes:
@@ -195,6 +235,10 @@ func (m *model) message(o replay.Options, r reading, clone, lap int) modelled {
 	row := report
 	if r.vehicle != "" {
 		row = report.Text(r.vehicle)
+	}
+	if r.measured != nil {
+		row = report.Text(hashed).Int(equals[r.table.String()+hashed])
+		equals[r.table.String()+hashed]++
 	}
 	message.isDropped = row.Uniform(0) < o.Drop
 	message.isDoubled = row.Uniform(1) < o.Duplicate
@@ -208,16 +252,19 @@ func (m *model) message(o replay.Options, r reading, clone, lap int) modelled {
 func (m *model) schedule(o replay.Options, partitions map[schema.Table]int) []modelled {
 	var all []modelled
 	readings := m.selected(o)
+	length := m.lapLength(o)
+	equals := map[string]int64{}
 	for lap := range o.Laps {
 		for _, r := range readings {
 			for clone := range o.Multiply {
-				all = append(all, m.message(o, r, clone, lap))
+				all = append(all, m.message(o, r, clone, lap, length, equals))
 			}
 		}
 	}
 	slices.SortStableFunc(all, func(a, b modelled) int {
 		return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.table, b.table))
 	})
+	shortenSilences(all, o.MaxGap)
 
 	var schedule []modelled
 	turns := map[schema.Table]int{}
@@ -245,6 +292,16 @@ func (m *model) schedule(o replay.Options, partitions map[schema.Table]int) []mo
 		schedule = schedule[:min(int(o.Messages), len(schedule))]
 	}
 	return schedule
+}
+
+// shortenSilences moves messages forward, so that none is due more than maxGap after the one before.
+func shortenSilences(messages []modelled, maxGap time.Duration) {
+	var before, shortened time.Duration
+	for i := 0; i < len(messages) && maxGap != 0; i++ {
+		shortened += min(messages[i].due-before, maxGap)
+		before = messages[i].due
+		messages[i].due = shortened
+	}
 }
 
 func leavesAfter(rate string, due time.Duration, slot int) time.Duration {

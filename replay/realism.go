@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/draw"
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 // fault is what has been done to a message.
@@ -38,6 +39,9 @@ type realism struct {
 	options *Options
 	spacing time.Duration
 	key     draw.Key
+	// seen counts the equal rows of real data at one instant, which is in Unix milliseconds.
+	seen    map[draw.Key]int64
+	instant int64
 	row     []byte
 }
 
@@ -50,7 +54,7 @@ func newRealism(j *job) *realism {
 	return &realism{options: o, spacing: j.manifest.Spacing(), key: draw.New(o.Seed, "replay")}
 }
 
-// apply returns when the entry would be due if it were not late.
+// apply returns when the entry would be due if it were not late. It must get the entries in the order of their times.
 func (r *realism) apply(e *entry) (onTime time.Duration) {
 	o, t := r.options, e.block.table
 	rows, row := e.block.rows, int(e.row)
@@ -71,10 +75,8 @@ func (r *realism) apply(e *entry) (onTime time.Duration) {
 	for _, column := range t.restOfOrder {
 		message = message.Text(rows.Column(column).Text(row))
 	}
-	if t.descriptor.Real {
-		// Only their values tell the rows of one sensor and instant apart.
-		r.row = rows.AppendRow(r.row[:0], row)
-		message = message.Text(string(r.row))
+	if t.descriptor.Real && o.Drop+o.Duplicate+o.Late > 0 {
+		message = r.realKey(report, rows.Batch, row)
 	}
 	if message.Uniform(0) < o.Drop {
 		e.faults = dropped
@@ -88,6 +90,29 @@ func (r *realism) apply(e *entry) (onTime time.Duration) {
 		e.due += shareOf(o.LateBy, 1-message.Uniform(3))
 	}
 	return onTime
+}
+
+// realKey tells the rows of one report apart by their values, and equal rows by how many came before.
+// A filter keeps all of those or none, and a resumed replay reads whole instants, so the count is always the same.
+func (r *realism) realKey(report draw.Key, rows *table.Batch, row int) draw.Key {
+	if now := rows.Times()[row]; r.seen == nil || now != r.instant {
+		r.instant = now
+		r.forgetRows()
+	}
+	r.row = rows.AppendRow(r.row[:0], row)
+	key := report.Text(string(r.row))
+	earlier := r.seen[key]
+	r.seen[key]++
+	return key.Int(earlier)
+}
+
+// forgetRows drops a large map, since clearing one takes as long at every later instant.
+func (r *realism) forgetRows() {
+	const small = 64
+	if r.seen == nil || len(r.seen) > small {
+		r.seen = map[draw.Key]int64{}
+	}
+	clear(r.seen)
 }
 
 func shareOf(d time.Duration, share float64) time.Duration { return time.Duration(float64(d) * share) }

@@ -50,6 +50,20 @@ func newRandom(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
+// withGapsAndDates may add MaxGap, and may give either limit as a date.
+func withGapsAndDates(random *rand.Rand, o replay.Options, start time.Time) replay.Options {
+	o.MaxGap = pick(random, 0, 0, time.Millisecond, 400*time.Millisecond, 15*time.Second)
+	if pick(random, false, true) {
+		o.BeginAt = start.Add(o.Begin)
+		o.Begin = 0
+	}
+	if o.End != 0 && pick(random, false, true) {
+		o.EndAt = start.Add(o.End)
+		o.End = 0
+	}
+	return o
+}
+
 // randomOptions mixes all that decides the messages, for a dataset of some length.
 func randomOptions(random *rand.Rand, length time.Duration) replay.Options {
 	upTo := func(most time.Duration) time.Duration {
@@ -96,13 +110,39 @@ func TestScheduleFollowsTheModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := newRandom(seed)
 			options := randomOptions(random, seconds*time.Second)
-			source := pick[replay.Source](random, dataset, repartitioned{dataset, 1 + random.IntN(400)})
-			t.Logf("%T, %+v", source, options)
-			for options.Shard = range options.Shards {
-				synctest.Test(t, func(t *testing.T) { checkOneRun(t, m, source, options) })
-				synctest.Test(t, func(t *testing.T) { checkResumedRuns(t, m, source, options, random) })
-			}
+			checkAgainstModel(t, m, dataset, withGapsAndDates(random, options, m.manifest.Date), random)
 		})
+	}
+}
+
+func TestScheduleFollowsTheModelOfRealData(t *testing.T) {
+	const length = 10 * time.Minute
+	// Messages are held back by the second for one of these spacings, and by the spacing itself for the other.
+	var sources []replay.Source
+	var models []*model
+	for _, spacing := range []time.Duration{250 * time.Millisecond, 20 * time.Second} {
+		dataset := realDataset(t, spacing, length)
+		sources = append(sources, dataset)
+		models = append(models, newModel(t, dataset))
+	}
+	for seed := range *mixes {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := newRandom(seed)
+			options := randomOptions(random, length)
+			options.Only = pick(random, nil, nil, []string{"buses", "site 2"}, []string{"3", "sites"})
+			options.Pseudonymize = options.Pseudonymize && options.Only != nil // One table has no ids.
+			options.End = pick(random, 0, options.End)
+			checkAgainstModel(t, models[seed%2], sources[seed%2], withGapsAndDates(random, options, fixture.Monday), random)
+		})
+	}
+}
+
+func checkAgainstModel(t *testing.T, m *model, dataset replay.Source, options replay.Options, random *rand.Rand) {
+	source := pick[replay.Source](random, dataset, repartitioned{dataset, 1 + random.IntN(400)})
+	t.Logf("%T, %+v", source, options)
+	for options.Shard = range options.Shards {
+		synctest.Test(t, func(t *testing.T) { checkOneRun(t, m, source, options) })
+		synctest.Test(t, func(t *testing.T) { checkResumedRuns(t, m, source, options, random) })
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -26,6 +27,34 @@ func (j *job) warnOfThinnedCounts() {
 		"are left out: for whole counts, set period: %s in a copy of the dataset's sensors file, "+
 		"and run capture --from with it",
 		o.Every, o.Every.Seconds()/period.Seconds(), o.Every))
+}
+
+// warnOfRealData tells of the options that do less with real data than a user may expect.
+func (j *job) warnOfRealData() {
+	o := &j.options
+	if !j.manifest.IsReal() {
+		return
+	}
+	if o.Delay && j.longestDelay == 0 {
+		o.Warn("--delay does nothing, since this dataset states no delays: use --late, as in 100%:2s")
+	}
+	_, keepsGaps := o.Rate.Multiple()
+	wait := o.Rate.offset(j.manifest.Spacing(), 0)
+	if keepsGaps && wait >= time.Minute && o.MaxGap == 0 && !o.Spread && !o.DryRun {
+		o.Warn(fmt.Sprintf("at --rate %s, the rows are at least %s apart: "+
+			"to wait less, raise --rate or give --max-gap", o.Rate, wait.Round(time.Second)))
+	}
+	bare := wire.IsBinary(string(o.Format)) && o.SchemaRegistry == ""
+	for i, t := range j.tables {
+		d := t.descriptor
+		if t.id < 0 && o.Shards > 1 && !d.IsRecording() {
+			o.Warn(fmt.Sprintf("%s has no ids to deal out, so one shard sends all of it: import it with --id", d.Name))
+		}
+		if t.id >= 0 && bare && j.encoding(i).Table.Columns[t.id].Kind != d.Columns[t.id].Kind {
+			o.Warn(fmt.Sprintf("under --multiply or --pseudonymize, %s is a string, and not the number that "+
+				"tracekit info --schema shows: change it in the reader's schema, or use --schema-registry", d.Key[0]))
+		}
+	}
 }
 
 func (j *job) warnOfPartitions(ctx context.Context) {

@@ -191,6 +191,9 @@ func (j *Job) prepare(ctx context.Context, given plan.Values, address string) (C
 		c.Source = j.dataset
 		c.Setup.Dataset = remote.Name(r.Dataset)
 		c.Setup.Digest = j.dataset.Manifest().Digest
+		if j.dataset.Manifest().IsReal() && given["max-skew"] == "" {
+			delete(stored, "max-skew") // Real data has a default of its own, which a rerun must get too.
+		}
 	}
 	return c, nil
 }

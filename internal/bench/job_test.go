@@ -45,6 +45,21 @@ func TestEveryExampleIsASoundPlan(t *testing.T) {
 	}
 }
 
+func TestARunOfRealDataStoresNoSkewThatItDidNotUse(t *testing.T) {
+	j := must(newQuietJob(Request{Dataset: fixture.KindsDataset(t, 10).Path(), Addresses: []string{"localhost:9092"}}))
+	defer j.closeDataset()
+	for _, skew := range []string{"", "5m"} {
+		given := plan.Values{}
+		if skew != "" {
+			given["max-skew"] = skew
+		}
+		c := must(j.prepare(t.Context(), given, "localhost:9092"))
+		if got := c.Setup.Settings["max-skew"]; got != skew {
+			t.Errorf("given %q, it stores %q", skew, got)
+		}
+	}
+}
+
 // rerunOf writes a copy of the released result with some change, and returns its path.
 func rerunOf(t *testing.T, change func(*result.Record)) string {
 	t.Helper()
