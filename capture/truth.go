@@ -31,6 +31,9 @@ func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	}()
 	old := parent.Manifest()
 	switch {
+	case old.IsReal():
+		return nil, fmt.Errorf("%s is real data, so it has %w to sense again: "+
+			"replay it as it is, or cut it with tracekit slice", o.From, ErrNoTruth)
 	case old.TruthDigest == "":
 		return nil, fmt.Errorf("%s has %w, as it was made with --no-truth: "+
 			"use a copy that has it, or capture the scenario again", o.From, ErrNoTruth)

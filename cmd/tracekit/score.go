@@ -40,6 +40,9 @@ func scoreCommand(out *console) *cobra.Command {
 			return wire.CheckTopic(prefix + topic)
 		},
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) (err error) {
+			if err := score.CheckTruth(dataset.Manifest()); err != nil {
+				return err
+			}
 			settings.Areas, err = geofence.Read(areas)
 			if err != nil {
 				return err

@@ -83,18 +83,21 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 		return out.printJSON(j)
 	}
 	amount := fmt.Sprintf("%s (%s)", words.Count(sum.Sent, "message"), words.Bytes(sum.Bytes))
-	rate := words.Number(j.MessagesPerSecond)
+	rate := words.Number(j.MessagesPerSecond) + " a second"
+	if sum.Sent > 0 && sum.Elapsed.Seconds() > float64(sum.Sent) {
+		rate = words.Rate(float64(sum.Sent)/sum.Elapsed.Hours()) + " an hour"
+	}
 	switch {
 	case sum.Sent == 0 && sum.Earlier > 0 && sum.Finished:
 		out.print("Nothing is left to send: earlier runs of %q committed %s.",
 			s.options.Resume, words.Count(sum.Earlier, "message"))
 		return nil
 	case !s.options.DryRun:
-		out.print("Sent %s in %s: %s a second.\n", amount, brief(sum.Elapsed), rate)
+		out.print("Sent %s in %s: %s.\n", amount, brief(sum.Elapsed), rate)
 	case sum.Elapsed == 0:
 		out.print("Would send %s, in a duration that the broker decides.\n", amount)
 	default:
-		out.print("Would send %s, in a duration of %s: %s a second.\n", amount, brief(sum.Elapsed), rate)
+		out.print("Would send %s, in a duration of %s: %s.\n", amount, brief(sum.Elapsed), rate)
 	}
 	rows := [][]string{{"topic", "partitions", "messages", "bytes"}}
 	for _, t := range j.Topics {

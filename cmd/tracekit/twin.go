@@ -93,6 +93,10 @@ func (f *twinFlags) run(ctx context.Context) (err error) {
 		}
 		defer dataset.Close()
 		c.Manifest = dataset.Manifest()
+		if c.Manifest.IsReal() {
+			return fmt.Errorf("%s is real data, and the twin reads only simulated sensors: "+
+				"name a dataset that tracekit capture wrote", in.name)
+		}
 	}
 	c.Listener, err = twin.Listen(ctx, f.listen)
 	if err != nil {

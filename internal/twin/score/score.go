@@ -15,6 +15,7 @@ import (
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // DefaultTolerance is how far from a true event a reported one may be.
@@ -49,12 +50,24 @@ type Score struct {
 	Malformed int `json:"malformed"`
 }
 
+// CheckTruth fails if a dataset has nothing to score against.
+func CheckTruth(m *schema.Manifest) error {
+	switch {
+	case m.IsReal():
+		return errors.New("the dataset is real data, so it has no truth to score against: " +
+			"use one that tracekit capture wrote")
+	case m.TruthDigest == "":
+		return errors.New("the dataset has no truth to score against, as it was made with --no-truth: " +
+			"use a copy that has it")
+	}
+	return nil
+}
+
 // Compare scores events.
 func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Settings) (*Score, error) {
 	m := d.Manifest()
-	if m.TruthDigest == "" {
-		return nil, errors.New("the dataset has no truth to score against, as it was made with --no-truth: " +
-			"use a copy that has it")
+	if err := CheckTruth(m); err != nil {
+		return nil, err
 	}
 	if m.Bounds != nil {
 		if err := s.Areas.CheckAgainst(*m.Bounds); err != nil {
