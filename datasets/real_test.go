@@ -90,6 +90,20 @@ func TestPartsChangeNoDigestAndMayCutAnInstant(t *testing.T) {
 	}
 }
 
+func TestOneBatchOfLargeValuesMakesSeveralRowGroups(t *testing.T) {
+	d := schema.Descriptor{Name: "large", Real: true, Columns: []schema.Column{{Name: "value", Kind: schema.Bytes}}}
+	rows := slices.Repeat([]schema.Row{{Time: fixture.Monday, Values: []any{make([]byte, 900_000)}}}, 80)
+	dataset := fixture.WriteOwn(t, fixture.RealManifest(time.Second, d), rows)
+	var groups []int
+	for batch, err := range dataset.Batches(t.Context(), schema.OwnTable(0), time.Time{}, time.Time{}) {
+		check(t, err)
+		groups = append(groups, batch.Len())
+	}
+	if !slices.Equal(groups, []int{40, 40}) {
+		t.Errorf("the row groups have %v rows", groups)
+	}
+}
+
 func TestTheDigestTellsRowsApart(t *testing.T) {
 	columns := []schema.Column{{Name: "a", Kind: schema.Text, Nullable: true}, {Name: "b", Kind: schema.Text, List: true, Nullable: true}}
 	m := fixture.RealManifest(time.Second, schema.Descriptor{Name: "rows", Real: true, Columns: columns})

@@ -46,6 +46,14 @@ func newTableWriter(dir string, m *schema.Manifest, d *schema.Descriptor) *table
 
 // write takes rows that the checker has passed.
 func (t *tableWriter) write(b *table.Batch) error {
+	size := b.Size()
+	// A thousand large values at once would make a row group that no reader takes.
+	if half := b.Len() / 2; half > 0 && size > rowGroupBytes {
+		if err := t.write(b.Slice(0, half)); err != nil {
+			return err
+		}
+		return t.write(b.Slice(half, b.Len()))
+	}
 	if err := t.openPart(); err != nil {
 		return err
 	}
@@ -53,7 +61,6 @@ func (t *tableWriter) write(b *table.Batch) error {
 	t.queued = append(t.queued, b)
 	t.queuedRows += b.Len()
 	t.openRows += int64(b.Len())
-	size := b.Size()
 	t.queuedBytes += size
 	t.openBytes += int64(size)
 	if t.queuedRows < encodedRows && t.queuedBytes < encodedBytes && len(t.queued) < encodedBatches {

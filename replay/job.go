@@ -220,7 +220,7 @@ func (j *job) planTopics() {
 // length returns the simulated time of all laps.
 func (j *job) length() time.Duration {
 	if j.options.Laps == Forever {
-		return forever
+		return max(forever, j.lap) // One stray date can make a lap of real data that long.
 	}
 	return time.Duration(int64(j.options.Laps) * int64(j.lap))
 }

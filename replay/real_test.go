@@ -67,6 +67,14 @@ func TestADayOfHourlyRowsHasLapsOfADay(t *testing.T) {
 	}
 }
 
+func TestALapLongerThanAnEndlessReplayIsSentOnce(t *testing.T) {
+	rows := []schema.Row{{Time: fixture.Monday}, {Time: fixture.Monday.AddDate(80, 0, 0)}}
+	d := fixture.WriteOwn(t, fixture.RealManifest(time.Second, schema.Descriptor{Name: "far", Real: true}), rows)
+	if messages := messagesOf(t, d, replay.Options{Laps: replay.Forever}); len(messages) != 2 {
+		t.Errorf("got %v", messages)
+	}
+}
+
 func TestMaxGapShortensTheWaitAndWallTimesFollow(t *testing.T) {
 	d := hourly(t, 5, true, "a")
 	synctest.Test(t, func(t *testing.T) {

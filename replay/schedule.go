@@ -139,7 +139,8 @@ func (s *scheduler) emptyLaps(now time.Duration) int64 {
 }
 
 func (s *scheduler) setMark(due time.Duration) {
-	turns := append(s.mark.Turns[:0], s.router.turns...)
+	turns := s.mark.Turns[:0]
+	turns = append(turns, s.router.turns...)
 	s.mark = position{Due: due, Slot: s.slot, Turns: turns, Silences: s.silences}
 }
 

@@ -35,7 +35,8 @@ func newCheckedDatasetArg(out *console) *datasetArg {
 }
 
 func (in *datasetArg) flags(flags *pflag.FlagSet) {
-	flags.Func("digest", "refuse a dataset whose rows, or whose truth, do not have this `DIGEST`", func(text string) error {
+	const help = "refuse a dataset whose rows, or whose truth, do not have this `DIGEST`"
+	flags.Func("digest", help, func(text string) error {
 		in.options.Digest = text
 		return input.CheckDigest(text)
 	})

@@ -33,7 +33,8 @@ func (s Sensors) KeepsAny(t schema.Table) bool {
 type Reader func(t schema.Table) iter.Seq2[*schema.Batch, error]
 
 // Choose keeps the named tables and sensors, and of the listed sensors those in the box, which may be nil.
-// Moving and real sensors are not listed, so any other name is looked for in their rows. If read is nil it is taken on trust.
+// Moving and real sensors are not listed, so any other name is looked for in their rows.
+// If read is nil it is taken on trust.
 func Choose(m *schema.Manifest, only []string, box *schema.Bounds, read Reader) (Sensors, error) {
 	tables := m.SensorDescriptors()
 	chosen := Sensors{}

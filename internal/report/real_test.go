@@ -29,7 +29,7 @@ func TestRealDataHasARateAndWithPositionsAMap(t *testing.T) {
 			t.Errorf("the map is wrongly there or missing, with positions %t", hasPositions)
 		}
 		if !strings.Contains(page, "a minute; times are in UTC") || strings.Contains(page, "Noise") {
-			t.Errorf("the page has no rate, or speaks of noise:\n%.3000s", page[strings.Index(page, "<header"):])
+			t.Errorf("the page has no rate, or speaks of noise:\n%s", page)
 		}
 	}
 }

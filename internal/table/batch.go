@@ -33,7 +33,8 @@ func (b *Batch) Empty(rows int) *Batch {
 
 // SameType reports whether two batches are of one table, with the same types of column.
 func SameType(a, b *Batch) bool {
-	return a.table == b.table && slices.EqualFunc(a.columns, b.columns, func(x, y Column) bool { return x.Type == y.Type })
+	same := func(x, y Column) bool { return x.Type == y.Type }
+	return a.table == b.table && slices.EqualFunc(a.columns, b.columns, same)
 }
 
 // Table returns the number of the batch's table, which is its schema.Table.
