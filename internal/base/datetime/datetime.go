@@ -23,6 +23,8 @@ var unixDigits = map[string]int{"unix": 0, "unix-ms": 3, "unix-us": 6, "unix-ns"
 // ErrUnsettled means that a date could have its day or its month first, and that no earlier one has shown which.
 var ErrUnsettled = errors.New("it may have the day or the month first")
 
+var errYear = errors.New("it is not of the years 1970 to 9999")
+
 // Instant is a time, with what had to be decided in order to read it.
 type Instant struct {
 	Millis int64
@@ -80,7 +82,7 @@ func (p *Parser) Parse(date, clock string) (Instant, error) {
 	instant := p.resolve(r)
 	const year10000 = 253402300800000
 	if instant.Millis < 0 || instant.Millis >= year10000 {
-		return Instant{}, errors.New("it is not of the years 1970 to 9999")
+		return Instant{}, errYear
 	}
 	return instant, nil
 }
@@ -109,7 +111,7 @@ func (p *Parser) read(date, clock string) (r reading, err error) {
 		return r, err
 	}
 	if s.text != "" {
-		s.skipAny("Tt_, ")
+		s.skipAny("Tt_,: ")
 		r, err = s.clock()
 	}
 	if err == nil && clock != "" {
@@ -161,6 +163,8 @@ func (p *Parser) midnight(d date) (int64, error) {
 	if d.unordered {
 		shown := ""
 		switch {
+		case d.year < 1970:
+			return 0, errYear // Neither order would help, and such a date should not settle one.
 		case d.day > 12 && d.month <= 12:
 			shown = DayFirst
 		case d.month > 12 && d.day <= 12:

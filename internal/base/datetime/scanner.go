@@ -61,6 +61,12 @@ func (s *scanner) skipWord(word string) bool {
 }
 
 func (s *scanner) date() (date, error) {
+	if s.text != "" && s.text[0] > '9' {
+		s.skipWeekday()
+		if month := s.monthName(); month != 0 {
+			return s.dayAndYear(month)
+		}
+	}
 	first, firstDigits := s.number(4)
 	separator := s.skip("-/. ")
 	if separator == 0 {
@@ -87,6 +93,29 @@ func (s *scanner) date() (date, error) {
 		return date{}, errors.New("any of its numbers could be the year")
 	}
 	return date{}, errNoDate
+}
+
+// dayAndYear reads the rest of a date such as January 31, 2024.
+func (s *scanner) dayAndYear(month int) (date, error) {
+	s.skipAny(". ")
+	day, dayDigits := s.number(2)
+	separated := s.skip(", ") != 0
+	s.skipAny(" ")
+	year, yearDigits := s.number(4)
+	if dayDigits == 0 || !separated || yearDigits != 4 {
+		return date{}, errNoDate
+	}
+	return date{year: year, month: month, day: day}, nil
+}
+
+// skipWeekday passes over an English day of the week, in full or by three letters.
+func (s *scanner) skipWeekday() {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if s.skipWord(day.String()) || s.skipWord(day.String()[:3]) {
+			s.skipAny(", ")
+			return
+		}
+	}
 }
 
 // monthName reads an English month, in full or by three letters. It returns 0 if there is none.
@@ -124,10 +153,12 @@ func (s *scanner) clock() (r reading, err error) {
 		r.offset, r.hasOffset = s.offset()
 	}
 	r.seconds = int64(hour*3600 + minute*60 + second)
+	// Unix time has no leap seconds, so one counts as the second after it.
+	isLeap := minute == 59 && second == 60
 	switch {
 	case !wellFormed || s.text != "":
 		return r, errNoClock
-	case err != nil || minute > 59 || second > 59 || r.seconds > secondsPerDay:
+	case err != nil || minute > 59 || second > 59 && !isLeap || hour >= 24 && r.seconds > secondsPerDay:
 		return r, errors.New("there is no such time of day")
 	}
 	return r, nil

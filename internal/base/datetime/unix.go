@@ -41,6 +41,8 @@ func readUnix(text, unit string) (reading, error) {
 		return reading{}, errors.New("it has lost digits, as numbers do in a spreadsheet")
 	case whole == "" || countDigits(fraction) < len(fraction):
 		return reading{}, errors.New("it is no Unix time")
+	case unit == "" && len(whole) == 5:
+		return reading{}, errors.New("it may be a spreadsheet's count of days, saved without the format of a date")
 	case unit == "":
 		return reading{}, errors.New("it is no Unix time from 1973 to 2286, in any unit")
 	}

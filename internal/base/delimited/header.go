@@ -39,6 +39,9 @@ func candidates(text *textfile.Reader, separator byte) []candidate {
 	for range topRows {
 		r.padded = false
 		cells, err := r.readRow()
+		if errors.Is(err, ErrBadRow) {
+			continue
+		}
 		if err != nil {
 			break
 		}
@@ -155,6 +158,7 @@ func Named(text *textfile.Reader, names []string) *Reader {
 	}
 	r := newReader(text, best.separator)
 	r.Header = names
+	r.named = true
 	r.padded = best.padded
 	return r
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/textfile"
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // ErrBadRow is the cause of an error about one row, after which reading can go on.
@@ -26,6 +27,10 @@ type Reader struct {
 	text *textfile.Reader
 	// padded says that a space follows each separator, and so is no part of a value.
 	padded bool
+	// named says that the header is the caller's, and not the file's.
+	named bool
+	// unread has lines, each with its end, that were read in search of a closing quote and are to be read again.
+	unread string
 	// lines have been read so far, and the last row began on line.
 	lines, line int
 	raw         string
@@ -65,10 +70,17 @@ func (r *Reader) Read() ([]string, error) {
 			continue
 		}
 		if len(cells) < len(r.Header) || len(filled) > len(r.Header) {
-			return cells, badRow{fmt.Errorf("it has %d fields, and the header %d", len(cells), len(r.Header))}
+			return cells, r.wrongWidth(len(cells))
 		}
 		return cells[:len(r.Header)], nil
 	}
+}
+
+func (r *Reader) wrongWidth(fields int) error {
+	if r.named {
+		return badRow{fmt.Errorf("it has %s, for %s", words.Count(fields, "field"), words.Count(len(r.Header), "name"))}
+	}
+	return badRow{fmt.Errorf("it has %s, and the header %d", words.Count(fields, "field"), len(r.Header))}
 }
 
 type badRow struct{ error }
@@ -76,7 +88,6 @@ type badRow struct{ error }
 func (badRow) Is(target error) bool { return target == ErrBadRow }
 
 func (r *Reader) readRow() ([]string, error) {
-	r.text.NextItem()
 	r.line = r.lines + 1
 	line, err := r.readLine()
 	if err != nil {
@@ -96,33 +107,43 @@ func (r *Reader) readRow() ([]string, error) {
 	return cells, nil
 }
 
-func (r *Reader) readLine() (string, error) {
-	line, err := r.text.Line()
+func (r *Reader) readLine() (line string, err error) {
+	if r.unread != "" {
+		line, r.unread, _ = strings.Cut(r.unread, "\n")
+	} else {
+		r.text.NextItem()
+		line, err = r.text.Line()
+	}
 	if err == nil {
 		r.lines++
 	}
 	return line, err
 }
 
-// readOn reads a row whose first line ends within quotes.
-func (r *Reader) readOn(line string) ([]string, error) {
-	lines := []string{line}
-	for open := true; open; {
+// readOn reads a row whose first line ends within quotes. If they are never closed properly, that line alone is
+// the bad row, so that one stray quote does not take the rows below it along.
+func (r *Reader) readOn(first string) ([]string, error) {
+	var more strings.Builder
+	for open := true; open && more.Len() < textfile.MaxItemBytes; {
 		line, err := r.readLine()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return nil, fmt.Errorf("a quote may never be closed: %w", err)
+			return nil, err
 		}
-		lines = append(lines, line)
+		more.WriteString(line)
+		more.WriteByte('\n')
 		open = strings.Count(line, `"`)%2 == 0
 	}
-	r.raw = strings.Join(lines, "\n")
-	cells, err := r.parse(r.raw, false)
+	row := first + "\n" + strings.TrimSuffix(more.String(), "\n")
+	cells, err := r.parse(row, false)
 	if err != nil {
-		return nil, badRow{fmt.Errorf("a quote is not closed properly by line %d", r.lines)}
+		r.unread = more.String() + r.unread
+		r.lines = r.line
+		return nil, badRow{errors.New("it opens a quote that is not closed properly")}
 	}
+	r.raw = row
 	return cells, nil
 }
 

@@ -63,6 +63,8 @@ type Reader struct {
 	item *itemLimiter
 	// lineEnd is zero until Line is first called.
 	lineEnd byte
+	// decoded says that the caller has named the encoding, which overrules any that the text declares.
+	decoded bool
 }
 
 // New starts to read a source.
@@ -75,7 +77,7 @@ func NewFrom(source io.Reader, from encoding.Encoding) (*Reader, error) {
 		return nil, err
 	}
 	item := &itemLimiter{source: text, left: MaxItemBytes}
-	return &Reader{Reader: bufio.NewReaderSize(item, bufferBytes), item: item}, nil
+	return &Reader{Reader: bufio.NewReaderSize(item, bufferBytes), item: item, decoded: from != encoding.Nop}, nil
 }
 
 // Start returns the beginning of the text, as far as the reader's buffer holds it, and leaves it unread.
@@ -92,11 +94,21 @@ func (r *Reader) Line() (string, error) {
 			r.lineEnd = '\r'
 		}
 	}
-	line, err := r.ReadString(r.lineEnd)
+	part, err := r.ReadSlice(r.lineEnd)
+	line := string(part)
+	if errors.Is(err, bufio.ErrBufferFull) {
+		var rest string
+		rest, err = r.ReadString(r.lineEnd)
+		line += rest
+	}
 	if err != nil && (line == "" || !errors.Is(err, io.EOF)) {
 		return "", err
 	}
-	return strings.TrimRight(line, "\r\n"), nil
+	for line != "" && (line[len(line)-1] == '\n' || line[len(line)-1] == '\r') {
+		line = line[:len(line)-1]
+	}
+	// Where files were joined, each may have brought its byte-order mark.
+	return strings.TrimPrefix(line, "\ufeff"), nil
 }
 
 // NextItem says that a line or tag has ended, and renews the limit.

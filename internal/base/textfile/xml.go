@@ -13,7 +13,7 @@ func (r *Reader) XML() *xml.Decoder {
 	decoder := xml.NewDecoder(r.Reader)
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		// A declaration of UTF-16 could only be read because the text is decoded already.
-		if strings.HasPrefix(strings.ToLower(label), "utf") {
+		if r.decoded || strings.HasPrefix(strings.ToLower(label), "utf") {
 			return input, nil
 		}
 		return charset.NewReaderLabel(label, input)
