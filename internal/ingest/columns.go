@@ -40,13 +40,13 @@ type column struct {
 // columns has an import's columns in the order of their first appearance. Names match in any case.
 type columns struct {
 	all []*column
-	// indexes has each column under its key, and under each spelling that was met.
-	indexes map[string]int
+	// keys has each column under its key, and spellings under each form of its name that was met.
+	keys, spellings map[string]int
 	// err says why a column could not be added.
 	err error
 }
 
-func newColumns() *columns { return &columns{indexes: map[string]int{}} }
+func newColumns() *columns { return &columns{keys: map[string]int{}, spellings: map[string]int{}} }
 
 // cleanName drops the spaces around a name, and the line breaks that spreadsheets allow within one.
 func cleanName(name string) string {
@@ -60,7 +60,13 @@ func keyOf(name string) string { return strings.ToLower(cleanName(name)) }
 
 // find returns a column's index, or -1.
 func (cs *columns) find(name string) int {
-	if index, found := cs.indexes[keyOf(name)]; found && name != "" {
+	if name == "" {
+		return -1
+	}
+	if index, found := cs.spellings[name]; found {
+		return index
+	}
+	if index, found := cs.keys[keyOf(name)]; found {
 		return index
 	}
 	return -1
@@ -68,7 +74,8 @@ func (cs *columns) find(name string) int {
 
 // index returns the column of a name, and adds it if it is new. While that one is taken, it numbers the name.
 func (cs *columns) index(name string, taken func(index int) bool) int {
-	if index, found := cs.indexes[name]; found && !taken(index) {
+	index, known := cs.spellings[name]
+	if known && !taken(index) {
 		return index
 	}
 	base := cleanName(name)
@@ -84,12 +91,14 @@ func (cs *columns) index(name string, taken func(index int) bool) int {
 		if index < 0 {
 			index = cs.add(&column{name: strings.Clone(numbered), unnamed: cleanName(name) == "", twin: n > 1})
 		}
-		if n == 1 && len(cs.indexes) < 4*maxColumns {
-			cs.indexes[strings.Clone(name)] = index
+		if taken(index) {
+			continue
 		}
-		if !taken(index) {
-			return index
+		// Where a row has both v and V, each spelling keeps its column, whatever later rows have.
+		if !known && len(cs.spellings) < 4*maxColumns {
+			cs.spellings[strings.Clone(name)] = index
 		}
+		return index
 	}
 	return 0
 }
@@ -105,7 +114,7 @@ func (cs *columns) add(c *column) int {
 		cs.err = fmt.Errorf("the column name %.40q %w", c.name, errEncoding)
 	}
 	cs.all = append(cs.all, c)
-	cs.indexes[keyOf(c.name)] = len(cs.all) - 1
+	cs.keys[keyOf(c.name)] = len(cs.all) - 1
 	return len(cs.all) - 1
 }
 

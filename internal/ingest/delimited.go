@@ -12,6 +12,8 @@ import (
 
 var separatorNames = map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars", ' ': "spaces"}
 
+func delimitedName(separator byte) string { return "text with " + separatorNames[separator] }
+
 func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 	reader, err := im.openDelimited(text)
 	if errors.Is(err, delimited.ErrNoHeader) {
@@ -49,7 +51,7 @@ func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 			}
 		}
 	}
-	return &format{name: "text with " + separatorNames[reader.Separator], unit: "line", rows: rows}, nil
+	return &format{name: delimitedName(reader.Separator), unit: "line", rows: rows}, nil
 }
 
 // openDelimited knows the header by the time's columns. Without them it guesses, so that the error can list some.

@@ -23,12 +23,17 @@ const (
 	comma
 	pointOrGroup
 	commaOrGroup
+	// A number with an exponent may instead be a code, such as 12E3.
+	exponent
 )
+
+// exactDigits is how many digits a double always holds.
+const exactDigits = 15
 
 func formOf(c cell) form {
 	switch c.hint {
 	case number:
-		return numberForm(c.text) &^ (point | pointOrGroup)
+		return numberForm(c.text) &^ (point | pointOrGroup | exponent)
 	case boolean:
 		return truth
 	case nested:
@@ -37,7 +42,7 @@ func formOf(c cell) form {
 		return bytesForm
 	case untyped:
 		text := strings.TrimSpace(c.text)
-		if isTrue(text) || strings.EqualFold(text, "false") {
+		if isTrue(text) || isFalse(text) {
 			return truth
 		}
 		return numberForm(text)
@@ -48,10 +53,11 @@ func formOf(c cell) form {
 
 func isTrue(text string) bool { return len(text) == len("true") && strings.EqualFold(text, "true") }
 
+func isFalse(text string) bool { return len(text) == len("false") && strings.EqualFold(text, "false") }
+
 // numberForm returns word for a text that is no number, or that as a number would lose something:
 // the zero of 0970, the plus of a telephone number, the last digits of a very long id.
 func numberForm(text string) form {
-	const exactDigits = 15
 	unsigned := strings.TrimPrefix(text, "-")
 	integer, rest := cutDigits(unsigned)
 	switch {
@@ -72,10 +78,12 @@ func numberForm(text string) form {
 		separator = separatorForm(mark, mayGroup)
 	}
 	switch {
-	case integer+decimals == "" || separator != 0 && decimals == "" || rest != "" && rest[0] != 'e' && rest[0] != 'E':
+	case decimals == "" && (integer == "" || separator != 0), rest != "" && rest[0] != 'e' && rest[0] != 'E':
 		return word
-	case rest == "" && strings.Trim(decimals, "0") != "" && len(integer) <= exactDigits:
+	case rest == "" && strings.TrimRight(decimals, "0") != "" && len(integer) <= exactDigits:
 		return fraction | separator
+	case rest != "":
+		separator |= exponent
 	}
 	value, err := parseDouble(text)
 	isNegativeZero := value == 0 && math.Signbit(value)
@@ -125,14 +133,50 @@ func cutDigits(text string) (digits, rest string) {
 
 // parseDouble reads a number of any form.
 func parseDouble(text string) (float64, error) {
+	if value, isPlain := parsePlain(text); isPlain {
+		return value, nil
+	}
 	if strings.EqualFold(text, "-nan") { // C writes this, and Go does not read it.
 		return math.NaN(), nil
 	}
 	return strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
 }
 
+var powersOfTen = [exactDigits + 1]float64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+}
+
+// parsePlain reads the usual short number in a third of strconv's time. A double holds both its digits and the
+// power of ten exactly, so the one division rounds just as strconv does.
+func parsePlain(text string) (value float64, isPlain bool) {
+	unsigned := strings.TrimPrefix(text, "-")
+	if unsigned == "" || len(unsigned) > exactDigits {
+		return 0, false
+	}
+	var digits int64
+	decimals := 0
+	for i := range len(unsigned) {
+		switch c := unsigned[i]; {
+		case c >= '0' && c <= '9':
+			digits = 10*digits + int64(c-'0')
+		case (c == '.' || c == ',') && decimals == 0 && i < len(unsigned)-1:
+			decimals = len(unsigned) - 1 - i
+		default:
+			return 0, false
+		}
+	}
+	value = float64(digits) / powersOfTen[decimals]
+	if len(unsigned) < len(text) {
+		value = -value
+	}
+	return value, true
+}
+
 // parseLong reads a number of the form whole.
 func parseLong(text string) int64 {
+	if value, isPlain := parsePlain(text); isPlain {
+		return int64(value)
+	}
 	if _, rest := cutDigits(strings.TrimPrefix(text, "-")); rest == "" {
 		n, _ := strconv.ParseInt(text, 10, 64)
 		return n

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/textfile"
@@ -26,7 +27,7 @@ type gpxReader struct {
 	others int
 }
 
-func (im *importer) gpxFormat(text *textfile.Reader) *format {
+func (im *importer) gpxFormat(f *file, text *textfile.Reader) *format {
 	rows := func(yield func(*row, error) bool) {
 		g := &gpxReader{text: text, decoder: text.XML(), row: &row{columns: im.columns}}
 		for {
@@ -46,7 +47,11 @@ func (im *importer) gpxFormat(text *textfile.Reader) *format {
 				words.Count(g.others, "point")))
 		}
 	}
-	return &format{name: "GPX", unit: "line", open: true, defaults: roles{"time", FileID, "lat", "lon"}, rows: rows}
+	defaults := roles{"time", FileID, "lat", "lon"}
+	if f.source == os.Stdin {
+		defaults.id = ""
+	}
+	return &format{name: "GPX", unit: "line", open: true, defaults: defaults, rows: rows}
 }
 
 func (g *gpxReader) nextPoint() error {

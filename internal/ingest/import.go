@@ -101,6 +101,9 @@ type importer struct {
 	times   *times
 	sorter  *sorter
 	skipped *skippedRows
+	nulls   nulls
+	// rowless has the files that held no row.
+	rowless []string
 	// fixes has each vehicle's latest, for GTFS-Realtime.
 	fixes map[string]string
 	// ids has the first distinct ones, which decide the number of partitions.
@@ -138,6 +141,7 @@ func Import(ctx context.Context, files []string, dir string, o Options) (*datase
 		times:      &times{parser: parser, unsettled: newSorter(filepath.Dir(beside), o.runBytes)},
 		sorter:     newSorter(filepath.Dir(beside), o.runBytes),
 		skipped:    &skippedRows{beside: beside},
+		nulls:      newNulls(o.Nulls),
 		fixes:      map[string]string{},
 		ids:        map[string]bool{},
 		provenance: schema.Provenance{Source: "import"},
@@ -160,6 +164,9 @@ func (im *importer) run(ctx context.Context, files []string) (*datasets.Dataset,
 	if im.rows == 0 {
 		return nil, im.noRows()
 	}
+	if len(im.rowless) > 0 {
+		im.options.Warn("there is no row in " + words.Some(im.rowless, 3))
+	}
 	if err := im.checkRoles(); err != nil {
 		return nil, err
 	}
@@ -176,11 +183,11 @@ func (im *importer) noRows() error {
 	if im.skipped.count > 0 {
 		return fmt.Errorf("every row is bad; the first is %w", im.skipped.first)
 	}
-	return fmt.Errorf("there is no row in %s: name a file that has some", words.Count(im.summary.Files, "file"))
+	return fmt.Errorf("there is no row in %s: name a file that has some", words.Some(im.rowless, 3))
 }
 
 func (o Options) withDefaults() Options {
-	const runBytes = 48 << 20
+	const runBytes = 32 << 20
 	o.Table = cmp.Or(o.Table, DefaultTable)
 	o.runBytes = cmp.Or(o.runBytes, runBytes)
 	if o.Encoding == nil {

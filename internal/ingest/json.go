@@ -27,8 +27,12 @@ var jsonArray = regexp.MustCompile(`^\[\s*[{\]]`)
 
 func isJSONArray(start []byte) bool { return jsonArray.Match(start) }
 
+// comments are no part of JSON lines, and are bad rows there, but they must not hide the format.
+var comments = regexp.MustCompile("^((#|//|```).*\n\\s*)+")
+
 // isJSONLines reports whether a text's first line is an object, perhaps after a key.
 func isJSONLines(start []byte) bool {
+	start = start[len(comments.Find(start)):]
 	line, _, _ := bytes.Cut(start, []byte("\n"))
 	brace := bytes.IndexByte(line, '{')
 	return brace == 0 || brace > 0 && json.Valid(line[brace:])
@@ -67,16 +71,21 @@ type flattener struct {
 	row    *row
 	tokens *json.Tokenizer
 	data   []byte
+	// keyed says that the first object had a key before it, and started that there has been one.
+	keyed, started bool
 }
 
 func (f *flattener) addLine(line string) error {
 	brace := strings.IndexByte(line, '{')
-	if brace < 0 {
+	if brace < 0 || f.started && !f.keyed && strings.TrimSpace(line[:brace]) != "" {
 		return errors.New("it is no JSON object")
 	}
 	f.data = append(f.data[:0], line[brace:]...)
 	if err := f.addObject(); err != nil {
 		return err
+	}
+	if !f.started {
+		f.keyed, f.started = brace > 0, true
 	}
 	if key := strings.TrimRight(line[:brace], " \t=:,;|"); key != "" {
 		f.row.set(keyColumn, cell{key, untyped})

@@ -40,6 +40,7 @@ func (im *importer) parquetFormat(f *file, unzipped io.Reader) *format {
 			return
 		}
 		defer release()
+		im.size = 0 // Parquet is not read from its start to its end, so bytes say nothing of the progress.
 		p := &parquetReader{buffer: make([]parquet.Row, 256), row: &row{columns: im.columns}}
 		err = p.start(source)
 		for number := 1; err == nil; number++ {

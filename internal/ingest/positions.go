@@ -19,9 +19,6 @@ func checkDegrees(c *cell, column string) error {
 		*c = cell{hint: null}
 		return nil
 	}
-	if numberForm(text) != word {
-		return nil
-	}
 	// Degrees are often written as +053.3, which in any other column would stay text.
 	if _, err := parseDouble(text); err != nil {
 		return fmt.Errorf("its %s is %.40q, which is no number of degrees (if it means none, add --null %s)",

@@ -27,7 +27,7 @@ func (e rowError) Error() string { return fmt.Sprintf("%s, %s %d: %v", e.file, e
 func (e rowError) Unwrap() error { return e.err }
 
 func (im *importer) readFile(ctx context.Context, path string) error {
-	f, err := openFile(path, &im.read)
+	f, err := openFile(ctx, path, &im.read)
 	if err != nil {
 		return err
 	}
@@ -37,8 +37,8 @@ func (im *importer) readFile(ctx context.Context, path string) error {
 	case err != nil:
 		return cannotRead(f, err)
 	case format == nil:
-		im.options.Warn(f.name + " is empty")
-		return nil
+		im.rowless = append(im.rowless, f.name)
+		return ctx.Err()
 	case !slices.Contains(im.summary.Formats, format.name):
 		im.summary.Formats = append(im.summary.Formats, format.name)
 	}
@@ -60,7 +60,8 @@ func cannotRead(f *file, err error) error {
 }
 
 func (im *importer) readRows(ctx context.Context, f *file, format *format) error {
-	var at roleColumns
+	at := im.findRoles()
+	repeatedFixes := im.summary.RepeatedFixes
 	var guide *columnGuide
 	seen := 0
 	fileID := cell{f.id(), quoted}
@@ -68,8 +69,8 @@ func (im *importer) readRows(ctx context.Context, f *file, format *format) error
 		if err == nil && im.options.ID == FileID {
 			r.set(FileID, fileID)
 		}
-		if err := cmp.Or(err, im.columns.err); err != nil {
-			return cannotRead(f, err)
+		if err != nil || im.columns.err != nil {
+			return cannotRead(f, cmp.Or(err, im.columns.err))
 		}
 		if at.columns != len(im.columns.all) {
 			at = im.findRoles()
@@ -95,6 +96,9 @@ func (im *importer) readRows(ctx context.Context, f *file, format *format) error
 	}
 	if guide != nil {
 		return guide.explain(f.name)
+	}
+	if seen == 0 && im.summary.RepeatedFixes == repeatedFixes {
+		im.rowless = append(im.rowless, f.name)
 	}
 	return im.reportReading(ctx)
 }
@@ -141,7 +145,7 @@ func (im *importer) checkCells(r *row, at roleColumns) error {
 		}
 		text := strings.TrimSpace(c.text)
 		switch {
-		case text == "" && c.hint == untyped, slices.Contains(im.options.Nulls, text):
+		case text == "" && c.hint == untyped, im.nulls.match(text, c.hint):
 			*c = cell{hint: null}
 		case (c.hint != opaque || i == at.id) && !utf8.ValidString(text):
 			return fmt.Errorf("%.40q %w", text, errEncoding)

@@ -78,14 +78,18 @@ func (im *importer) checkRoles() error {
 type columnGuide struct {
 	columns *columns
 	// lost is the column that is not there. It is nil where the time was not named at all.
-	lost    *namedColumn
+	lost *namedColumn
+	// first is the first row, for where that alone lacks the column.
+	first   rowError
+	format  *format
 	samples map[int]string
 	rows    int
 }
 
 // guideIfLost returns nil unless a file's first row shows that the options do not fit it.
 func (im *importer) guideIfLost(first *row, at roleColumns, f *format) *columnGuide {
-	guide := &columnGuide{columns: im.columns, samples: map[int]string{}}
+	guide := &columnGuide{columns: im.columns, format: f, samples: map[int]string{}}
+	guide.first = rowError{unit: f.unit, place: first.place}
 	if len(im.options.Time) == 0 {
 		return guide
 	}
@@ -112,6 +116,16 @@ func (g *columnGuide) add(r *row) bool {
 }
 
 func (g *columnGuide) explain(file string) error {
+	if g.lost != nil {
+		_, inLaterRow := g.samples[g.columns.find(g.lost.name)]
+		switch {
+		case inLaterRow:
+			g.first.file, g.first.err = file, noValue(g.lost.name)
+			return refuse(g.first)
+		case g.lost.name == g.format.defaults.time:
+			return fmt.Errorf("the points of %s have no times, as those of a planned route: import a recorded one", file)
+		}
+	}
 	var names []string
 	var list strings.Builder
 	width, numbers := 0, 0
@@ -125,7 +139,7 @@ func (g *columnGuide) explain(file string) error {
 		}
 	}
 	for _, name := range names {
-		fmt.Fprintf(&list, "\n  %-*s  %.60s", width, name, words.Printable(g.samples[g.columns.find(name)]))
+		fmt.Fprintf(&list, "\n  %-*s  %.60s", width, name, words.Printable(g.samples[g.columns.keys[keyOf(name)]]))
 	}
 	if 3*numbers >= len(names) && numbers > 0 {
 		list.WriteString("\nIf the file has no header, name its columns with --columns A,B,...")

@@ -25,6 +25,9 @@ func (im *importer) describe() (d schema.Descriptor, targets []int) {
 	decimalCommas := slices.ContainsFunc(im.columns.all, func(c *column) bool {
 		return c.forms&comma != 0 && c.forms&word == 0
 	})
+	// Semicolons are the custom where 1.234 means over a thousand.
+	mayGroupWithPoints := slices.Contains(im.summary.Formats, delimitedName(';')) &&
+		!slices.ContainsFunc(im.columns.all, func(c *column) bool { return c.forms&point != 0 })
 	for i, c := range im.columns.all {
 		if !im.isKept(c) {
 			targets = append(targets, -1)
@@ -43,6 +46,9 @@ func (im *importer) describe() (d schema.Descriptor, targets []int) {
 			}
 		case doubt != "":
 			im.options.Warn(fmt.Sprintf("the column %q stays text, because %s", name, doubt))
+		case kind == schema.Double && mayGroupWithPoints && c.forms&pointOrGroup != 0:
+			im.options.Warn(fmt.Sprintf("the points in the column %q are read as decimal points: "+
+				"if they part thousands, %s", name, ungroup))
 		}
 		d.Columns = append(d.Columns, schema.Column{Name: name, Kind: kind, Nullable: c.values < im.rows})
 		im.summary.Columns = append(im.summary.Columns, ColumnSummary{
@@ -65,7 +71,9 @@ func (im *importer) isKept(c *column) bool {
 		return c.present
 	}
 	isMember := func(other *column) bool { return strings.HasPrefix(other.name, c.name+".") }
-	isNamed := slices.Contains([]string{keyOf(im.options.ID), keyOf(im.options.Lat), keyOf(im.options.Lon)}, keyOf(c.name))
+	isNamed := slices.ContainsFunc(im.namedColumns(im.findRoles()), func(n namedColumn) bool {
+		return n.index >= 0 && im.columns.all[n.index] == c
+	})
 	return isNamed || !c.unnamed && !slices.ContainsFunc(im.columns.all, isMember)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,10 +31,10 @@ type times struct {
 func (im *importer) readTime(r *row, at roleColumns) (_ datetime.Instant, unsettled bool, err error) {
 	for i, name := range im.options.Time {
 		if !r.at([]int{at.date, at.clock}[i]).hasValue() {
-			return datetime.Instant{}, false, fmt.Errorf("it has no value in %s", name)
+			return datetime.Instant{}, false, noValue(name)
 		}
 	}
-	date, clock := r.at(at.date).text, r.at(at.clock).text
+	date, clock := withoutExponent(r.at(at.date)), r.at(at.clock).text
 	instant, err := im.times.parser.Parse(date, clock)
 	switch {
 	case err == nil:
@@ -42,6 +43,21 @@ func (im *importer) readTime(r *row, at roleColumns) (_ datetime.Instant, unsett
 		return instant, true, nil
 	}
 	return instant, false, unreadTime{strings.TrimSpace(date + " " + clock), err}
+}
+
+func noValue(column string) error { return fmt.Errorf("it has no value in %s", column) }
+
+// withoutExponent writes out a double of JSON or Parquet, such as Java's 1.7066592005E9.
+// In delimited text an exponent more often means that a spreadsheet has dropped digits.
+func withoutExponent(c cell) string {
+	if c.hint != number || !strings.ContainsAny(c.text, "eE") {
+		return c.text
+	}
+	value, err := parseDouble(c.text)
+	if err != nil {
+		return c.text
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
 type unreadTime struct {
@@ -124,7 +140,8 @@ func (im *importer) finishTimes(ctx context.Context) error {
 		if !t.dotted {
 			return sentinel.Errorf(ErrOptions, "%s: add --time-format day-first, or --time-format month-first", problem)
 		}
-		im.options.Note(problem + ": with dots the day is taken to, unless --time-format says month-first")
+		im.options.Note(problem + ": the day is taken as first, as is usual with dots; " +
+			"if that is wrong, add --time-format month-first")
 		t.parser.Settle(datetime.DayFirst)
 		if err := im.sortUnsettled(ctx); err != nil {
 			return err

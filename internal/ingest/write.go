@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	batchRows  = 8192
-	batchBytes = 4 << 20
+	textBlockBytes = 64 << 10
+	batchRows      = 8192
+	batchBytes     = 4 << 20
 )
 
 // write merges and converts the rows on one core, and hashes and writes them on the others.
@@ -78,6 +79,8 @@ func (im *importer) convert(ctx context.Context, d *schema.Descriptor, targets [
 	capacity := min(batchRows, batchBytes/8/(1+len(d.Columns)))
 	rows := empty.Empty(capacity)
 	var bytes int
+	// The texts of many rows share one allocation.
+	var texts strings.Builder
 	send := func() error {
 		select {
 		case out <- rows:
@@ -89,7 +92,13 @@ func (im *importer) convert(ctx context.Context, d *schema.Descriptor, targets [
 	}
 	err := im.sorter.each(ctx, func(millis int64, encoded []byte) error {
 		bytes += len(encoded)
-		addRow(rows, millis, encoded, targets)
+		if texts.Cap()-texts.Len() < len(encoded) {
+			texts.Reset()
+			texts.Grow(max(len(encoded), textBlockBytes))
+		}
+		start := texts.Len()
+		texts.Write(encoded)
+		addRow(rows, millis, encoded, texts.String()[start:], targets)
 		if rows.Len() < capacity && bytes < batchBytes {
 			return nil
 		}
@@ -101,15 +110,17 @@ func (im *importer) convert(ctx context.Context, d *schema.Descriptor, targets [
 	return send()
 }
 
-func addRow(b *table.Batch, millis int64, encoded []byte, targets []int) {
+// addRow takes an encoded row both as bytes and as a string, from which it cuts the texts that the batch keeps.
+func addRow(b *table.Batch, millis int64, encoded []byte, row string, targets []int) {
 	b.AddRow(millis)
 	for _, target := range targets {
 		text, hasValue, rest := cutCell(encoded)
 		encoded = rest
+		end := len(row) - len(rest)
 		switch {
 		case target < 0:
 		case hasValue:
-			addValue(b.Column(target), text)
+			addValue(b.Column(target), row[end-len(text):end])
 		default:
 			b.Column(target).AddNull()
 		}
@@ -117,17 +128,17 @@ func addRow(b *table.Batch, millis int64, encoded []byte, targets []int) {
 }
 
 // addValue converts a text, which is of a form that the column's kind was chosen for.
-func addValue(c *table.Column, text []byte) {
+func addValue(c *table.Column, text string) {
 	switch c.Kind {
 	case table.Long:
-		c.AddInt(parseLong(strings.TrimSpace(string(text))))
+		c.AddInt(parseLong(strings.TrimSpace(text)))
 	case table.Double:
-		value, _ := parseDouble(strings.TrimSpace(string(text)))
+		value, _ := parseDouble(strings.TrimSpace(text))
 		c.AddFloat(value)
 	case table.Bool:
-		c.AddBool(isTrue(strings.TrimSpace(string(text))))
+		c.AddBool(isTrue(strings.TrimSpace(text)))
 	default:
-		c.AddText(string(text))
+		c.AddText(text)
 	}
 	c.EndRow()
 }
