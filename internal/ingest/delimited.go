@@ -3,7 +3,6 @@ package ingest
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/tracekit/tracekit/internal/base/delimited"
@@ -28,21 +27,17 @@ func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 	}
 	rows := func(yield func(*row, error) bool) {
 		r := &row{columns: im.columns}
-		for {
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
+		for l := range splitAhead(reader) {
+			if l.err != nil && !errors.Is(l.err, delimited.ErrBadRow) {
+				yield(nil, fmt.Errorf("line %d: %w", l.number, l.err))
 				return
 			}
-			if err != nil && !errors.Is(err, delimited.ErrBadRow) {
-				yield(nil, fmt.Errorf("line %d: %w", reader.Line(), err))
-				return
-			}
-			r.start(reader.Line(), reader.Raw())
-			r.fault = err
+			r.start(l.number, l.raw)
+			r.fault = l.err
 			for i, index := range indexes {
 				c := cell{hint: null}
-				if i < len(cells) {
-					c = cell{cells[i], untyped}
+				if i < len(l.cells) {
+					c = cell{l.cells[i], untyped}
 				}
 				r.put(index, c)
 			}

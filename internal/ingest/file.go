@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 
 	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/internal/base/textfile"
@@ -44,7 +45,7 @@ type file struct {
 	name   string
 	source *os.File
 	// read counts the bytes that have passed.
-	read *int64
+	read *atomic.Int64
 
 	stopped <-chan struct{}
 	stop    context.CancelFunc
@@ -55,7 +56,7 @@ type file struct {
 	err  error
 }
 
-func openFile(ctx context.Context, path string, read *int64) (*file, error) {
+func openFile(ctx context.Context, path string, read *atomic.Int64) (*file, error) {
 	f := &file{name: "standard input", source: os.Stdin, read: read, chunks: make(chan []byte, 2), hash: sha256.New()}
 	if path != Stdin {
 		source, err := os.Open(path)
@@ -104,7 +105,7 @@ func (f *file) Read(p []byte) (int, error) {
 	}
 	n := copy(p, f.unread)
 	f.unread = f.unread[n:]
-	*f.read += int64(n)
+	f.read.Add(int64(n))
 	return n, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/MobilityData/gtfs-realtime-bindings/golang/gtfs"
 	"google.golang.org/protobuf/encoding/prototext"
@@ -93,6 +94,9 @@ func readFeed(source io.Reader, isText bool) (*gtfs.FeedMessage, error) {
 	}
 	// Real feeds leave out required fields, and have extensions of their own.
 	unmarshal := proto.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}.Unmarshal
+	if isText && !utf8.Valid(data) {
+		return nil, fmt.Errorf("it %w", errEncoding)
+	}
 	if isText {
 		unmarshal = prototext.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}.Unmarshal
 	}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -111,9 +112,10 @@ type importer struct {
 	provenance schema.Provenance
 	summary    Summary
 	// read and size are in bytes, over all files. size is 0 where it is not known.
-	read, size int64
-	rows       int64
-	encoded    []byte
+	read    atomic.Int64
+	size    int64
+	rows    int64
+	encoded []byte
 }
 
 // Import writes the rows of some files into a new dataset. After an error nothing of it is left.

@@ -106,7 +106,7 @@ func (im *importer) readRows(ctx context.Context, f *file, format *format) error
 func (im *importer) reportReading(ctx context.Context) error {
 	done := -1.0
 	if im.size > 0 {
-		done = float64(im.read) / float64(im.size)
+		done = float64(im.read.Load()) / float64(im.size)
 	}
 	im.options.Progress("reading", im.rows, done)
 	return ctx.Err()
@@ -131,6 +131,9 @@ func (im *importer) take(ctx context.Context, r *row, at roleColumns, where rowE
 		im.times.firstUnsettled = where
 		im.times.dotted = strings.Count(r.at(at.date).text, ".") >= 2
 	}
+	if instant.Millis > im.times.latestMillis {
+		im.times.latest, im.times.latestMillis = where, instant.Millis
+	}
 	im.rows++
 	im.encode(r, at)
 	return im.place(ctx, instant, r.at(at.date), r.at(at.clock))
@@ -138,6 +141,8 @@ func (im *importer) take(ctx context.Context, r *row, at roleColumns, where rowE
 
 // checkCells turns the texts that stand for no value into nulls, and returns what is wrong with the others.
 func (im *importer) checkCells(r *row, at roleColumns) error {
+	// One look at a whole line is quicker than one at each of its cells. A file's name is no part of the line.
+	isUTF8 := r.raw != "" && utf8.ValidString(r.raw)
 	for i := range r.cells {
 		c := &r.cells[i]
 		if !c.hasValue() {
@@ -147,7 +152,7 @@ func (im *importer) checkCells(r *row, at roleColumns) error {
 		switch {
 		case text == "" && c.hint == untyped, im.nulls.match(text, c.hint):
 			*c = cell{hint: null}
-		case (c.hint != opaque || i == at.id) && !utf8.ValidString(text):
+		case (i == at.id || !isUTF8 && c.hint != opaque) && !utf8.ValidString(text):
 			return fmt.Errorf("%.40q %w", text, errEncoding)
 		case i == at.lat || i == at.lon:
 			if err := checkDegrees(c, im.columns.all[i].name); err != nil {

@@ -82,7 +82,7 @@ func (s *sorter) writeRun(r run) (err error) {
 			return err
 		}
 	}
-	out := bufio.NewWriterSize(s.file, 1<<20)
+	out := bufio.NewWriterSize(s.file, min(s.runBytes, 1<<20))
 	var key int64
 	for _, e := range s.sorted(r.entries) {
 		head := binary.AppendUvarint(out.AvailableBuffer(), uint64(e.key-key))

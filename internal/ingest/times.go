@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/datetime"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 )
 
@@ -25,6 +26,9 @@ type times struct {
 	// These are in Unix milliseconds, and spacing divides every gap.
 	first, last, spacing int64
 	count, local         int64
+	// latest is the row with the last time, of those whose time was known at once.
+	latest       rowError
+	latestMillis int64
 }
 
 // readTime reports that a time is unsettled where it is sound, but cannot be known yet.
@@ -151,6 +155,21 @@ func (im *importer) finishTimes(ctx context.Context) error {
 	im.summary.DateOrder = t.parser.Order()
 	im.tellOfTimes()
 	return nil
+}
+
+// checkSpan names the latest row, since a span that is too long ends in 2070 or later.
+func (t *times) checkSpan() error {
+	first, last := time.UnixMilli(t.first).UTC(), time.UnixMilli(t.last).UTC()
+	if last.Sub(first) < simtime.Max {
+		return nil
+	}
+	err := fmt.Errorf("the times run from %s to %s, past the limit of 100 years: correct the one that is wrong",
+		first.Format(time.DateOnly), last.Format(time.DateOnly))
+	if t.latestMillis != t.last {
+		return err
+	}
+	t.latest.err = err
+	return t.latest
 }
 
 func (im *importer) tellOfTimes() {

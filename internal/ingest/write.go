@@ -2,14 +2,11 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -22,10 +19,8 @@ const (
 
 // write merges and converts the rows on one core, and hashes and writes them on the others.
 func (im *importer) write(ctx context.Context) (*datasets.Dataset, error) {
-	first, last := time.UnixMilli(im.times.first).UTC(), time.UnixMilli(im.times.last).UTC()
-	if last.Sub(first) >= simtime.Max {
-		return nil, fmt.Errorf("the times run from %s to %s, past the limit of 100 years: look for a wrong one",
-			first.Format(time.DateOnly), last.Format(time.DateOnly))
+	if err := im.times.checkSpan(); err != nil {
+		return nil, err
 	}
 	described, targets := im.describe()
 	m := im.manifest(described)

@@ -25,6 +25,8 @@ const UnixTimes = 20 * 365 * 24 * time.Hour
 var errMesoscopic = errors.New("no vehicle in it has a lane, so it is from a mesoscopic simulation, " +
 	"whose positions are not true ones, or holds only persons")
 
+var errOtherXML = errors.New("not the <fcd-export> of SUMO's --fcd-output")
+
 // reader is one format's parser.
 type reader interface {
 	next() (record, error) // io.EOF after the last
@@ -112,6 +114,8 @@ func (f *File) problem(place int, err error) error {
 		err = errors.New("the file is cut short")
 	case len(f.ahead) == 0 && errors.Is(err, errNoSimulationTime):
 		remedy += "; " + importHint
+	case errors.Is(err, errOtherXML):
+		remedy = "name such a file; " + importHint
 	case errors.Is(err, errMesoscopic):
 		remedy = "run the scenario microscopically"
 	}

@@ -62,7 +62,7 @@ func (x *xmlReader) start(element xml.StartElement) (r record, found bool, err e
 	var f fields
 	switch name := element.Name.Local; {
 	case !x.rooted && name != "fcd-export":
-		return r, false, fmt.Errorf("it holds <%s>, not the <fcd-export> of SUMO's --fcd-output", name)
+		return r, false, fmt.Errorf("it holds <%s>, %w", name, errOtherXML)
 	case name == "timestep":
 		x.timestep = strings.TrimSpace(textfile.Attribute(element, "time"))
 	case name == "person":
