@@ -44,7 +44,9 @@ func BenchmarkImport(b *testing.B) {
 			return r
 		}},
 		contender{"duckdb", func() readings {
-			return watched(duckdb, "-c", "COPY (FROM 'fixes.csv' ORDER BY ts) TO 'out' (FORMAT parquet, COMPRESSION zstd)")
+			r := watched(duckdb, "-c", "COPY (FROM 'fixes.csv' ORDER BY ts) TO 'out' (FORMAT parquet, COMPRESSION zstd)")
+			delete(r, "MB") // That is only of the script that launches it.
+			return r
 		}})
 	b.ReportMetric(o.ratio("import", "duckdb", "s"), "import/duckdb")
 }

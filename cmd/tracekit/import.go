@@ -66,7 +66,7 @@ func importCommand(out *console) *cobra.Command {
 		flags.Var(parsed(&o.Zone, parseZone, "TZ", ""), "zone", "the zone of times without an offset (default UTC)")
 		flags.StringVar(&o.TimeFormat, "time-format", "",
 			"the times' `FORM`: day-first, month-first, unix, unix-ms, unix-us, unix-ns, or as in '%d/%m/%y %H:%M'")
-		flags.StringArrayVar(&o.Nulls, "null", nil, "`TEXT` stands for no value, as an empty cell does; may be repeated")
+		flags.StringArrayVar(&o.Nulls, "null", nil, "`TEXT` means no value, as an empty cell does; may be repeated")
 		flags.Var(parsed(&o.Encoding, parseEncoding, "NAME", ""), "encoding", "the encoding of text (default UTF-8)")
 		flags.BoolVar(&o.SkipBad, "skip-bad", false, "go on after a bad row, and keep it in DIR.skipped.txt")
 	})
@@ -137,7 +137,8 @@ func printImport(out *console, dataset *datasets.Dataset, s ingest.Summary) {
 		if c.DecimalCommas {
 			kind += ", from decimal commas"
 		}
-		rows = append(rows, []string{c.Name, kind, words.Number(c.Nulls), words.Printable(fmt.Sprintf("%.40s", c.Example))})
+		example := words.Printable(fmt.Sprintf("%.40s", c.Example))
+		rows = append(rows, []string{c.Name, kind, words.Number(c.Nulls), example})
 	}
 	out.print("")
 	out.printTable("llrl", rows)

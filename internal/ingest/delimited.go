@@ -16,7 +16,7 @@ func delimitedName(separator byte) string { return "text with " + separatorNames
 func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 	reader, err := im.openDelimited(text)
 	if errors.Is(err, delimited.ErrNoHeader) {
-		return nil, errors.New("it has no header that can be read: check its quotes, or name its columns with --columns")
+		return nil, errors.New("no header can be read in it: check its quotes, or name its columns with --columns")
 	}
 	if err != nil {
 		return nil, err

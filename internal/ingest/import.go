@@ -27,9 +27,9 @@ import (
 const (
 	// DefaultTable is the name of an import's table, unless Options.Table gives another.
 	DefaultTable = "readings"
-	// FileID, as Options.ID, takes the id from each file's name.
+	// FileID is the Options.ID that takes the id from each file's name.
 	FileID = "@file"
-	// Stdin, as a file's name, stands for standard input.
+	// Stdin is the file name that stands for standard input.
 	Stdin = "-"
 )
 
@@ -160,7 +160,7 @@ func Import(ctx context.Context, files []string, dir string, o Options) (*datase
 func (im *importer) run(ctx context.Context, files []string) (*datasets.Dataset, error) {
 	for _, path := range files {
 		if err := im.readFile(ctx, path); err != nil {
-			return nil, err
+			return nil, cmp.Or(ctx.Err(), err) // A file that an interrupt has cut short is not at fault.
 		}
 	}
 	if im.rows == 0 {

@@ -123,7 +123,7 @@ func (g *columnGuide) explain(file string) error {
 			g.first.file, g.first.err = file, noValue(g.lost.name)
 			return refuse(g.first)
 		case g.lost.name == g.format.defaults.time:
-			return fmt.Errorf("the points of %s have no times, as those of a planned route: import a recorded one", file)
+			return fmt.Errorf("the points of %s have no times: import a track that was recorded", file)
 		}
 	}
 	var names []string

@@ -11,8 +11,8 @@ func isUnixTime(text string) bool {
 	whole := countDigits(text)
 	rest := text[whole:]
 	if rest == "" {
-		compact := whole == 8 || whole == 12 || whole == 14
-		return whole > 0 && !(compact && (text[:2] == "19" || text[:2] == "20"))
+		isDate := (whole == 8 || whole == 12 || whole == 14) && (text[:2] == "19" || text[:2] == "20")
+		return whole > 0 && !isDate
 	}
 	if whole == 0 || rest[0] != '.' && rest[0] != ',' {
 		return false
