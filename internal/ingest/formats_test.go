@@ -171,3 +171,9 @@ func TestParquetTimesAndRefusals(t *testing.T) {
 	type tagged struct{ Tags map[string]string }
 	wantMatch(t, fmt.Sprint(tryImport(t, byT, parquetOf(t, tagged{})).err), "Tags is a map.*DuckDB")
 }
+
+func TestHalfFloats(t *testing.T) {
+	for bits, want := range map[uint16]string{0x3e00: "1.5", 0xc000: "-2", 0x7bff: "65504", 1: "5.960464477539063e-08", 0xfc00: "-Inf", 0x7e00: "NaN"} {
+		wantEqual(t, fmt.Sprint(halfFloat(bits)), want)
+	}
+}

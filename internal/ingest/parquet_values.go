@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"math/big"
@@ -44,6 +45,10 @@ func cellConverter(t parquet.Type) func(parquet.Value) cell {
 			b := v.ByteArray()
 			return cell{fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), quoted}
 		}
+	case *parquetformat.Float16Type:
+		return func(v parquet.Value) cell {
+			return doubleCell(halfFloat(binary.LittleEndian.Uint16(v.ByteArray())), 64)
+		}
 	case *parquetformat.IntType:
 		if !logical.IsSigned {
 			return unsignedCell
@@ -58,6 +63,24 @@ func timeConverter(unit time.Duration, layout string) func(parquet.Value) cell {
 		t := time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit))
 		return cell{t.UTC().Format(layout), quoted}
 	}
+}
+
+// halfFloat reads IEEE 754's half precision: a sign, 5 bits of exponent and 10 of fraction.
+func halfFloat(bits uint16) float64 {
+	power, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
+	value := math.Ldexp(1024+fraction, power-25)
+	switch {
+	case power == 0:
+		value = math.Ldexp(fraction, -24)
+	case power == 0x1f && fraction == 0:
+		value = math.Inf(1)
+	case power == 0x1f:
+		return math.NaN()
+	}
+	if bits>>15 == 1 {
+		return -value
+	}
+	return value
 }
 
 func unsignedCell(v parquet.Value) cell {
