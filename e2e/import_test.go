@@ -72,7 +72,7 @@ var realTexts = []struct {
 		`SELECT vehicle::TEXT AS message_key, make_timestamp(ts) AS time, * EXCLUDE (ts)
 		FROM read_csv(FILE, header = false, names = string_split('` + busColumns + `', ','), nullstr = ['null', ''], sample_size = -1)`},
 	{"webtris/a40_2014.csv", []string{"--time", "local date,local time", "--zone", "Europe/London"}, 12_000,
-		`SELECT '' AS message_key, (strptime("Local Date" || "Local Time", '%d/%m/%Y%X')) AT TIME ZONE 'Europe/London' AS time,
+		`SELECT NULL AS message_key, (strptime("Local Date" || "Local Time", '%d/%m/%Y%X')) AT TIME ZONE 'Europe/London' AS time,
 			COLUMNS('^(?:Day|Total|Speed).*')::DOUBLE
 		FROM read_csv(FILE, skip = 3, header = true, delim = ',', all_varchar = true, null_padding = true)`},
 	{"ndw/keyed.txt", []string{"--time", "timestamp", "--id", "key", "--lat", "lat", "--lon", "long"}, 1140,
