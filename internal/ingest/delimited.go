@@ -3,7 +3,6 @@ package ingest
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/tracekit/tracekit/internal/base/delimited"
@@ -12,10 +11,12 @@ import (
 
 var separatorNames = map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars", ' ': "spaces"}
 
+func delimitedName(separator byte) string { return "text with " + separatorNames[separator] }
+
 func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 	reader, err := im.openDelimited(text)
 	if errors.Is(err, delimited.ErrNoHeader) {
-		return nil, errors.New("it has no header that can be read: check its quotes, or name its columns with --columns")
+		return nil, errors.New("no header can be read in it: check its quotes, or name its columns with --columns")
 	}
 	if err != nil {
 		return nil, err
@@ -26,21 +27,17 @@ func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 	}
 	rows := func(yield func(*row, error) bool) {
 		r := &row{columns: im.columns}
-		for {
-			cells, err := reader.Read()
-			if errors.Is(err, io.EOF) {
+		for l := range splitAhead(reader) {
+			if l.err != nil && !errors.Is(l.err, delimited.ErrBadRow) {
+				yield(nil, fmt.Errorf("line %d: %w", l.number, l.err))
 				return
 			}
-			if err != nil && !errors.Is(err, delimited.ErrBadRow) {
-				yield(nil, fmt.Errorf("line %d: %w", reader.Line(), err))
-				return
-			}
-			r.start(reader.Line(), reader.Raw())
-			r.fault = err
+			r.start(l.number, l.raw)
+			r.fault = l.err
 			for i, index := range indexes {
 				c := cell{hint: null}
-				if i < len(cells) {
-					c = cell{cells[i], untyped}
+				if i < len(l.cells) {
+					c = cell{l.cells[i], untyped}
 				}
 				r.put(index, c)
 			}
@@ -49,7 +46,7 @@ func (im *importer) delimitedFormat(text *textfile.Reader) (*format, error) {
 			}
 		}
 	}
-	return &format{name: "text with " + separatorNames[reader.Separator], unit: "line", rows: rows}, nil
+	return &format{name: delimitedName(reader.Separator), unit: "line", rows: rows}, nil
 }
 
 // openDelimited knows the header by the time's columns. Without them it guesses, so that the error can list some.

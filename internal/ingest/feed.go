@@ -59,6 +59,7 @@ func ImportFeed(ctx context.Context, feed Feed, dir string, o Options) (*dataset
 				return err
 			}
 		}
+		im.rowless = nil // A feed is often empty at night, and that earns no warning.
 		if im.rows == 0 {
 			return errors.New("the feed has had no vehicle's position: name its VehiclePositions, or wait for some")
 		}

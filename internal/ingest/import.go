@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -26,9 +27,9 @@ import (
 const (
 	// DefaultTable is the name of an import's table, unless Options.Table gives another.
 	DefaultTable = "readings"
-	// FileID, as Options.ID, takes the id from each file's name.
+	// FileID is the Options.ID that takes the id from each file's name.
 	FileID = "@file"
-	// Stdin, as a file's name, stands for standard input.
+	// Stdin is the file name that stands for standard input.
 	Stdin = "-"
 )
 
@@ -103,6 +104,9 @@ type importer struct {
 	times   *times
 	sorter  *sorter
 	skipped *skippedRows
+	nulls   nulls
+	// rowless has the files that held no row.
+	rowless []string
 	// fixes has each vehicle's latest, for GTFS-Realtime.
 	fixes map[string]string
 	// ids has the first distinct ones, which decide the number of partitions.
@@ -110,9 +114,10 @@ type importer struct {
 	provenance schema.Provenance
 	summary    Summary
 	// read and size are in bytes, over all files. size is 0 where it is not known.
-	read, size int64
-	rows       int64
-	encoded    []byte
+	read    atomic.Int64
+	size    int64
+	rows    int64
+	encoded []byte
 }
 
 // Import writes the rows of some files into a new dataset. After an error nothing of it is left.
@@ -126,7 +131,7 @@ func Import(ctx context.Context, files []string, dir string, o Options) (*datase
 				return sentinel.Errorf(ErrOptions, "--topic is for a recording, and %s is none: leave it out", path)
 			}
 			if err := read(ctx, path); err != nil {
-				return err
+				return cmp.Or(ctx.Err(), err) // A file that an interrupt has cut short is not at fault.
 			}
 		}
 		return nil
@@ -160,6 +165,7 @@ func runImport(
 		times:      &times{parser: parser, unsettled: newSorter(filepath.Dir(beside), o.runBytes)},
 		sorter:     newSorter(filepath.Dir(beside), o.runBytes),
 		skipped:    &skippedRows{beside: beside},
+		nulls:      newNulls(o.Nulls),
 		fixes:      map[string]string{},
 		ids:        map[string]bool{},
 		provenance: schema.Provenance{Source: "import"},
@@ -180,6 +186,9 @@ func (im *importer) finish(ctx context.Context) (*datasets.Dataset, error) {
 	if im.rows == 0 {
 		return nil, im.noRows()
 	}
+	if len(im.rowless) > 0 {
+		im.options.Warn("there is no row in " + words.Some(im.rowless, 3))
+	}
 	if err := im.checkRoles(); err != nil {
 		return nil, err
 	}
@@ -196,11 +205,11 @@ func (im *importer) noRows() error {
 	if im.skipped.count > 0 {
 		return fmt.Errorf("every row is bad; the first is %w", im.skipped.first)
 	}
-	return fmt.Errorf("there is no row in %s: name a file that has some", words.Count(im.summary.Files, "file"))
+	return fmt.Errorf("there is no row in %s: name a file that has some", words.Some(im.rowless, 3))
 }
 
 func (o Options) withDefaults() Options {
-	const runBytes = 48 << 20
+	const runBytes = 32 << 20
 	o.Table = cmp.Or(o.Table, DefaultTable)
 	o.runBytes = cmp.Or(o.runBytes, runBytes)
 	if o.Encoding == nil {

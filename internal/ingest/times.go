@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/datetime"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 )
 
@@ -24,16 +26,19 @@ type times struct {
 	// These are in Unix milliseconds, and spacing divides every gap.
 	first, last, spacing int64
 	count, local         int64
+	// latest is the row with the last time, of those whose time was known at once.
+	latest       rowError
+	latestMillis int64
 }
 
 // readTime reports that a time is unsettled where it is sound, but cannot be known yet.
 func (im *importer) readTime(r *row, at roleColumns) (_ datetime.Instant, unsettled bool, err error) {
 	for i, name := range im.options.Time {
 		if !r.at([]int{at.date, at.clock}[i]).hasValue() {
-			return datetime.Instant{}, false, fmt.Errorf("it has no value in %s", name)
+			return datetime.Instant{}, false, noValue(name)
 		}
 	}
-	date, clock := r.at(at.date).text, r.at(at.clock).text
+	date, clock := withoutExponent(r.at(at.date)), r.at(at.clock).text
 	instant, err := im.times.parser.Parse(date, clock)
 	switch {
 	case err == nil:
@@ -42,6 +47,21 @@ func (im *importer) readTime(r *row, at roleColumns) (_ datetime.Instant, unsett
 		return instant, true, nil
 	}
 	return instant, false, unreadTime{strings.TrimSpace(date + " " + clock), err}
+}
+
+func noValue(column string) error { return fmt.Errorf("it has no value in %s", column) }
+
+// withoutExponent writes out a double of JSON or Parquet, such as Java's 1.7066592005E9.
+// In delimited text an exponent more often means that a spreadsheet has dropped digits.
+func withoutExponent(c cell) string {
+	if c.hint != number || !strings.ContainsAny(c.text, "eE") {
+		return c.text
+	}
+	value, err := parseDouble(c.text)
+	if err != nil {
+		return c.text
+	}
+	return strconv.FormatFloat(value, 'f', -1, 64)
 }
 
 type unreadTime struct {
@@ -124,7 +144,8 @@ func (im *importer) finishTimes(ctx context.Context) error {
 		if !t.dotted {
 			return sentinel.Errorf(ErrOptions, "%s: add --time-format day-first, or --time-format month-first", problem)
 		}
-		im.options.Note(problem + ": with dots the day is taken to, unless --time-format says month-first")
+		im.options.Note(problem + ": the day is taken as first, as is usual with dots; " +
+			"if that is wrong, add --time-format month-first")
 		t.parser.Settle(datetime.DayFirst)
 		if err := im.sortUnsettled(ctx); err != nil {
 			return err
@@ -134,6 +155,21 @@ func (im *importer) finishTimes(ctx context.Context) error {
 	im.summary.DateOrder = t.parser.Order()
 	im.tellOfTimes()
 	return nil
+}
+
+// checkSpan names the latest row, since a span that is too long ends in 2070 or later.
+func (t *times) checkSpan() error {
+	first, last := time.UnixMilli(t.first).UTC(), time.UnixMilli(t.last).UTC()
+	if last.Sub(first) < simtime.Max {
+		return nil
+	}
+	err := fmt.Errorf("the times run from %s to %s, past the limit of 100 years: correct the one that is wrong",
+		first.Format(time.DateOnly), last.Format(time.DateOnly))
+	if t.latestMillis != t.last {
+		return err
+	}
+	t.latest.err = err
+	return t.latest
 }
 
 func (im *importer) tellOfTimes() {

@@ -11,8 +11,8 @@ func isUnixTime(text string) bool {
 	whole := countDigits(text)
 	rest := text[whole:]
 	if rest == "" {
-		compact := whole == 8 || whole == 12 || whole == 14
-		return whole > 0 && !(compact && (text[:2] == "19" || text[:2] == "20"))
+		isDate := (whole == 8 || whole == 12 || whole == 14) && (text[:2] == "19" || text[:2] == "20")
+		return whole > 0 && !isDate
 	}
 	if whole == 0 || rest[0] != '.' && rest[0] != ',' {
 		return false
@@ -41,6 +41,8 @@ func readUnix(text, unit string) (reading, error) {
 		return reading{}, errors.New("it has lost digits, as numbers do in a spreadsheet")
 	case whole == "" || countDigits(fraction) < len(fraction):
 		return reading{}, errors.New("it is no Unix time")
+	case unit == "" && len(whole) == 5:
+		return reading{}, errors.New("it may be a spreadsheet's count of days, saved without the format of a date")
 	case unit == "":
 		return reading{}, errors.New("it is no Unix time from 1973 to 2286, in any unit")
 	}
