@@ -27,9 +27,16 @@ class AMQP:
         )
 
     def send(self, topic, numbers):
-        from proton import Message
+        from proton import Message, symbol
+        from proton.reactor import LinkOption
 
-        sender = self.connection.create_sender(topic)
+        class Queue(LinkOption):
+            """Without this, Artemis makes a new address a topic, which keeps nothing."""
+
+            def apply(self, link):
+                link.target.capabilities.put_object(symbol("queue"))
+
+        sender = self.connection.create_sender(topic, options=Queue())
         for i in numbers:
             key, value, headers = content(i)
             message = Message(body=value, inferred=True, subject=key)
