@@ -302,8 +302,14 @@ func (b realBroker) carry(t *testing.T, args ...any) string {
 }
 
 func TestAnAMQPQueueIsRecordedThroughFiveKills(t *testing.T) {
+	for _, name := range []string{"artemis", "rabbitmq"} {
+		t.Run(name, func(t *testing.T) { recordQueueThroughKills(t, startBroker(t, name)) })
+	}
+}
+
+func recordQueueThroughKills(t *testing.T, b realBroker) {
 	const each = 20
-	b, prefix, dir := startBroker(t, "artemis"), newPrefix(), output(t)
+	prefix, dir := newPrefix(), output(t)
 	address := b.open(t) + "?as=queue"
 	args := []string{"--from", address, "--topic", prefix + "from", "-o", dir}
 	for run := range 6 {
