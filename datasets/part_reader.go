@@ -11,6 +11,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 
+	"github.com/tracekit/tracekit/internal/base/parquetfile"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -71,18 +72,11 @@ func (d *Dataset) readPart(
 	}
 }
 
-// recoverAs turns a panic into an error. Malformed files have made parquet-go panic.
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fmt.Errorf("malformed Parquet: %v", cause)
-	}
-}
-
 // openPart also returns where the file has each of the stored columns.
 func openPart(
 	data []byte, t *schema.Descriptor, part schema.Part,
 ) (groups []parquet.RowGroup, columns []int, err error) {
-	defer recoverAs(&err)
+	defer parquetfile.Recover(&err)
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true),
 		parquet.SkipBloomFilters(true), parquet.FileCompressionCodecs(boundedZstd{&parquet.Zstd}))
 	if err != nil {
@@ -116,7 +110,7 @@ func openPart(
 func decodeGroup(
 	group parquet.RowGroup, columns []int, t *schema.Descriptor, empty *table.Batch, after int64,
 ) (b *table.Batch, err error) {
-	defer recoverAs(&err)
+	defer parquetfile.Recover(&err)
 	chunks := group.ColumnChunks()
 	rows := int(group.NumRows())
 	times := table.Column{Type: table.Type{Kind: table.Timestamp}, Ints: make([]int64, 0, rows)}

@@ -135,11 +135,24 @@ func appendValues(values []parquet.Value, b *table.Batch, index int) []parquet.V
 	if index > 0 {
 		c = b.Column(index - 1)
 	}
-	present := definitionLevel(c.Type)
-	if present == 0 {
-		return appendItems(values, c, 0, b.Len())
+	if c.IsList {
+		return appendLists(values, c, index)
 	}
-	for row := range b.Len() {
+	first := len(values)
+	values = appendItems(values, c, 0, b.Len())
+	for row, isNull := range c.Nulls {
+		if isNull {
+			values[first+row] = parquet.NullValue().Level(0, 0, index)
+		} else {
+			values[first+row] = values[first+row].Level(0, 1, index)
+		}
+	}
+	return values
+}
+
+func appendLists(values []parquet.Value, c *table.Column, index int) []parquet.Value {
+	present := definitionLevel(c.Type)
+	for row := range c.Len() {
 		from, to := c.Items(row)
 		switch {
 		case c.IsNull(row):

@@ -11,6 +11,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/tracekit/tracekit/internal/base/parquetfile"
 	"github.com/tracekit/tracekit/internal/wire"
 )
 
@@ -22,13 +23,10 @@ type parquetColumn struct {
 	listLevel int
 }
 
-// parquetReader reads one file's rows. It turns the panics that malformed files cause in parquet-go into errors.
+// parquetReader reads one file's rows.
 type parquetReader struct {
-	groups  []parquet.RowGroup
+	file    *parquetfile.Reader
 	columns []parquetColumn
-	open    parquet.Rows
-	buffer  []parquet.Row
-	unread  []parquet.Row
 	row     *row
 }
 
@@ -41,7 +39,7 @@ func (im *importer) parquetFormat(f *file, unzipped io.Reader) *format {
 		}
 		defer release()
 		im.size = 0 // Parquet is not read from its start to its end, so bytes say nothing of the progress.
-		p := &parquetReader{buffer: make([]parquet.Row, 256), row: &row{columns: im.columns}}
+		p := &parquetReader{row: &row{columns: im.columns}}
 		err = p.start(source)
 		for number := 1; err == nil; number++ {
 			err = p.next(number)
@@ -73,30 +71,19 @@ func (im *importer) seekable(f *file, unzipped io.Reader) (_ *os.File, release f
 	return copied, func() { removeWorkFile(copied) }, nil
 }
 
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		*err = malformed(fmt.Errorf("%v", cause))
-	}
-}
-
-func malformed(cause error) error {
-	return fmt.Errorf("it is cut short or malformed Parquet (%s): get it again", cause.Error())
-}
-
 func (p *parquetReader) start(source *os.File) (err error) {
-	defer recoverAs(&err)
+	defer parquetfile.Recover(&err)
 	info, err := source.Stat()
 	if err != nil {
 		return err
 	}
-	file, err := parquet.OpenFile(source, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	p.file, err = parquetfile.NewReader(source, info.Size())
 	if err != nil {
-		return malformed(err)
+		return err
 	}
-	p.groups = file.RowGroups()
 	var names []string
-	for _, path := range file.Schema().Columns() {
-		name, column, err := describeLeaf(file.Schema(), path)
+	for _, path := range p.file.Schema.Columns() {
+		name, column, err := describeLeaf(p.file.Schema, path)
 		if err != nil {
 			return err
 		}
@@ -133,40 +120,17 @@ func describeLeaf(root *parquet.Schema, path []string) (name string, c parquetCo
 }
 
 func (p *parquetReader) next(number int) (err error) {
-	defer recoverAs(&err)
-	for len(p.unread) == 0 {
-		if err := p.fill(); err != nil {
-			return err
-		}
+	defer parquetfile.Recover(&err)
+	leaves, err := p.file.Next()
+	if err != nil {
+		return err
 	}
 	p.row.start(number, "")
-	p.unread[0].Range(func(leaf int, values []parquet.Value) bool {
+	leaves.Range(func(leaf int, values []parquet.Value) bool {
 		c := &p.columns[leaf]
 		p.row.put(c.index, c.cellOf(values))
 		return true
 	})
-	p.unread = p.unread[1:]
-	return nil
-}
-
-func (p *parquetReader) fill() error {
-	if p.open == nil {
-		if len(p.groups) == 0 {
-			return io.EOF
-		}
-		p.open = p.groups[0].Rows()
-		p.groups = p.groups[1:]
-	}
-	n, err := p.open.ReadRows(p.buffer)
-	p.unread = p.buffer[:n]
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return malformed(err)
-	case n == 0:
-		err = p.open.Close()
-		p.open = nil
-		return err
-	}
 	return nil
 }
 

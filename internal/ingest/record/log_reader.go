@@ -82,7 +82,8 @@ type logReader struct {
 	in *bufio.Reader
 	// left is how many bytes of the present frame are unread.
 	left int64
-	item []byte
+	// large holds an item that does not fit the buffer.
+	large []byte
 }
 
 func (l *partitionLog) newReader(bufferBytes int) *logReader {
@@ -93,28 +94,39 @@ func (l *partitionLog) newReader(bufferBytes int) *logReader {
 func (r *logReader) next(m *message) error {
 	for {
 		if r.left == 0 {
-			if err := r.read(frameHeaderBytes); err != nil {
+			header, err := r.read(frameHeaderBytes)
+			if err != nil {
 				return err
 			}
-			r.left = int64(order.Uint64(r.item))
+			r.left = int64(order.Uint64(header))
 		}
-		if err := r.read(itemHeaderBytes); err != nil {
+		header, err := r.read(itemHeaderBytes)
+		if err != nil {
 			return err
 		}
-		length := int(order.Uint32(r.item))
-		if err := r.read(length); err != nil {
+		item, err := r.read(int(order.Uint32(header)))
+		if err != nil {
 			return err
 		}
-		r.left -= int64(itemHeaderBytes + length)
-		if r.item[0] == messageItem {
-			m.decode(r.item)
+		r.left -= int64(itemHeaderBytes + len(item))
+		if item[0] == messageItem {
+			m.decode(item)
 			return nil
 		}
 	}
 }
 
-func (r *logReader) read(bytes int) error {
-	r.item = slices.Grow(r.item[:0], bytes)[:bytes]
-	_, err := io.ReadFull(r.in, r.item)
-	return err
+// read returns bytes that are valid until the next call.
+func (r *logReader) read(count int) ([]byte, error) {
+	if count > r.in.Size() {
+		r.large = slices.Grow(r.large[:0], count)[:count]
+		_, err := io.ReadFull(r.in, r.large)
+		return r.large, err
+	}
+	data, err := r.in.Peek(count)
+	if err != nil {
+		return nil, err
+	}
+	_, err = r.in.Discard(count)
+	return data, err
 }

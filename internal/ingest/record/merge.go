@@ -105,7 +105,7 @@ func storedCursor(next func() (*schema.Batch, error, bool)) *cursor {
 	return c
 }
 
-// readRow undoes addRow.
+// readRow undoes batchBuilder.add.
 func (c *cursor) readRow(b *table.Batch, row int) {
 	number := func(column int, null int64) int64 {
 		if b.Column(column).IsNull(row) {
@@ -128,34 +128,6 @@ func (c *cursor) readRow(b *table.Batch, row int) {
 		value:     bytes(table.RecordedValue),
 		headers:   bytes(table.RecordedHeaders),
 	}
-}
-
-func (c *cursor) addRow(b *table.Batch) {
-	b.AddRow(c.time)
-	b.Column(table.RecordedPartition).AddInt(int64(c.partition))
-	addNumber(b.Column(table.RecordedOffset), c.offset, broker.NoOffset)
-	addNumber(b.Column(table.RecordedTimestamp), c.timestamp, noTimestamp)
-	addBytes(b.Column(table.RecordedKey), c.key)
-	addBytes(b.Column(table.RecordedValue), c.value)
-	addBytes(b.Column(table.RecordedHeaders), c.headers)
-}
-
-func addNumber(c *table.Column, value, null int64) {
-	if value == null {
-		c.AddNull()
-		return
-	}
-	c.AddInt(value)
-	c.EndRow()
-}
-
-func addBytes(c *table.Column, value []byte) {
-	if value == nil {
-		c.AddNull()
-		return
-	}
-	c.AddText(string(value))
-	c.EndRow()
 }
 
 // cursorHeap has on top the cursor whose message comes first.

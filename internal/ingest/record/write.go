@@ -18,11 +18,6 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-const (
-	batchRows  = 4096
-	batchBytes = 1 << 20
-)
-
 // writeMessages merges the messages on one core, and hashes and writes them on the others.
 func (out *output) writeMessages(ctx context.Context) (*datasets.Dataset, error) {
 	m, err := out.manifest()
@@ -69,21 +64,18 @@ func create(dir string, m schema.Manifest) (*datasets.Writer, error) {
 }
 
 func (out *output) sendBatches(ctx context.Context, d *schema.Descriptor, batches chan<- *table.Batch) error {
-	empty := (*table.Batch)(schema.NewBuilder(d).Batch())
-	rows, bytes := empty.Empty(batchRows), 0
+	rows := newBatchBuilder(d)
 	send := func() error {
 		select {
-		case batches <- rows:
-			rows, bytes = empty.Empty(rows.Len()), 0
+		case batches <- rows.take():
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
 	}
 	err := out.merge(ctx, d.Topic, func(c *cursor) error {
-		c.addRow(rows)
-		bytes += len(c.key) + len(c.value) + len(c.headers)
-		if rows.Len() < batchRows && bytes < batchBytes {
+		rows.add(c.partition, &c.message)
+		if !rows.isFull() {
 			return nil
 		}
 		return send()
