@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/bounded"
+	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -24,17 +26,25 @@ type Feed struct {
 	Provenance schema.Provenance
 }
 
+// ErrNoFixes means that a feed's snapshots hold nothing to import.
+var ErrNoFixes = errors.New("the feed has had no vehicle's position: name its VehiclePositions, or wait for some")
+
 // ReadSnapshot returns the bytes of one snapshot of GTFS-Realtime, or an error if they are none.
-func ReadSnapshot(source io.Reader) ([]byte, error) {
-	data, err := bounded.ReadAll(source, maxFeedBytes)
+func ReadSnapshot(source io.Reader) (data []byte, hasFixes bool, err error) {
+	unzipped, err := textfile.Unzip(source)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	if _, err := readFeed(bytes.NewReader(data), false); err != nil {
-		return nil, fmt.Errorf("its answer, which starts with %.20q, is no whole snapshot of GTFS-Realtime in "+
+	data, err = bounded.ReadAll(unzipped, maxFeedBytes)
+	if err != nil {
+		return nil, false, err
+	}
+	feed, err := readFeed(bytes.NewReader(data), false)
+	if err != nil {
+		return nil, false, fmt.Errorf("its answer, which starts with %.20q, is no whole snapshot of GTFS-Realtime in "+
 			"Protocol Buffers: name a feed's VehiclePositions", data)
 	}
-	return data, nil
+	return data, slices.ContainsFunc(feed.GetEntity(), isFix), nil
 }
 
 // ImportFeed writes a feed's fixes as Import would. It sets bad ones aside, since nobody can correct a feed.
@@ -43,6 +53,7 @@ func ImportFeed(ctx context.Context, feed Feed, dir string, o Options) (*dataset
 	o.fillRoles(feedRoles)
 	dataset, _, err := runImport(ctx, nil, dir, o, func(im *importer) error {
 		im.provenance = feed.Provenance
+		im.times.isLive = true
 		if feed.Earlier != nil {
 			if err := im.readRows(ctx, &file{name: dir}, im.earlierFixes(ctx, feed.Earlier)); err != nil {
 				return err
@@ -60,12 +71,20 @@ func ImportFeed(ctx context.Context, feed Feed, dir string, o Options) (*dataset
 			}
 		}
 		im.rowless = nil // A feed is often empty at night, and that earns no warning.
-		if im.rows == 0 {
-			return errors.New("the feed has had no vehicle's position: name its VehiclePositions, or wait for some")
+		if im.rows == 0 && im.skipped.count == 0 {
+			return ErrNoFixes
 		}
 		return nil
 	})
 	return dataset, err
+}
+
+// checkLive keeps one fix with a wild clock from taking a recording past the limit of a dataset's span.
+func checkLive(fix time.Time) error {
+	if fix.Year() < 2000 || fix.After(time.Now().AddDate(0, 1, 0)) {
+		return fmt.Errorf("its clock says %s", fix.UTC().Format(time.DateOnly))
+	}
+	return nil
 }
 
 // earlierFixes gives a stored feed's rows the cells that their snapshots gave them.

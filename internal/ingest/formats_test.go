@@ -168,6 +168,12 @@ func TestParquetTimesAndRefusals(t *testing.T) {
 	type micros struct{ T float64 }
 	wantEqual(t, mustImport(t, byT, parquetOf(t, micros{1704067201e6})).rows, "time\n2024-01-01 00:00:01")
 	wantMatch(t, fmt.Sprint(tryImport(t, byT, parquetOf(t, micros{1704067201e6}, micros{0})).err), "a.txt, row 2: cannot read the time")
+	type open struct {
+		T    int64
+		Till int64 `parquet:"till,timestamp(microsecond)"`
+		Span [12]byte
+	}
+	wantMatch(t, mustImport(t, byT, parquetOf(t, open{T: 1704067201, Till: math.MaxInt64})).rows, `(?s)Span.bytes.*infinity`)
 	type tagged struct{ Tags map[string]string }
 	wantMatch(t, fmt.Sprint(tryImport(t, byT, parquetOf(t, tagged{})).err), "Tags is a map.*DuckDB")
 }

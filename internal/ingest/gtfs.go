@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -20,6 +21,9 @@ import (
 
 // maxFeedBytes bounds one snapshot. A whole country's vehicles take a few megabytes.
 const maxFeedBytes = 128 << 20
+
+// rememberedFixes is more than one, since the caches in front of a feed can give its snapshots out of order.
+const rememberedFixes = 4
 
 var (
 	// A snapshot starts with its header, and that with the version.
@@ -68,7 +72,7 @@ func (im *importer) feedFormat(source io.Reader, isText bool) *format {
 		}
 		r := &row{columns: im.columns}
 		for i, entity := range feed.GetEntity() {
-			if entity.GetVehicle() == nil || entity.GetIsDeleted() {
+			if !isFix(entity) {
 				im.options.Note("only the positions of vehicles are imported from GTFS-Realtime")
 				continue
 			}
@@ -86,6 +90,8 @@ func (im *importer) feedFormat(source io.Reader, isText bool) *format {
 	}
 	return &format{name: "GTFS-Realtime", unit: "entity", defaults: feedRoles, rows: rows}
 }
+
+func isFix(entity *gtfs.FeedEntity) bool { return entity.GetVehicle() != nil && !entity.GetIsDeleted() }
 
 func readFeed(source io.Reader, isText bool) (*gtfs.FeedMessage, error) {
 	data, err := bounded.ReadAll(source, maxFeedBytes)
@@ -157,14 +163,20 @@ func feedCell(message protoreflect.Message, field protoreflect.FieldDescriptor) 
 	return c, kind
 }
 
-// isRepeatedFix reports whether a row is in every way its vehicle's last one. Its entity's id may differ.
+// isRepeatedFix reports whether a row is in every way one of its vehicle's last few. Its entity's id may differ.
 func (im *importer) isRepeatedFix(r *row) bool {
 	var fix []byte
 	for _, f := range feedFields {
 		fix = appendCell(fix, r.at(im.columns.find(string(f.column))))
 	}
 	vehicle := r.at(im.columns.find(feedRoles.id)).text
-	repeated := im.fixes[vehicle] == string(fix)
-	im.fixes[vehicle] = string(fix)
-	return repeated
+	latest := im.fixes[vehicle]
+	if slices.Contains(latest, string(fix)) {
+		return true
+	}
+	if len(latest) == rememberedFixes {
+		latest = latest[1:]
+	}
+	im.fixes[vehicle] = append(latest, string(fix))
+	return false
 }

@@ -107,8 +107,10 @@ type importer struct {
 	nulls   nulls
 	// rowless has the files that held no row.
 	rowless []string
-	// fixes has each vehicle's latest, for GTFS-Realtime.
-	fixes map[string]string
+	// fixes has each vehicle's latest few, for GTFS-Realtime.
+	fixes map[string][]string
+	// fileOfID has the first file of each id, under FileID.
+	fileOfID map[string]string
 	// ids has the first distinct ones, which decide the number of partitions.
 	ids        map[string]bool
 	provenance schema.Provenance
@@ -166,7 +168,8 @@ func runImport(
 		sorter:     newSorter(filepath.Dir(beside), o.runBytes),
 		skipped:    &skippedRows{beside: beside},
 		nulls:      newNulls(o.Nulls),
-		fixes:      map[string]string{},
+		fixes:      map[string][]string{},
+		fileOfID:   map[string]string{},
 		ids:        map[string]bool{},
 		provenance: schema.Provenance{Source: "import"},
 		summary:    Summary{Files: len(files)},

@@ -246,7 +246,7 @@ func TestLocalTimesAreCounted(t *testing.T) {
 
 	wantMatch(t, mustImport(t, Options{Time: []string{"day", "hour"}}, file).said, "taken as UTC.*--zone")
 	wantMatch(t, mustImport(t, Options{Time: []string{"t"}, Zone: berlin}, "t\n1704067200\n").said, "--zone changes nothing")
-	wantMatch(t, mustImport(t, byT, "t\n9000000000\n").said, "reach the year 2255")
+	wantMatch(t, mustImport(t, byT, "t\n7000000000\n").said, "reach the year 2191")
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
@@ -295,7 +295,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{byT, "{\"t\":1704067200}\n# {\"t\":1704067200}", false, "line 2: it is no JSON object"},
 		{byT, "{\"t\":1704067200}\n{\"t\":17", false, "line 2: it is not valid JSON"},
 		{byT, "{}\n{\"t\":1704067200}", false, "line 1: it has no value in t"},
-		{skipping, "t\n1999-01-01\n9999-12-31\n", false, "line 3: .*limit of 100 years"},
+		{skipping, "t\n1999-01-01\n2199-12-31\n", false, "line 3: .*limit of 100 years"},
+		{byT, "t\n1999-01-01\n9999-12-31\n", false, "line 3: .*1970 to 2199.*--skip-bad"},
 		{Options{}, "header { gtfs_realtime_version: \"\xe9\" }", false, "--encoding"},
 		{byT, "t" + strings.Repeat(",v", maxColumns) + "\n", false, "more than 1000 columns"},
 		{byT, "t," + strings.Repeat("v", maxNameBytes+1) + "\n", false, "longer than the limit"},
@@ -332,7 +333,7 @@ func TestSkippedRowsAreKeptAndDecideNothing(t *testing.T) {
 	wantEqual(t, got.rows, "time|v long\n2024-02-01|1\n2024-02-13|2")
 	wantEqual(t, got.Skipped, 3)
 	wantEqual(t, got.SkippedFile, filepath.Join(got.dir, "out.skipped.txt"))
-	wantMatch(t, got.said, "skipped 3 bad rows; the first is .*a.txt, line 3")
+	wantMatch(t, got.said, "skipped 3 bad rows, kept in out.skipped.txt; the first is .*a.txt, line 3")
 	kept, err := os.ReadFile(got.SkippedFile)
 	check(t, err)
 	wantMatch(t, string(kept), `^# .*a.txt, line 3: .*\n01/02/1900,x\n# .*line 4: .*quote.*\n02/02/2024,"y\n# .*b.txt, line 1: .*\n{"t":"soon","w":1}\n$`)
@@ -362,6 +363,14 @@ func TestManyFilesMakeOneTable(t *testing.T) {
 
 	many := mustImport(t, byT, slices.Repeat([]string{oneColumn("1")}, maxListedFiles+2)...).manifest
 	wantEqual(t, [3]int{int(many.Messages()), len(many.Provenance.Files), many.Provenance.MoreFiles}, [3]int{maxListedFiles + 2, maxListedFiles, 2})
+}
+
+func TestFilesOfOneNameShareAnIDWithAWarning(t *testing.T) {
+	files := []string{filepath.Join(t.TempDir(), "ride.csv"), filepath.Join(t.TempDir(), "ride.csv")}
+	for _, path := range files {
+		check(t, os.WriteFile(path, []byte("t\n1704067200\n"), 0o666))
+	}
+	wantMatch(t, importPaths(t.Context(), t, Options{Time: []string{"t"}, ID: FileID}, files...).said, `all give the id "ride"`)
 }
 
 func zipped(t *testing.T, content string) string {

@@ -60,6 +60,12 @@ func cellConverter(t parquet.Type) func(parquet.Value) cell {
 func timeConverter(unit time.Duration, layout string) func(parquet.Value) cell {
 	perSecond := int64(time.Second / unit)
 	return func(v parquet.Value) cell {
+		switch v.Int64() { // DuckDB and PostgreSQL write these.
+		case math.MaxInt64:
+			return cell{"infinity", quoted}
+		case -math.MaxInt64, math.MinInt64:
+			return cell{"-infinity", quoted}
+		}
 		t := time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(unit))
 		return cell{t.UTC().Format(layout), quoted}
 	}
@@ -129,7 +135,7 @@ func physicalCell(v parquet.Value) cell {
 	case parquet.Double:
 		return doubleCell(v.Double(), 64)
 	default:
-		if !utf8.Valid(v.ByteArray()) {
+		if v.Kind() == parquet.FixedLenByteArray || !utf8.Valid(v.ByteArray()) {
 			return cell{string(v.ByteArray()), opaque}
 		}
 		return cell{string(v.ByteArray()), quoted}

@@ -43,6 +43,9 @@ func (im *importer) readFile(ctx context.Context, path string) error {
 		im.summary.Formats = append(im.summary.Formats, format.name)
 	}
 	im.options.fillRoles(format.defaults)
+	if im.options.ID == FileID {
+		im.warnOfSharedID(f)
+	}
 	if err := im.readRows(ctx, f, format); err != nil {
 		return err
 	}
@@ -50,6 +53,16 @@ func (im *importer) readFile(ctx context.Context, path string) error {
 		return cannotRead(f, err)
 	}
 	return ctx.Err() // A Ctrl-C also ends whatever feeds a pipe, and that looks like the end of the file.
+}
+
+func (im *importer) warnOfSharedID(f *file) {
+	first, isShared := im.fileOfID[f.id()]
+	if !isShared {
+		im.fileOfID[f.id()] = f.name
+		return
+	}
+	im.options.Warn(fmt.Sprintf("%s and other files all give the id %q: rename them, if they are not of one vehicle",
+		first, f.id()))
 }
 
 func cannotRead(f *file, err error) error {

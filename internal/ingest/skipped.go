@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/words"
@@ -87,7 +88,8 @@ func (im *importer) keepSkipped() error {
 	}
 	im.summary.Skipped = s.count
 	im.summary.SkippedFile = s.file.Name()
-	im.options.Warn(fmt.Sprintf("skipped %s; the first is %v", words.Count(s.count, "bad row"), s.first))
+	im.options.Warn(fmt.Sprintf("skipped %s, kept in %s; the first is %v",
+		words.Count(s.count, "bad row"), filepath.Base(s.file.Name()), s.first))
 	return nil
 }
 

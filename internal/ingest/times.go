@@ -23,6 +23,9 @@ type times struct {
 	firstUnsettled rowError
 	dotted         bool
 
+	// isLive refuses the times that a live feed cannot have.
+	isLive bool
+
 	// These are in Unix milliseconds, and spacing divides every gap.
 	first, last, spacing int64
 	count, local         int64
@@ -41,6 +44,8 @@ func (im *importer) readTime(r *row, at roleColumns) (_ datetime.Instant, unsett
 	date, clock := withoutExponent(r.at(at.date)), r.at(at.clock).text
 	instant, err := im.times.parser.Parse(date, clock)
 	switch {
+	case err == nil && im.times.isLive:
+		return instant, false, checkLive(time.UnixMilli(instant.Millis))
 	case err == nil:
 		return instant, false, nil
 	case errors.Is(err, datetime.ErrUnsettled):

@@ -23,7 +23,8 @@ var unixDigits = map[string]int{"unix": 0, "unix-ms": 3, "unix-us": 6, "unix-ns"
 // ErrUnsettled means that a date could have its day or its month first, and that no earlier one has shown which.
 var ErrUnsettled = errors.New("it may have the day or the month first")
 
-var errYear = errors.New("it is not of the years 1970 to 9999")
+// errYear is mostly for placeholders, such as 1900-01-01 and 9999-12-31.
+var errYear = errors.New("it is not of the years 1970 to 2199")
 
 // Instant is a time, with what had to be decided in order to read it.
 type Instant struct {
@@ -80,8 +81,8 @@ func (p *Parser) Parse(date, clock string) (Instant, error) {
 		return Instant{}, err
 	}
 	instant := p.resolve(r)
-	const year10000 = 253402300800000
-	if instant.Millis < 0 || instant.Millis >= year10000 {
+	const year2200 = 7258118400000
+	if instant.Millis < 0 || instant.Millis >= year2200 {
 		return Instant{}, errYear
 	}
 	return instant, nil
@@ -163,7 +164,7 @@ func (p *Parser) midnight(d date) (int64, error) {
 	if d.unordered {
 		shown := ""
 		switch {
-		case d.year < 1970:
+		case d.year < 1970 || d.year >= 2200:
 			return 0, errYear // Neither order would help, and such a date should not settle one.
 		case d.day > 12 && d.month <= 12:
 			shown = DayFirst

@@ -127,13 +127,18 @@ func (f *feed) poll(ctx context.Context) ([]byte, error) {
 		return nil, fmt.Errorf("it answers %s: give its key in the URL, or with --header", response.Status)
 	case http.StatusTooManyRequests:
 		return nil, fmt.Errorf("it answers %s: ask less often with --every", response.Status)
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return nil, fmt.Errorf("it answers %s: try again later", response.Status)
 	default:
 		return nil, fmt.Errorf("it answers %s: check the URL", response.Status)
 	}
-	snapshot, err := ingest.ReadSnapshot(response.Body)
+	snapshot, hasFixes, err := ingest.ReadSnapshot(response.Body)
 	sum := sha256.Sum256(snapshot)
 	if err != nil || sum == f.sum {
 		return nil, err
+	}
+	if isFirst := f.sum == [sha256.Size]byte{}; isFirst && !hasFixes {
+		f.warn("the feed has no vehicle's position at present: check that the URL is that of its VehiclePositions")
 	}
 	f.tag, f.sum = response.Header.Get("ETag"), sum
 	return snapshot, nil

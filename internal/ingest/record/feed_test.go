@@ -1,7 +1,9 @@
 package record
 
 import (
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -19,6 +21,9 @@ import (
 	"github.com/tracekit/tracekit/internal/ingest"
 )
 
+// The buses of this snapshot have wild clocks.
+const wild = 5_000_000_000
+
 // snapshot has three buses, of which bus n moves in every nth snapshot.
 func snapshot(number int) []byte {
 	feed := &gtfs.FeedMessage{Header: &gtfs.FeedHeader{GtfsRealtimeVersion: new("2.0"), Timestamp: new(uint64(noon.Unix()))}}
@@ -26,7 +31,7 @@ func snapshot(number int) []byte {
 		moves := number / bus
 		feed.Entity = append(feed.Entity, &gtfs.FeedEntity{Id: new(fmt.Sprint(number, bus)), Vehicle: &gtfs.VehiclePosition{
 			Vehicle:   &gtfs.VehicleDescriptor{Id: new(strconv.Itoa(bus))},
-			Position:  &gtfs.Position{Latitude: new(53.3 + float32(moves)/1000), Longitude: new(float32(-6.2)), Bearing: new(float32(90))},
+			Position:  &gtfs.Position{Latitude: new(53.3 + float32(moves%100)/1000), Longitude: new(float32(-6.2)), Bearing: new(float32(90))},
 			Timestamp: new(uint64(noon.Unix()) + uint64(moves*bus)),
 		}})
 	}
@@ -92,7 +97,10 @@ func TestAFeedGivesWhatAnImportOfItsSnapshotsDoes(t *testing.T) {
 	server.Server = httptest.NewServer(server)
 	defer server.Close()
 	warnings := recordAnswers(t, server, dir, 0, 0, 1, 503, 503, 2, 3, 4)
-	recordAnswers(t, server, dir, 4, 5, 6, 7)
+	recordAnswers(t, server, dir, 4, 5, 4, 5, wild, 6, 7)
+	if skipped, _ := os.ReadFile(dir + ".skipped.txt"); strings.Count(string(skipped), "its clock says 21") != 3 {
+		t.Errorf("the skipped fixes are %s", skipped)
+	}
 	manifest, _ := os.ReadFile(filepath.Join(dir, "manifest.json"))
 	if text := string(manifest); !strings.Contains(text, want.Manifest().Digest) || strings.Contains(text, "secret") {
 		t.Errorf("want the digest %s, and no key, in %s", want.Manifest().Digest, text)
@@ -120,5 +128,28 @@ func TestAFeedThatIsNoneIsNamedAtOnce(t *testing.T) {
 			t.Errorf("got %v, want %q; it left %v", err, says, left)
 		}
 		server.Close()
+	}
+}
+
+func TestAFeedWithoutPositionsIsWarnedOfAndLeavesNothing(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	var asked atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if asked.Add(1) > 1 {
+			stop()
+		}
+		data, _ := proto.Marshal(&gtfs.FeedMessage{Header: &gtfs.FeedHeader{GtfsRealtimeVersion: new("2.0")}})
+		zipped := gzip.NewWriter(w) // Some servers send this without saying so.
+		_, _ = zipped.Write(data)
+		_ = zipped.Close()
+	}))
+	defer server.Close()
+	var warning string
+	source, _ := NewFeed(server.URL, nil, time.Millisecond, func(text string) { warning = text })
+	parent := t.TempDir()
+	_, _, err := Run(ctx, source, filepath.Join(parent, "out"), Options{})
+	left, _ := os.ReadDir(parent)
+	if !errors.Is(err, ingest.ErrNoFixes) || !strings.Contains(warning, "VehiclePositions") || len(left) > 0 {
+		t.Errorf("got %v after the warning %q; it left %v", err, warning, left)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/ingest"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -43,7 +44,7 @@ type Options struct {
 	UntilNow     bool
 	// Duration ends the run after that much wall-clock time.
 	Duration time.Duration
-	// Force starts anew, and replaces the dataset once the new one is written.
+	// Force starts anew, and replaces the dataset once the new one is written. It drops no message of a killed run.
 	Force bool
 
 	// Progress is told how far a step has come, from 0 to 1, or -1 where that is not known. All three may be nil.
@@ -80,6 +81,9 @@ func Run(ctx context.Context, source Source, dir string, o Options) (*datasets.D
 	}
 	earlier := out.messages() - out.journal.messages()
 	dataset, err := out.finish(context.WithoutCancel(ctx))
+	if errors.Is(err, ingest.ErrNoFixes) {
+		return nil, Summary{}, errors.Join(failure, err, out.journal.remove())
+	}
 	if dataset == nil {
 		err = fmt.Errorf("%w; what has arrived is safe in %s, and the same command carries on", err, out.journal.dir)
 		return nil, Summary{}, errors.Join(failure, err)
