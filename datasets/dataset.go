@@ -46,6 +46,9 @@ func Open(path string) (*Dataset, error) {
 	}
 	info, err := os.Stat(path)
 	switch {
+	case errors.Is(err, fs.ErrNotExist) && hasJournal(path):
+		return nil, sentinel.Errorf(ErrNotFound, "the recording into %s has not ended: stop it with Ctrl-C or, "+
+			"if it was killed, run the same tracekit record again", path)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, sentinel.Errorf(ErrNotFound,
 			"there is no dataset at %s: check the path, or make one with tracekit capture", path)
@@ -67,6 +70,12 @@ func Open(path string) (*Dataset, error) {
 	}
 	d.closer = root
 	return d, nil
+}
+
+// hasJournal reports whether tracekit record has messages for a dataset.
+func hasJournal(path string) bool {
+	info, err := os.Stat(filepath.Clean(path) + ".journal")
+	return err == nil && info.IsDir()
 }
 
 func openFiles(name string, files fs.FS) (*Dataset, error) {

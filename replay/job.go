@@ -124,7 +124,10 @@ func (j *job) checkManifest() error {
 			return err
 		}
 	}
-	return j.options.checkTopics(m.SensorDescriptors())
+	if err := j.options.checkTopics(m.SensorDescriptors()); err != nil {
+		return sentinel.Errorf(ErrOptions, "%w", err)
+	}
+	return nil
 }
 
 // resolveSpan keeps a lap on multiples of the period, so that every lap's frames fall on them.

@@ -50,11 +50,25 @@ func (j *job) warnOfRealData() {
 		if t.id < 0 && o.Shards > 1 && !d.IsRecording() {
 			o.Warn(fmt.Sprintf("%s has no ids to deal out, so one shard sends all of it: import it with --id", d.Name))
 		}
+		if kept := otherTexts(d, t.id); o.Pseudonymize && len(kept) > 0 {
+			o.Warn(fmt.Sprintf("--pseudonymize replaces only %s: check that no other column gives it away, such as %s",
+				d.Key[0], words.Some(kept, 5)))
+		}
 		if t.id >= 0 && bare && j.encoding(i).Table.Columns[t.id].Kind != d.Columns[t.id].Kind {
 			o.Warn(fmt.Sprintf("under --multiply or --pseudonymize, %s is a string, and not the number that "+
 				"tracekit info --schema shows: change it in the reader's schema, or use --schema-registry", d.Key[0]))
 		}
 	}
+}
+
+// otherTexts names the columns beside the id that could hold a name.
+func otherTexts(d *schema.Descriptor, id int) (names []string) {
+	for i, c := range d.Columns {
+		if i != id && (c.Kind == schema.Text || c.Kind == schema.JSON) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func (j *job) warnOfPartitions(ctx context.Context) {

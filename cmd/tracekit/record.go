@@ -78,13 +78,28 @@ func (f *recordFlags) rangeFlags(flags *pflag.FlagSet) {
 	o := &f.options
 	flags.Var(addressFlag(&f.from.address), "from",
 		"the broker ("+broker.AddressForms()+"), or a feed's http:// or https:// URL")
-	flags.StringSliceVar(&o.Topics, "topic", nil,
-		"record the topic `NAME`, or all that a pattern such as 'fleet.*' matches; may be repeated")
+	flags.Func("topic", "record the topic `NAME`, or all that a pattern such as 'fleet.*' matches; may be repeated",
+		f.addTopics)
 	flags.BoolVar(&o.FromStart, "from-start", false, "begin with the oldest message that the broker has")
-	flags.Var(parsed(&o.Since, parseSince, "TIME", ""), "since", "begin at a date, or as long ago as in 90m")
-	flags.Func("until", "end at `TIME`: a date, or now for where the topics end at present", f.setUntil)
+	flags.Var(parsed(&o.Since, parseDateOrAgo, "TIME", ""), "since", "begin at a date, or as long ago as in 90m")
+	flags.Func("until", "end at `TIME`: a date, as long ago as in 5m, or now for where the topics end at present",
+		f.setUntil)
 	flags.Var(parsed(&o.Duration, setting.PositiveTime, "TIME", ""), "duration",
 		"end after this long (default: Ctrl-C)")
+}
+
+// addTopics does not split a regular expression, which may have commas of its own.
+func (f *recordFlags) addTopics(text string) error {
+	if strings.HasPrefix(text, "^") {
+		f.options.Topics = append(f.options.Topics, text)
+		return nil
+	}
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			f.options.Topics = append(f.options.Topics, name)
+		}
+	}
+	return nil
 }
 
 func (f *recordFlags) setUntil(text string) (err error) {
@@ -92,21 +107,21 @@ func (f *recordFlags) setUntil(text string) (err error) {
 	o.Until = time.Time{}
 	o.UntilNow = strings.EqualFold(strings.TrimSpace(text), "now")
 	if !o.UntilNow {
-		o.Until, err = setting.Date(text)
+		o.Until, err = parseDateOrAgo(text)
 	}
 	return err
 }
 
-// parseSince wants a unit, since a bare number may be a Unix time, and 08:00 a time of day.
-func parseSince(text string) (time.Time, error) {
+// parseDateOrAgo wants a unit, since a bare number may be a Unix time, and 08:00 a time of day.
+func parseDateOrAgo(text string) (time.Time, error) {
 	if ago, err := setting.PositiveTime(text); err == nil && strings.ContainsAny(text, "dhms") {
 		return time.Now().Add(-ago), nil
 	}
-	since, err := setting.Date(text)
+	date, err := setting.Date(text)
 	if err != nil {
 		err = fmt.Errorf("%w, or how long ago, such as 90m", err)
 	}
-	return since, err
+	return date, err
 }
 
 func (f *recordFlags) source(flags *pflag.FlagSet) (record.Source, error) {
@@ -121,6 +136,9 @@ func (f *recordFlags) source(flags *pflag.FlagSet) (record.Source, error) {
 			return nil, usage(refusal)
 		}
 		return record.NewFeed(f.from.address, f.headers, f.every, f.options.Warn)
+	}
+	if !strings.Contains(f.from.address, "://") && strings.ContainsAny(f.from.address, "/?") {
+		return nil, usage(errors.New("--from has a path and no scheme: start a feed's URL with https:// or http://"))
 	}
 	if flags.Changed("every") || flags.Changed("header") {
 		return nil, usage(errors.New("--every and --header are for a feed's URL: leave them out"))

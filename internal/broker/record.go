@@ -95,10 +95,13 @@ func (r *Recording) IsOver() bool {
 	return r.UntilNow || !r.Until.IsZero() && time.Now().After(r.Until)
 }
 
-// IsPastEnd reports whether a message with some timestamp ends its partition.
+// IsPastEnd reports whether a message with some timestamp ends its partition. One from the future does not.
 func (r *Recording) IsPastEnd(timestamp time.Time) bool {
-	return !r.Until.IsZero() && !timestamp.Before(r.Until)
+	return !r.Until.IsZero() && !timestamp.Before(r.Until) && !timestamp.After(time.Now())
 }
+
+// FarBehind is more than the disorder that is usual among a partition's timestamps.
+const FarBehind = time.Minute
 
 // IsPattern reports whether a topic's name stands for several: ^ starts a regular expression, and * is any text.
 func IsPattern(name string) bool { return strings.HasPrefix(name, "^") || strings.Contains(name, "*") }

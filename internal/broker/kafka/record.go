@@ -16,6 +16,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // recorder makes its own fetch requests. franz-go's consumer does not tell how far it has come past aborted
@@ -149,6 +150,10 @@ func (r *recorder) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if !r.started && !r.isSameCluster(cluster) {
+		return failure{errors.New("this cluster has none of the topics that the recording began with: " +
+			"it is another one, or they were deleted and created again; record into a new folder")}
+	}
 	if !r.hasEnds {
 		if err := r.addLogs(ctx, cluster); err != nil {
 			return err
@@ -170,6 +175,14 @@ func (r *recorder) prepare(ctx context.Context) error {
 		return r.findEnds(ctx)
 	}
 	return nil
+}
+
+// isSameCluster goes by the topics of the earlier runs, since a cluster has many addresses.
+func (r *recorder) isSameCluster(cluster kadm.Metadata) bool {
+	isThere := func(p schema.RecordedPartition) bool {
+		return topicIdentity(cluster.Cluster, cluster.Topics[p.Topic]) == p.TopicID
+	}
+	return len(r.recording.Earlier) == 0 || slices.ContainsFunc(r.recording.Earlier, isThere)
 }
 
 func (r *recorder) addLogs(ctx context.Context, cluster kadm.Metadata) error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -164,9 +165,10 @@ func (f *fetcher) take(l *recordedLog, p *kmsg.FetchResponseTopicPartition) erro
 		return fetched.Err
 	}
 	f.messages, f.headers = f.messages[:0], f.headers[:0]
-	for _, record := range fetched.Records {
-		if f.recorder.recording.IsPastEnd(record.Timestamp) {
-			l.end = min(l.end, record.Offset)
+	for i, record := range fetched.Records {
+		if record.Offset < l.end && f.recorder.recording.IsPastEnd(record.Timestamp) {
+			l.end = record.Offset
+			f.recorder.warnOfEarlyEnd(l, record, fetched.Records[i+1:])
 		}
 		if record.Offset < l.end {
 			f.add(record)
@@ -180,6 +182,18 @@ func (f *fetcher) take(l *recordedLog, p *kmsg.FetchResponseTopicPartition) erro
 		record.Recycle()
 	}
 	return err
+}
+
+// warnOfEarlyEnd tells if the message that ends a partition seems to be from a clock that was ahead.
+func (r *recorder) warnOfEarlyEnd(l *recordedLog, end *kgo.Record, later []*kgo.Record) {
+	belongs := func(record *kgo.Record) bool {
+		return record.Timestamp.Before(r.recording.Until) && end.Timestamp.Sub(record.Timestamp) > broker.FarBehind
+	}
+	if slices.ContainsFunc(later, belongs) {
+		r.warn(fmt.Sprintf("partition %d of %s ends at offset %d, whose timestamp is %s, "+
+			"but messages from before --until follow it: to have those, run again with a later --until",
+			l.partition, l.topic, end.Offset, end.Timestamp.UTC().Format(time.RFC3339)))
+	}
 }
 
 func (f *fetcher) add(record *kgo.Record) {

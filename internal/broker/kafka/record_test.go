@@ -26,9 +26,10 @@ type recordTrial struct {
 	cluster *kfake.Cluster
 	client  *kgo.Client
 
-	mu     sync.Mutex
-	values []string
-	places map[string]schema.RecordedPartition
+	mu       sync.Mutex
+	values   []string
+	warnings []string
+	places   map[string]schema.RecordedPartition
 }
 
 func startRecordTrial(t *testing.T) *recordTrial {
@@ -74,7 +75,12 @@ func (r *recordTrial) record(ctx context.Context, recording broker.Recording) (s
 		}
 		return nil
 	}
-	err := kafka.Config{Brokers: r.cluster.ListenAddrs()[0]}.Record(ctx, recording)
+	warn := func(text string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.warnings = append(r.warnings, text)
+	}
+	err := kafka.Config{Brokers: r.cluster.ListenAddrs()[0], Warn: warn}.Record(ctx, recording)
 	return strings.Join(r.values, " "), err
 }
 
@@ -93,6 +99,25 @@ func TestARangeOfTimesIsOneStretchOfOffsets(t *testing.T) {
 	r.want(broker.Recording{Topics: []string{"a"}, Since: recordedAt.Add(3 * time.Second), Until: recordedAt.Add(5 * time.Second)}, "3 1 4")
 	r.want(allOfA, "5 4 6")
 	r.want(allOfA, "")
+}
+
+func TestAClockThatIsAheadEndsNoRangeInSilence(t *testing.T) {
+	r := startRecordTrial(t)
+	const future, past = 7200, 1800
+	r.send(r.client, "a", 1, future, 2, past, 3)
+	r.want(broker.Recording{Topics: []string{"a"}, FromStart: true, Until: recordedAt.Add(time.Minute)}, "1 7200 2")
+	if len(r.warnings) != 1 || !strings.Contains(r.warnings[0], "ends at offset 3") {
+		t.Errorf("the warnings are %q", r.warnings)
+	}
+}
+
+func TestAnotherClusterDoesNotCarryARecordingOn(t *testing.T) {
+	r := startRecordTrial(t)
+	r.send(r.client, "a", 1)
+	r.places["b"] = schema.RecordedPartition{Topic: "b", TopicID: "elsewhere", Next: "1"}
+	if got, err := r.record(t.Context(), allOfA); got != "" || !strings.Contains(fmt.Sprint(err), "it is another one") {
+		t.Errorf("got %q and %v", got, err)
+	}
 }
 
 func TestARecordingEndsBeforeAnOpenTransaction(t *testing.T) {

@@ -66,6 +66,11 @@ func (out *output) load(journalDir string, source Source) (err error) {
 	if err != nil {
 		return err
 	}
+	if left := out.journal.messages(); left > 0 && out.options.Force && !out.holdsJournal() {
+		return fmt.Errorf("a run that was cut short has left %s in %s: "+
+			"leave --force out to carry that on, or remove the folder to start anew",
+			words.Count(left, "message"), out.journal.dir)
+	}
 	if out.journal.exists() && (out.holdsJournal() || out.startsAnew()) {
 		err = out.journal.remove()
 	}

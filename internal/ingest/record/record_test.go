@@ -308,3 +308,36 @@ func TestATableIsNamedAfterItsTopicWhereThatIsSafe(t *testing.T) {
 		tables = append(tables, schema.Descriptor{Name: name})
 	}
 }
+
+func TestForceDropsNoMessageOfAKilledRun(t *testing.T) {
+	source, parent := newStoredLogs(1), t.TempDir()
+	killed := filepath.Join(t.TempDir(), "out")
+	source.deliveries = 5
+	source.stop = func() error { return os.CopyFS(filepath.Dir(killed), os.DirFS(parent)) }
+	want := mustRecord(t, source, filepath.Join(parent, "out"), whole).Manifest().Digest
+
+	if _, err := datasets.Open(killed); !strings.Contains(fmt.Sprint(err), "run the same tracekit record again") {
+		t.Errorf("opening it gives %v", err)
+	}
+	source.logs = nil
+	_, _, err := Run(t.Context(), source, killed, Options{FromStart: true, UntilNow: true, Force: true})
+	if !strings.Contains(fmt.Sprint(err), "leave --force out") {
+		t.Errorf("got %v", err)
+	}
+	if got := mustRecord(t, source, killed, whole).Manifest().Digest; got != want {
+		t.Errorf("the digest is %s, want %s", got, want)
+	}
+}
+
+func TestMessagesBehindAFastClockAreCounted(t *testing.T) {
+	source, key := newStoredLogs(1), partitionKey{"probes", 0}
+	source.logs[key][5].Timestamp = noon.Add(time.Hour)
+	var warnings []string
+	o := whole
+	o.Warn = func(text string) { warnings = append(warnings, text) }
+	mustRecord(t, source, filepath.Join(t.TempDir(), "out"), o)
+	want := fmt.Sprint(len(source.logs[key])-6, " messages of probes came after")
+	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], want) {
+		t.Errorf("the warnings are %q, want %q", warnings, want)
+	}
+}

@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"regexp"
@@ -14,6 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -73,7 +76,11 @@ func (out *output) sendBatches(ctx context.Context, d *schema.Descriptor, batche
 			return ctx.Err()
 		}
 	}
+	var behind int64
 	err := out.merge(ctx, d.Topic, func(c *cursor) error {
+		if c.timestamp != noTimestamp && c.time-c.timestamp > broker.FarBehind.Milliseconds() {
+			behind++
+		}
 		rows.add(c.partition, &c.message)
 		if !rows.isFull() {
 			return nil
@@ -82,6 +89,11 @@ func (out *output) sendBatches(ctx context.Context, d *schema.Descriptor, batche
 	})
 	if err != nil {
 		return err
+	}
+	if behind > 0 {
+		out.options.Warn(fmt.Sprintf("%s of %s came after one whose timestamp is over a minute later, "+
+			"so a replay does not keep the gaps before them: to send them at their own times, use tracekit import",
+			words.Count(behind, "message"), d.Topic))
 	}
 	return send()
 }
