@@ -55,8 +55,8 @@ func card(m *schema.Manifest) []byte {
 			line("\nThe %s: %s.", markdownText(d.Name), markdownText(words.Some(ids, 20)))
 		}
 	}
-	for _, d := range m.Own {
-		line("\nThe columns of `%s`: %s.", d.Name, markdownText(describe.Columns(&d)))
+	for _, sentence := range describe.Columns(m) {
+		line("\n%s", markdownText(sentence))
 	}
 	line("\nEach folder is plain Parquet. From this folder:\n")
 	line(`    duckdb -c "FROM '%s/*.parquet' LIMIT 5"`, example)

@@ -159,12 +159,8 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 		field("made by", "tracekit %s, format %d, seed %d\n", m.TracekitVersion, m.FormatVersion, m.Seed)
 	}
 	printTables(out, m)
-	for _, d := range m.Own {
-		if d.IsRecording() {
-			out.print("\nThe columns of each table: %s.", describe.Columns(&d))
-			break
-		}
-		out.print("\nThe columns of %s: %s.", d.Name, describe.Columns(&d))
+	for _, sentence := range describe.Columns(m) {
+		out.print("\n%s", sentence)
 	}
 }
 

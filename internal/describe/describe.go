@@ -151,8 +151,20 @@ func RateUnit(m *schema.Manifest) (length time.Duration, name string) {
 	return 24 * time.Hour, "a day"
 }
 
-// Columns lists a table's columns with their types.
-func Columns(d *schema.Descriptor) string {
+// Columns has a sentence on the columns of each of a dataset's own tables. A recording's tables share one.
+func Columns(m *schema.Manifest) []string {
+	var sentences []string
+	for _, d := range m.Own {
+		name := d.Name
+		if d.IsRecording() {
+			name = "each topic"
+		}
+		sentences = append(sentences, fmt.Sprintf("The columns of %s: %s.", name, listColumns(&d)))
+	}
+	return slices.Compact(sentences)
+}
+
+func listColumns(d *schema.Descriptor) string {
 	columns := []string{"time"}
 	for _, c := range d.Columns {
 		kind := string(c.Kind)

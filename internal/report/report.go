@@ -25,7 +25,7 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"round":   func(x float64) string { return fmt.Sprintf("%.1f", x) },
 	"plus":    func(a, b float64) float64 { return a + b },
 	"number":  words.Number[int64],
-	"columns": func(d schema.Descriptor) string { return describe.Columns(&d) },
+	"columns": describe.Columns,
 }).ParseFS(pages, "*.html"))
 
 type page struct {
