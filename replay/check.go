@@ -53,7 +53,7 @@ func (o Options) Check() error {
 			"%q cannot name a replay: use letters, digits, dots, hyphens and underscores", o.Resume),
 		filter.CheckBox(o.Box),
 		o.checkRegistry(),
-		o.checkTopics(o.renamedBuiltIns()),
+		o.checkTopics(new(schema.Manifest).SensorDescriptors()),
 	)
 	if err != nil {
 		return sentinel.Errorf(ErrOptions, "%w", err)
@@ -89,12 +89,6 @@ func (o Options) checkRegistry() error {
 	_, err := schemaregistry.ParseURL(o.SchemaRegistry)
 	binary := wire.IsBinary(string(o.Format))
 	return errors.Join(err, refuse(!binary, "--schema-registry goes with --format avro or protobuf"))
-}
-
-// renamedBuiltIns has the only tables whose topics are known without the dataset.
-func (o Options) renamedBuiltIns() []*schema.Descriptor {
-	builtIn := slices.Clone(new(schema.Manifest).SensorDescriptors())
-	return slices.DeleteFunc(builtIn, func(d *schema.Descriptor) bool { return o.givenTopic(d) == "" })
 }
 
 func (o Options) checkTopics(tables []*schema.Descriptor) error {

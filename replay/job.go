@@ -124,10 +124,7 @@ func (j *job) checkManifest() error {
 			return err
 		}
 	}
-	if err := j.options.checkTopics(m.SensorDescriptors()); err != nil {
-		return sentinel.Errorf(ErrOptions, "%w", err)
-	}
-	return nil
+	return j.options.checkTopics(m.SensorDescriptors())
 }
 
 // resolveSpan keeps a lap on multiples of the period, so that every lap's frames fall on them.
