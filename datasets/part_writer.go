@@ -7,11 +7,11 @@ import (
 	"io"
 	"path/filepath"
 	"sync"
-	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/version"
@@ -28,13 +28,16 @@ const (
 	pageBytes = 8 * rowGroupRows
 	// valuesPerWrite keeps the scratch values in the CPU's cache.
 	valuesPerWrite = 1024
+	// A batch of parallelBytes is worth encoding several columns at once.
+	parallelBytes = 256 << 10
+	encoders      = 2
 )
 
-// The sensor tables are what people download, so they are packed harder than
-// the truth, which has five times the rows and would slow a capture down.
+// The sensor tables are what people download, so they are packed harder. The truth has five times the rows and
+// would slow a capture down, and a recording has ten times the bytes.
 var (
-	sensorCodec = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedDefault) })
-	truthCodec  = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedFastest) })
+	smallCodec = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedDefault) })
+	fastCodec  = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedFastest) })
 )
 
 // pageCodec has two encoders with a window of one page. The library's would make one of 8 MiB for every goroutine.
@@ -46,7 +49,7 @@ type pageCodec struct {
 func newPageCodec(level zstd.EncoderLevel) pageCodec {
 	// Only an invalid option could make this fail.
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(level), zstd.WithWindowSize(pageBytes),
-		zstd.WithEncoderConcurrency(2), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
+		zstd.WithEncoderConcurrency(encoders), zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
 	return pageCodec{&parquet.Zstd, encoder}
 }
 
@@ -57,7 +60,6 @@ func (c pageCodec) Encode(dst, src []byte) ([]byte, error) {
 // partWriter writes one table's Parquet files, one after another.
 type partWriter struct {
 	parquet *parquet.GenericWriter[any]
-	values  []parquet.Value
 
 	file                  *atomicfile.File // It is nil between parts.
 	hash                  hash.Hash
@@ -66,9 +68,9 @@ type partWriter struct {
 }
 
 func newPartWriter(d *schema.Descriptor) *partWriter {
-	codec := sensorCodec
-	if d.Table.IsTruth() {
-		codec = truthCodec
+	codec := smallCodec
+	if d.Table.IsTruth() || d.IsRecording() {
+		codec = fastCodec
 	}
 	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(d),
 		parquet.Compression(codec()),
@@ -108,16 +110,14 @@ func (w *partWriter) add(b *table.Batch) error {
 	w.part.Last = utc(times[len(times)-1])
 	w.part.Rows += int64(len(times))
 	for from := 0; from < len(times); {
-		to := min(len(times), from+valuesPerWrite, from+rowGroupRows-w.groupRows)
+		to := min(len(times), from+rowGroupRows-w.groupRows)
 		rows := b.Slice(from, to)
-		for i, writer := range w.parquet.ColumnWriters() {
-			w.values = appendValues(w.values[:0], rows, i)
-			if _, err := writer.WriteRowValues(w.values); err != nil {
-				return err
-			}
+		size := rows.Size()
+		if err := w.addColumns(rows, size >= parallelBytes); err != nil {
+			return err
 		}
 		w.groupRows += to - from
-		w.groupBytes += rows.Size()
+		w.groupBytes += size
 		if w.groupRows == rowGroupRows || w.groupBytes >= rowGroupBytes {
 			w.groupRows, w.groupBytes = 0, 0
 			if err := w.parquet.Flush(); err != nil {
@@ -129,74 +129,31 @@ func (w *partWriter) add(b *table.Batch) error {
 	return nil
 }
 
-// appendValues converts the Parquet column at an index, of which the time is the first.
-func appendValues(values []parquet.Value, b *table.Batch, index int) []parquet.Value {
-	c := &table.Column{Type: table.Type{Kind: table.Timestamp}, Ints: b.Times()}
-	if index > 0 {
-		c = b.Column(index - 1)
-	}
-	if c.IsList {
-		return appendLists(values, c, index)
-	}
-	first := len(values)
-	values = appendItems(values, c, 0, b.Len())
-	for row, isNull := range c.Nulls {
-		if isNull {
-			values[first+row] = parquet.NullValue().Level(0, 0, index)
-		} else {
-			values[first+row] = values[first+row].Level(0, 1, index)
+func (w *partWriter) addColumns(b *table.Batch, inParallel bool) error {
+	var columns errgroup.Group
+	columns.SetLimit(encoders)
+	for i, writer := range w.parquet.ColumnWriters() {
+		if inParallel {
+			columns.Go(func() error { return addColumn(writer, b, i) })
+		} else if err := addColumn(writer, b, i); err != nil {
+			return err
 		}
 	}
-	return values
+	return columns.Wait()
 }
 
-func appendLists(values []parquet.Value, c *table.Column, index int) []parquet.Value {
-	present := definitionLevel(c.Type)
-	for row := range c.Len() {
-		from, to := c.Items(row)
-		switch {
-		case c.IsNull(row):
-			values = append(values, parquet.NullValue().Level(0, 0, index))
-		case from == to:
-			values = append(values, parquet.NullValue().Level(0, present-1, index))
-		default:
-			first := len(values)
-			values = appendItems(values, c, from, to)
-			for i := first; i < len(values); i++ {
-				values[i] = values[i].Level(min(i-first, 1), present, index)
-			}
-		}
-	}
-	return values
-}
+var scratchValues = sync.Pool{New: func() any { return new([]parquet.Value) }}
 
-// appendItems converts the items [from, to) of a column.
-func appendItems(values []parquet.Value, c *table.Column, from, to int) []parquet.Value {
-	switch c.Kind {
-	case table.Text, table.Bytes, table.JSON:
-		for _, code := range c.Codes[from:to] {
-			// The writer only reads the bytes; a copy would cost an allocation a value.
-			word := c.Words[code]
-			values = append(values, parquet.ByteArrayValue(unsafe.Slice(unsafe.StringData(word), len(word))))
-		}
-	case table.Bool:
-		for _, n := range c.Ints[from:to] {
-			values = append(values, parquet.BooleanValue(n != 0))
-		}
-	case table.Int:
-		for _, n := range c.Ints[from:to] {
-			values = append(values, parquet.Int32Value(int32(n)))
-		}
-	case table.Long, table.Timestamp:
-		for _, n := range c.Ints[from:to] {
-			values = append(values, parquet.Int64Value(n))
-		}
-	case table.Decimal, table.Double:
-		for item := from; item < to; item++ {
-			values = append(values, parquet.DoubleValue(c.Float(item)))
+func addColumn(writer *parquet.ColumnWriter, b *table.Batch, index int) error {
+	values := scratchValues.Get().(*[]parquet.Value)
+	defer scratchValues.Put(values)
+	for from := 0; from < b.Len(); from += valuesPerWrite {
+		*values = appendValues((*values)[:0], b, index, from, min(from+valuesPerWrite, b.Len()))
+		if _, err := writer.WriteRowValues(*values); err != nil {
+			return err
 		}
 	}
-	return values
+	return nil
 }
 
 // close publishes the part under its name.
