@@ -34,7 +34,7 @@ const (
 )
 
 // The sensor tables are what people download, so they are packed harder. The truth has five times the rows and
-// would slow a capture down, and a recording has ten times the bytes.
+// would slow a capture down, and real data may be of any size.
 var (
 	smallCodec = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedDefault) })
 	fastCodec  = sync.OnceValue(func() pageCodec { return newPageCodec(zstd.SpeedFastest) })
@@ -69,7 +69,7 @@ type partWriter struct {
 
 func newPartWriter(d *schema.Descriptor) *partWriter {
 	codec := smallCodec
-	if d.Table.IsTruth() || d.IsRecording() {
+	if d.Table.IsTruth() || d.Real {
 		codec = fastCodec
 	}
 	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(d),

@@ -106,6 +106,13 @@ func (p *Parser) read(date, clock string) (r reading, err error) {
 		}
 		return readUnix(date, p.unit)
 	}
+	if r, isISO := readISO(date); isISO && clock == "" {
+		return r, nil
+	}
+	return p.scan(date, clock)
+}
+
+func (p *Parser) scan(date, clock string) (r reading, err error) {
 	s := scanner{text: date}
 	d, err := s.date()
 	if err != nil {

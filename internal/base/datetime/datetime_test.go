@@ -164,6 +164,28 @@ func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 	}
 }
 
+func TestTheShortCutReadsWhatTheScannerDoes(t *testing.T) {
+	taken := 0
+	for _, base := range []string{"2024-02-29T10:15:30.250Z", "2023-12-31 23:59:59", "2023-02-20T20:50:50Z"} {
+		for i := range len(base) {
+			for _, c := range "0123456789:-.,/ TZ+" {
+				text := base[:i] + string(c) + base[i+1:]
+				got, isISO := readISO(text)
+				if !isISO {
+					continue
+				}
+				taken++
+				if want, err := newParser(t, "", "UTC").scan(text, ""); got != want || err != nil {
+					t.Errorf("%s gives %v, and the scanner %v and %v", text, got, want, err)
+				}
+			}
+		}
+	}
+	if taken < 300 {
+		t.Errorf("the short cut has taken only %d texts", taken)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("2024-01-31T10:15:30.25+01:00", "")
 	f.Add("31.01.2024", "7 pm")
