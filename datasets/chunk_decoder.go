@@ -157,10 +157,10 @@ func appendPlain(c *table.Column, data encoding.Values, count int) error {
 			c.Ints = append(c.Ints, int64(n))
 		}
 	case encoding.Double:
+		if c.Kind == table.Decimal {
+			return appendDecimals(c, data.Double())
+		}
 		for _, value := range data.Double() {
-			if c.Kind == table.Decimal && !(math.Abs(value) < table.MaxMagnitude) {
-				return fmt.Errorf("%g is no measurement", value)
-			}
 			c.AddFloat(value)
 		}
 	default:
@@ -184,5 +184,17 @@ func appendWords(c *table.Column, data encoding.Values) error {
 		}
 		c.AddText(word)
 	}
+	return nil
+}
+
+func appendDecimals(c *table.Column, values []float64) error {
+	scaled, decimals := c.Ints, c.Decimals
+	for _, value := range values {
+		if !(math.Abs(value) < table.MaxMagnitude) {
+			return fmt.Errorf("%g is no measurement", value)
+		}
+		scaled = append(scaled, table.Scale(value, decimals))
+	}
+	c.Ints = scaled
 	return nil
 }

@@ -10,7 +10,15 @@ import (
 func (b *Batch) AppendRow(dst []byte, row int) []byte {
 	dst = appendInt(dst, b.times[row])
 	for i := range b.columns {
-		dst = b.columns[i].appendRow(dst, row)
+		// The two usual kinds of column are spared a call.
+		switch c := &b.columns[i]; {
+		case c.Nullable || c.IsList:
+			dst = c.appendRow(dst, row)
+		case c.Kind.HasWords():
+			dst = appendWord(dst, c.Text(row))
+		default:
+			dst = appendInt(dst, c.Ints[row])
+		}
 	}
 	return dst
 }
@@ -28,9 +36,7 @@ func (c *Column) appendRow(dst []byte, row int) []byte {
 	}
 	for item := from; item < to; item++ {
 		if c.Kind.HasWords() {
-			word := c.Text(item)
-			dst = appendInt(dst, int64(len(word)))
-			dst = append(dst, word...)
+			dst = appendWord(dst, c.Text(item))
 		} else {
 			dst = appendInt(dst, c.Ints[item])
 		}
@@ -39,6 +45,10 @@ func (c *Column) appendRow(dst []byte, row int) []byte {
 }
 
 func appendInt(dst []byte, n int64) []byte { return binary.BigEndian.AppendUint64(dst, uint64(n)) }
+
+func appendWord(dst []byte, word string) []byte {
+	return append(appendInt(dst, int64(len(word))), word...)
+}
 
 // Equal reports whether two batches of one table hold the same rows.
 func Equal(a, b *Batch) bool {

@@ -33,9 +33,12 @@ func (e *avroEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 		if c.Nullable {
 			dst = binary.AppendVarint(dst, 1)
 		}
-		if c.IsList {
+		switch {
+		case c.IsList:
 			dst = appendAvroList(dst, c, row)
-		} else {
+		case c.Kind == table.Decimal: // This is the commonest kind, and is spared a call.
+			dst = appendAvroDouble(dst, table.Unscale(c.Ints[row], c.Decimals))
+		default:
 			dst = appendAvroItem(dst, c, row)
 		}
 	}
@@ -57,16 +60,21 @@ func appendAvroList(dst []byte, c *table.Column, row int) []byte {
 func appendAvroItem(dst []byte, c *table.Column, item int) []byte {
 	switch c.Kind {
 	case table.Text, table.Bytes, table.JSON:
-		dst = binary.AppendVarint(dst, int64(len(c.Text(item))))
-		dst = append(dst, c.Text(item)...)
+		text := c.Text(item)
+		dst = binary.AppendVarint(dst, int64(len(text)))
+		dst = append(dst, text...)
 	case table.Bool:
 		dst = append(dst, byte(c.Ints[item]))
 	case table.Int, table.Long, table.Timestamp:
 		dst = binary.AppendVarint(dst, c.Ints[item])
 	case table.Decimal, table.Double:
-		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(c.Float(item)))
+		dst = appendAvroDouble(dst, c.Float(item))
 	}
 	return dst
+}
+
+func appendAvroDouble(dst []byte, value float64) []byte {
+	return binary.LittleEndian.AppendUint64(dst, math.Float64bits(value))
 }
 
 // avroPad is never left out, since the schema demands it however short it is.
