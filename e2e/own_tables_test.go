@@ -25,7 +25,7 @@ func TestANewTableNeedsOnlyItsDescriptor(t *testing.T) {
 	tracekit(t).ok(t, "slice", whole, "--only", "summit", "--begin", "280", "--end", "310", "-o", slice)
 	for _, dataset := range []string{whole, slice} {
 		tracekit(t).ok(t, "verify", dataset, "--digest", manifestDigest(t, dataset))
-		matches(t, tracekit(t).ok(t, "info", dataset), `\nweather +[\d,]+ .* sensors? `)
+		matches(t, tracekit(t).ok(t, "info", dataset), `\n  weather +[\d,]+ .* sensors? `)
 	}
 
 	var want []map[string]any
