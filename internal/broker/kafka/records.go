@@ -19,6 +19,9 @@ type recordProducer struct {
 	buffers sync.Pool // of *recordBuffer
 	// ends has the offset after each partition's last acknowledged record. It is nil if the acks allow a loss.
 	ends map[string][]int64
+	// lastEnds are those of lastTopic. Records are acknowledged a batch at a time, so this spares most look-ups.
+	lastTopic string
+	lastEnds  []int64
 }
 
 // producerOptions is for settings that have been checked.
@@ -80,7 +83,10 @@ func (s *Sink) newRecordProducer(ctx context.Context, topics map[string]*topic) 
 // checkOffset fails if an acknowledged record was stored before an earlier one.
 // It needs no lock, since the client runs promises one at a time.
 func (p *recordProducer) checkOffset(r *kgo.Record) error {
-	ends := p.ends[r.Topic]
+	if r.Topic != p.lastTopic {
+		p.lastTopic, p.lastEnds = r.Topic, p.ends[r.Topic]
+	}
+	ends := p.lastEnds
 	if ends == nil || r.Offset < 0 {
 		return nil
 	}
