@@ -12,6 +12,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 // cluster is real Apache Kafka, shared by all the tests that ask for its size.
@@ -65,11 +69,31 @@ type partition struct {
 // log is each partition's messages in order, as key, tab, value.
 type log map[partition][]string
 
+// awaitMarkers gives the brokers a moment to end open transactions. Kafka answers a commit before it has marked it
+// in each partition, and until then a reader of committed messages takes the transaction's start for the end.
+func (c cluster) awaitMarkers(tb testing.TB, topic string) {
+	admin := must(kadm.NewOptClient(kgo.SeedBrokers(strings.Split(c.brokers, ",")...)))
+	defer admin.Close()
+	ctx, cancel := context.WithTimeout(tb.Context(), 5*time.Second)
+	defer cancel()
+	for ctx.Err() == nil {
+		ends, _ := admin.ListEndOffsets(ctx, topic) // kcat reports any error.
+		stable, _ := admin.ListCommittedOffsets(ctx, topic)
+		isOpen := false
+		ends.Each(func(end kadm.ListedOffset) { isOpen = isOpen || stable[topic][end.Partition].Offset < end.Offset })
+		if !isOpen {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
 // read has kcat read the committed messages of the four topics.
 func (c cluster) read(tb testing.TB, prefix string) log {
 	tb.Helper()
 	messages := log{}
 	for _, topic := range topics {
+		c.awaitMarkers(tb, prefix+topic)
 		text := kcat.ok(tb, "-C", "-b", c.brokers, "-t", prefix+topic, "-e", "-q", "-f", "%p %k\t%s\n",
 			"-X", "isolation.level=read_committed", "-X", "check.crcs=true",
 			"-X", "fetch.wait.max.ms=20", "-X", "queued.min.messages=5000000")

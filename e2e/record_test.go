@@ -88,6 +88,7 @@ func journalHas(dir, text string) func() bool {
 
 // dump has kcat print the committed messages of a partition.
 func (c cluster) dump(t *testing.T, topic string, partition int, format ...string) string {
+	c.awaitMarkers(t, topic)
 	return kcat.ok(t, append([]string{
 		"-C", "-b", c.brokers, "-t", topic, "-p", strconv.Itoa(partition), "-e", "-q",
 		"-X", "isolation.level=read_committed", "-X", "fetch.wait.max.ms=20",
