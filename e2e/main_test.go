@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -35,6 +37,9 @@ func TestMain(m *testing.M) {
 	scratch = must(os.MkdirTemp("", "tracekit-e2e-"))
 	_ = os.Setenv("PATH", filepath.Join(root, ".tools", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	_ = os.Unsetenv("SUMO_HOME")
+	if signal.Ignored(syscall.SIGHUP) { // Under nohup, the programs under test would inherit that, and never hang up.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	status := m.Run()
 	for _, stop := range atExit {
 		stop()
