@@ -71,7 +71,7 @@ type Options struct {
 	Seed *uint64
 	// NoiseFile is the path of a sensors file whose noise alone is taken, in place of any other.
 	NoiseFile string
-	// NoNoise makes the sensors perfect, and keeps the same probes.
+	// NoNoise takes all noise from the sensors, and keeps the same probes. The sensors file's faults stay.
 	NoNoise bool
 	// NoTruth leaves the truth out of the dataset.
 	NoTruth bool
@@ -85,7 +85,7 @@ type Options struct {
 	// Started gets the manifest as it stands before the first frame.
 	// Its End is the planned one, or zero if there is none.
 	Started func(*schema.Manifest) error
-	// Batch gets each frame's rows, one batch for every table, even an empty one.
+	// Batch gets each frame's rows: one batch, even an empty one, for every table but those of the manifest's MoreTruth.
 	// An error from Started or Batch ends the capture.
 	Batch func(*schema.Batch) error
 }

@@ -173,6 +173,15 @@ func (s *fakeSUMO) get(what [2]byte, id string, parameter []byte) []byte {
 		return typed("0")
 	case [2]byte{0xa0, 0x17}:
 		return s.visits()
+	case [2]byte{0xab, 0x76}: // the vehicles that have begun to teleport
+		if s.now == fakeTeleport {
+			return typed([]string{"car.0"})
+		}
+		return typed([]string{})
+	case [2]byte{0xab, 0x69}, [2]byte{0xab, 0x6b}, [2]byte{0xab, 0x78}, [2]byte{0xab, 0x7a}: // other events
+		return typed([]string{})
+	case [2]byte{0xab, 0x23}: // collisions
+		return encode(raw{0x0f}, 1, typed(0))
 	}
 	shape := encode(raw{0x06, 2}, 0.0, 0.0, fakeLength, 0.0)
 	return map[[2]byte][]byte{
@@ -187,6 +196,8 @@ func (s *fakeSUMO) get(what [2]byte, id string, parameter []byte) []byte {
 		{0xa3, 0x41}: typed(fakeSpeed),          // its speed limit
 		{0xa3, 0x34}: typed([]string{}),         // the classes that it allows
 		{0xa3, 0x4e}: shape,                     // its shape
+		{0xa5, 0x49}: typed("passenger"),        // a vehicle type's class
+		{0xa5, 0x44}: typed(5.0),                // its length
 		{0xa0, 0x00}: typed([]string{"loop"}),   // induction loops
 		{0xa0, 0x51}: typed("road_0"),           // a loop's lane
 		{0xa0, 0x42}: typed(fakeLoopPos),        // its position

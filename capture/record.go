@@ -8,27 +8,22 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
-	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/schema"
 )
 
 // framesAhead is how many frames may wait, so that the source runs on while a part is being closed.
 const framesAhead = 16
 
-// maxNamed is the most sensors that a message names.
-const maxNamed = 5
-
-// includeOffRoad is the remedy for sensors that passed over trains, ships or aircraft.
-const includeOffRoad = "to include them, list their edges under edges: in a sensors file"
-
 // recorder senses and writes frames.
 type recorder struct {
 	options  Options
 	manifest schema.Manifest
 	sensors  *sensing.Sensors
+	truth    *truth.Rows
+	roads    frame.Roads // It is nil once they are written.
 	writer   *datasets.Writer
 	progress Progress
 	end      time.Duration // as planned, or 0
@@ -66,6 +61,7 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 	switch {
 	case dataset != nil:
 		r.noteIdleSensors()
+		warnOfIdleFaults(dataset.Manifest(), o)
 		if src.predatesOffRoad {
 			r.noteChangedSightings()
 		}
@@ -82,7 +78,7 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 	}
 	m := src.manifest
 	r := &recorder{
-		options: o, manifest: m, sensors: sensing.New(m.Sensors, noise.New(m.Noise, m.Seed)),
+		options: o, manifest: m, sensors: sensing.New(m), truth: truth.NewRows(m), roads: src.roads,
 		progress: Progress{Start: src.first}, end: span.End,
 	}
 	if o.Started != nil {
@@ -90,7 +86,7 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 			return nil, span, err
 		}
 	}
-	create := datasets.CreateOptions{Describe: r.describe, NoTruth: o.NoTruth, Force: o.Force}
+	create := datasets.CreateOptions{Describe: r.describe, Unfinished: r.truth.Unfinished, NoTruth: o.NoTruth, Force: o.Force}
 	r.writer, err = datasets.Create(o.Output, create)
 	return r, span, err
 }
@@ -155,8 +151,14 @@ func (r *recorder) add(f *frame.Frame) error {
 	if f.Grid != nil {
 		r.manifest.Grid.Points = f.Grid
 	}
+	if f.Lengths != nil {
+		r.manifest.VehicleLengths = f.Lengths
+	}
 	r.manifest.Incidents = f.Incidents
 	batches := append(r.sensors.Sense(f), f.Vehicles, f.Passages)
+	if err := r.addMoreTruth(f); err != nil {
+		return err
+	}
 	for _, b := range batches {
 		b.SetNext(f.Time.Add(r.manifest.Period()).UnixMilli())
 		if err := r.writer.Write((*schema.Batch)(b)); err != nil {
@@ -177,36 +179,26 @@ func (r *recorder) add(f *frame.Frame) error {
 	return nil
 }
 
-func (r *recorder) noteIdleSensors() {
-	for table, format := range []string{
-		schema.Loops:   "no vehicle passed loop %s",
-		schema.Cameras: "camera %s saw nothing: check the bearing, fov, range and edges",
-		schema.Tolls:   "toll %s saw nothing: check the bearing, fov, range and edges",
-		schema.Probes:  "the probes saw nothing of the vehicle type %s: check the spelling",
-	} {
-		if idle := r.sensors.Idle(schema.Table(table)); len(idle) > 0 {
-			r.options.Warn(fmt.Sprintf(format, words.Some(idle, maxNamed)))
+func (r *recorder) addMoreTruth(f *frame.Frame) error {
+	if r.options.NoTruth {
+		return nil
+	}
+	batches, err := r.truth.Add(f, r.sensors.Faults())
+	if err != nil {
+		return err
+	}
+	if r.roads != nil {
+		roads, err := truth.RoadRows(&r.manifest, r.roads)
+		if err != nil {
+			return err
+		}
+		batches = append(batches, roads)
+		r.roads = nil
+	}
+	for _, b := range batches {
+		if err := r.writer.Write(b); err != nil {
+			return err
 		}
 	}
-	for table, kind := range []string{schema.Cameras: "camera", schema.Tolls: "toll"} {
-		if ids := r.sensors.OnlyOffRoad(schema.Table(table)); len(ids) > 0 {
-			r.options.Warn(fmt.Sprintf("%s %s saw only trains, ships or aircraft, and passed over them: %s",
-				kind, words.Some(ids, maxNamed), includeOffRoad))
-		}
-	}
-	if r.sensors.Bounds() == nil {
-		r.options.Warn("no frame has a vehicle in it: check the scenario's demand, --begin, --end and the period")
-	} else if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
-		r.options.Warn("the probes saw nothing: no vehicle was chosen to carry one")
-	}
-}
-
-func (r *recorder) noteChangedSightings() {
-	ids := r.sensors.PassedOver()
-	if len(ids) == 0 {
-		return
-	}
-	r.options.Note(fmt.Sprintf("%s was made by a version whose cameras and tolls report trains, ships and aircraft; "+
-		"here %s passed over them, which gives fewer rows and another digest: %s",
-		r.options.From, words.Some(ids, maxNamed), includeOffRoad))
+	return nil
 }

@@ -108,12 +108,13 @@ func simulationSource(
 	}
 	m := newManifest()
 	m.Noise = file.Noise
-	m.Detectors = network.Detectors
+	m.Detectors, m.Signals = network.Detectors, network.Signals
+	m.MoreTruth = []schema.Table{schema.Crossings, schema.Events, schema.Roads, schema.SignalStates}
 	m.Sensors, err = file.Resolve(sensorfile.Site{
 		Name: "the scenario", Step: sim.Step, StepName: "the simulation's step",
-		Edges: network.Edges, Detectors: network.Detectors, Locate: locator(sim),
+		Edges: network.Edges, Detectors: network.Detectors, Signals: network.Signals, Locate: locator(sim),
 		NoNewLoops: "no loop can be added to a SUMO that already runs: " +
-			"name its own detectors, or let tracekit launch it",
+			"name its own detectors, or let tracekit launch it, or place it afterwards with capture --from",
 	})
 	if err != nil {
 		return nil, err
@@ -125,9 +126,9 @@ func simulationSource(
 	}
 	m.Grid = gridOf(sim, o)
 	return &source{
-		manifest: m, first: sim.Start, last: sim.End, close: sim.Close,
+		manifest: m, first: sim.Start, last: sim.End, close: sim.Close, roads: network.Roads(),
 		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
-			return sim.Frames(ctx, span, network.Detectors)
+			return sim.Frames(ctx, span, network)
 		},
 	}, nil
 }

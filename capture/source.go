@@ -12,6 +12,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
@@ -19,8 +20,8 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
-	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -32,6 +33,8 @@ type source struct {
 	first, last time.Duration
 	frames      func(context.Context, frame.Span) iter.Seq2[*frame.Frame, error]
 	close       func(context.Context)
+	// roads is nil unless the manifest's MoreTruth lists them.
+	roads frame.Roads
 	// predatesOffRoad marks a dataset from a version whose cameras report trains and ships too.
 	predatesOffRoad bool
 }
@@ -58,7 +61,7 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 	case err != nil:
 		return nil, err
 	case datasets.Recognise(o.From):
-		return openTruth(o, file)
+		return openTruth(ctx, o, file)
 	default:
 		return openTrajectories(ctx, o, file, info.Size())
 	}
@@ -86,7 +89,7 @@ func origin(o Options) geo.Point { return geo.Point(o.Origin) }
 // newManifest holds the defaults that the options may override.
 func newManifest() schema.Manifest {
 	date, _ := time.Parse(time.DateOnly, DefaultDate)
-	return schema.Manifest{Date: date, Seed: DefaultSeed, Noise: noise.Default(), Detectors: []schema.Detector{}}
+	return schema.Manifest{Date: date, Seed: DefaultSeed, Noise: sensing.DefaultNoise(), Detectors: []schema.Detector{}}
 }
 
 func roundUp(t, period time.Duration) time.Duration {
@@ -106,7 +109,12 @@ func (s *source) plan(o Options) (frame.Span, error) {
 		m.Seed = *o.Seed
 	}
 	if o.NoNoise {
-		m.Noise = noise.None()
+		*m = sensing.WithoutNoise(*m)
+	}
+	// Figures for sensors that it does not have would only puzzle a dataset's reader.
+	m.Noise = sensing.ReplaceUnused(m.Noise, schema.Noise{}, m.Sensors)
+	if len(m.Sensors.Faults) > 0 && !slices.Contains(m.MoreTruth, schema.Events) {
+		m.MoreTruth = append(m.MoreTruth, schema.Events)
 	}
 	m.Sensors.OffRoad.Classes = sumo.OffRoadClasses()
 

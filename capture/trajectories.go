@@ -219,6 +219,13 @@ func dropUnsupported(file *sensorfile.File, lacks []string, o Options) {
 	if loops > 0 {
 		o.Warn("FCD holds no loop passages, so it cannot feed loops: " + words.Count(loops, "loop set") + " left out")
 	}
+	if plates := file.Drop(schema.Plates); plates > 0 {
+		o.Warn("FCD holds no passages, so it cannot feed plate cameras: " + words.Number(plates) + " left out")
+	}
+	file.Drop(schema.Signals)
+	if file.Has("signals") {
+		o.Warn("FCD holds no traffic lights, so signals are left out")
+	}
 	missing := slices.DeleteFunc([]string{"angle", "lane"}, func(name string) bool {
 		return !slices.Contains(lacks, name)
 	})
@@ -227,6 +234,10 @@ func dropUnsupported(file *sensorfile.File, lacks []string, o Options) {
 		if n > 0 {
 			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed cameras and tolls: %d left out",
 				strings.Join(missing, " and no "), n))
+		}
+		if radars := file.Drop(schema.Radars); radars > 0 {
+			o.Warn(fmt.Sprintf("the FCD has no %s, so it cannot feed radars: %d left out",
+				strings.Join(missing, " and no "), radars))
 		}
 	}
 	if slices.Contains(lacks, "lane") {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,14 +13,14 @@ import (
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
-	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
 // openTruth takes frames from a dataset. It keeps its sensors, noise, seed and date unless others are given.
-func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
+func openTruth(ctx context.Context, o Options, file *sensorfile.File) (_ *source, err error) {
 	parent, err := datasets.Open(o.From)
 	if err != nil {
 		return nil, err
@@ -42,41 +43,75 @@ func openTruth(o Options, file *sensorfile.File) (_ *source, err error) {
 	case !old.Complete:
 		o.Warn(o.From + " is incomplete: its capture ended early")
 	}
-	m := schema.Manifest{
-		Date: old.Date, Seed: old.Seed, Sensors: old.Sensors, Noise: noise.Default(),
-		Provenance: old.Provenance, Detectors: old.Detectors, Grid: old.Grid,
+	src := &source{
+		manifest: inherit(old), first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date),
+		close:           func(context.Context) { _ = parent.Close() },
+		predatesOffRoad: len(old.Sensors.OffRoad.Classes) == 0,
 	}
-	m.Provenance.Parent = old.Digest
-	if file != nil {
-		if m.Provenance.Source == "fcd" {
-			dropUnsupported(file, m.Provenance.Lacks, o)
-		}
-		m.Sensors, err = file.Resolve(siteOf(old))
+	if slices.Contains(old.MoreTruth, schema.Roads) {
+		src.roads, err = truth.ReadRoads(ctx, parent)
 		if err != nil {
 			return nil, err
 		}
-		if err := checkTruthPeriod(old, m.Period(), o); err != nil {
+	}
+	var interpolator *truth.Interpolator
+	if file != nil {
+		interpolator, err = src.replaceSensors(file, old, o)
+		if err != nil {
 			return nil, err
 		}
-		m.Sensors.OffRoad = old.Sensors.OffRoad
-		warnOfLostSensors(file, old, o)
 	}
 	switch {
 	case file != nil && file.Has("noise"):
-		m.Noise = file.Noise
+		src.manifest.Noise = file.Noise
 	case !old.Noise.IsNone():
-		m.Noise = old.Noise
+		src.manifest.Noise = sensing.ReplaceUnused(old.Noise, sensing.DefaultNoise(), old.Sensors)
 	case !o.NoNoise && o.NoiseFile == "":
 		o.Note(o.From + " has no noise, and this capture has the default; --noise none keeps it off")
 	}
-	return &source{
-		manifest: m, first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date),
-		close:           func(context.Context) { _ = parent.Close() },
-		predatesOffRoad: len(old.Sensors.OffRoad.Classes) == 0,
-		frames: func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
-			return truth.Frames(ctx, parent, span)
-		},
-	}, nil
+	unused := dropUnusedDetectors(&src.manifest)
+	src.frames = func(ctx context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
+		return withoutCrossings(truth.Frames(ctx, parent, span, interpolator), unused)
+	}
+	return src, nil
+}
+
+// inherit returns what a capture from a dataset keeps of its manifest.
+func inherit(old *schema.Manifest) schema.Manifest {
+	m := schema.Manifest{
+		Date: old.Date, Seed: old.Seed, Sensors: old.Sensors, Noise: sensing.DefaultNoise(),
+		Provenance: old.Provenance, Detectors: old.Detectors, Signals: old.Signals, Grid: old.Grid,
+		VehicleLengths: old.VehicleLengths,
+	}
+	m.Provenance.Parent = old.Digest
+	if slices.Contains(old.MoreTruth, schema.Crossings) { // Any other has no events but its own sensors' faults.
+		m.MoreTruth = slices.Clone(old.MoreTruth)
+	}
+	return m
+}
+
+// replaceSensors takes those of a file in place of a dataset's. It returns nil unless some need new detectors.
+func (s *source) replaceSensors(file *sensorfile.File, old *schema.Manifest, o Options) (*truth.Interpolator, error) {
+	m := &s.manifest
+	if m.Provenance.Source == "fcd" {
+		dropUnsupported(file, m.Provenance.Lacks, o)
+	}
+	interpolator, err := s.addDetectors(file, o)
+	if err != nil {
+		return nil, err
+	}
+	site := siteOf(old)
+	site.Detectors = m.Detectors
+	m.Sensors, err = file.Resolve(site)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkTruthPeriod(old, m.Period(), o); err != nil {
+		return nil, err
+	}
+	m.Sensors.OffRoad = old.Sensors.OffRoad
+	warnOfLostSensors(file, old, o)
+	return interpolator, nil
 }
 
 // checkTruthPeriod refuses a period that meets none of the times at which the truth has vehicles.
@@ -94,9 +129,9 @@ func checkTruthPeriod(old *schema.Manifest, period time.Duration, o Options) err
 // warnOfLostSensors names the dataset's sensors of the kinds that a sensors file does not mention.
 func warnOfLostSensors(file *sensorfile.File, old *schema.Manifest, o Options) {
 	var lost []string
-	for _, table := range schema.SensorTables() {
-		if len(old.Sensors.IDs(table)) > 0 && !file.Has(table.String()) {
-			lost = append(lost, describe.Sensors(old, table))
+	for _, d := range old.SensorDescriptors() {
+		if len(old.Sensors.IDs(d.Table)) > 0 && !file.Has(d.Name) {
+			lost = append(lost, describe.Sensors(old, d.Table))
 		}
 	}
 	warning := o.Sensors + " replaces all the sensors of " + o.From
@@ -118,10 +153,16 @@ func siteOf(m *schema.Manifest) sensorfile.Site {
 		period = m.Period()
 	}
 	grid, gridErr := geo.GridOf(m.Grid.Points)
+	var noCrossings string
+	if !slices.Contains(m.MoreTruth, schema.Crossings) {
+		noCrossings = "an earlier tracekit made the dataset, and its truth lacks what that needs: " +
+			"capture the scenario again"
+	}
 	return sensorfile.Site{
 		Name: "the truth", Step: m.Period(), StepName: "the period that the truth was stored with",
-		Period: period, Bounds: m.Bounds, Detectors: m.Detectors,
-		NoNewLoops: "the truth holds passages only where its capture had detectors: capture the scenario again",
+		Period: period, Bounds: m.Bounds, Signals: m.Signals, NoCrossings: noCrossings,
+		NoNewLoops: "the truth holds passages only where its capture had detectors, and has no roads to place it on: " +
+			"capture the scenario again",
 		Locate: func(xy geo.XY) (geo.Point, error) {
 			if gridErr != nil {
 				return geo.Point{}, gridErr

@@ -38,6 +38,9 @@ func decodeChunk(chunk parquet.ColumnChunk, name string, c *table.Column, rows i
 	if c.Nullable && !c.IsList {
 		fillNulls(c)
 	}
+	if c.NullItems {
+		c.Ints = spread(c.Ints, decoder.nullItems, table.NullItem)
+	}
 	if c.Len() != rows || c.Nullable && len(c.Nulls) != rows {
 		return fmt.Errorf("column %s has %d values for %d rows", name, c.Len(), rows)
 	}
@@ -47,8 +50,11 @@ func decodeChunk(chunk parquet.ColumnChunk, name string, c *table.Column, rows i
 type chunkDecoder struct {
 	column     *table.Column
 	dictionary *table.Column // It is converted once, at the first page that uses it.
-	// items counts those that the levels have told of.
-	items int32
+	// items counts those that the levels have told of, and values those of them that are not null.
+	items  int32
+	values int
+	// nullItems has an entry for each item of a column that may have null items.
+	nullItems []bool
 }
 
 // add appends a page's items, which leave the nulls out, and then reads from its levels which rows they belong to.
@@ -68,7 +74,7 @@ func (d *chunkDecoder) add(page parquet.Page) error {
 		return err
 	}
 	d.addLevels(page)
-	if int(d.items) != len(c.Ints)+len(c.Codes) {
+	if d.values != len(c.Ints)+len(c.Codes) {
 		return errors.New("its rows do not match their items")
 	}
 	return nil
@@ -76,11 +82,17 @@ func (d *chunkDecoder) add(page parquet.Page) error {
 
 func (d *chunkDecoder) addLevels(page parquet.Page) {
 	c := d.column
-	present := byte(definitionLevel(c.Type))
+	listed, present := byte(itemLevel(c.Type)), byte(definitionLevel(c.Type))
 	repetitions := page.RepetitionLevels()
 	for i, level := range page.DefinitionLevels() {
 		if level >= present {
+			d.values++
+		}
+		if level >= listed {
 			d.items++
+		}
+		if level >= listed && c.NullItems {
+			d.nullItems = append(d.nullItems, level < present)
 		}
 		if c.IsList && repetitions[i] > 0 {
 			c.Ends[len(c.Ends)-1] = d.items

@@ -150,7 +150,7 @@ func (d *Dataset) Batches(
 }
 
 func (d *Dataset) noTable(t schema.Table) error {
-	if d.manifest.Descriptor(t) == nil {
+	if d.manifest.Descriptor(t) == nil && (!t.IsMoreTruth() || d.manifest.TruthDigest != "") {
 		return sentinel.Errorf(ErrNoTable, "%s has no %s: tracekit info lists its tables", d.path, t)
 	}
 	return sentinel.Errorf(ErrNoTable, "%s has no %s, as it was made with --no-truth: "+

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/table"
@@ -75,6 +76,23 @@ func truthDigest(m *schema.Manifest) string {
 	return fmt.Sprintf("tk1:%x", sha256.Sum256(h))
 }
 
+// moreTruthDigest is empty for a dataset that stores none of those tables.
+func moreTruthDigest(m *schema.Manifest) string {
+	tables := slices.DeleteFunc(storedTables(m), func(d *schema.Descriptor) bool { return !d.Table.IsMoreTruth() })
+	if len(tables) == 0 {
+		return ""
+	}
+	var h hashed
+	h.text("tracekit more truth")
+	h.text(truthDigest(m))
+	for _, d := range tables {
+		h.text(d.Name)
+		h.ints(m.Tables[d.Table].Rows)
+		h.text(m.Tables[d.Table].SHA256)
+	}
+	return fmt.Sprintf("tk2:%x", sha256.Sum256(h))
+}
+
 func (h *hashed) span(label string, m *schema.Manifest) {
 	h.text(label)
 	h.ints(m.Sensors.PeriodMS, m.Date.UnixMilli(), m.Begin.UnixMilli(), m.End.UnixMilli())
@@ -105,7 +123,11 @@ func (h *hashed) descriptor(d *schema.Descriptor) {
 		h.text(c.Name)
 		h.text(string(c.Kind))
 		h.ints(int64(c.Decimals), int64(c.Field))
-		h.flag(c.List)
+		if c.NullItems {
+			h.ints(2)
+		} else {
+			h.flag(c.List)
+		}
 		h.flag(c.Nullable)
 		h.flag(c.Private)
 	}
@@ -118,6 +140,10 @@ func (h *hashed) descriptor(d *schema.Descriptor) {
 		h.texts(group)
 	}
 	h.positions(d)
+	if d.PeriodMS != 0 {
+		h.text("period")
+		h.ints(d.PeriodMS)
+	}
 }
 
 func (h *hashed) positions(d *schema.Descriptor) {

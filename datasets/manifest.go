@@ -26,7 +26,16 @@ const newestFormat = 2
 
 // formatVersion returns the lowest version that can hold a dataset, so that older readers open all that they can.
 func formatVersion(m *schema.Manifest) int {
-	if len(m.Own) > 0 {
+	s := &m.Sensors
+	setIsNew := func(l schema.LoopSet) bool { return l.Interpolated || l.Noise != schema.SensorNoise{} }
+	cameraIsNew := func(c schema.Camera) bool { return c.Noise != schema.SensorNoise{} }
+	switch {
+	case len(m.Own)+len(s.Periods)+len(s.Plates)+len(s.Radars)+len(s.Signals)+len(s.Faults) > 0,
+		s.Measures != schema.Measures{},
+		m.Noise.Probes.DriftMS != 0,
+		slices.ContainsFunc(s.Loops, setIsNew),
+		slices.ContainsFunc(s.Cameras, cameraIsNew),
+		slices.ContainsFunc(s.Tolls, cameraIsNew):
 		return 2
 	}
 	return 1
@@ -48,6 +57,10 @@ func seal(m *schema.Manifest) error {
 	}
 	m.Digest = sensorDigest(m)
 	m.TruthDigest = truthDigest(m)
+	m.MoreTruthDigest = moreTruthDigest(m)
+	if m.TruthDigest == "" {
+		m.MoreTruth = nil
+	}
 	return checkManifest(m)
 }
 
@@ -55,12 +68,18 @@ func seal(m *schema.Manifest) error {
 type storedManifest struct {
 	*schema.Manifest
 	Tables map[string]schema.Contents `json:"tables"`
+	// MoreTables has those of MoreTruth. A reader of format 1 would refuse them among the others.
+	MoreTables map[string]schema.Contents `json:"more_truth,omitempty"`
 }
 
 func encodeManifest(m *schema.Manifest) ([]byte, error) {
-	stored := storedManifest{m, map[string]schema.Contents{}}
+	stored := storedManifest{m, map[string]schema.Contents{}, map[string]schema.Contents{}}
 	for _, d := range storedTables(m) {
-		stored.Tables[d.Name] = m.Tables[d.Table]
+		if d.Table.IsMoreTruth() {
+			stored.MoreTables[d.Name] = m.Tables[d.Table]
+		} else {
+			stored.Tables[d.Name] = m.Tables[d.Table]
+		}
 	}
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
@@ -121,6 +140,12 @@ func unmarshalManifest(data []byte) (*schema.Manifest, error) {
 		if contents, listed := stored.Tables[d.Name]; listed {
 			m.Tables[d.Table] = contents
 			delete(stored.Tables, d.Name)
+		}
+	}
+	for t := schema.Crossings; t.IsMoreTruth(); t++ {
+		if contents, listed := stored.MoreTables[t.String()]; listed {
+			m.MoreTruth = append(m.MoreTruth, t)
+			m.Tables[t] = contents
 		}
 	}
 	if len(stored.Tables) > 0 {

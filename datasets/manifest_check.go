@@ -3,11 +3,9 @@ package datasets
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -72,7 +70,8 @@ func checkManifest(m *schema.Manifest) error {
 	sources := m.Sensors.Probes.Sources
 	switch {
 	case m.FormatVersion != formatVersion(m):
-		return fmt.Errorf("it has format version %d, and no descriptors", m.FormatVersion)
+		return fmt.Errorf("it has format version %d, and its contents are of version %d",
+			m.FormatVersion, formatVersion(m))
 	case !beginsInTime || !endsInTime:
 		return errors.New("its date, begin and end are out of order")
 	case m.End.After(latestEnd(m)):
@@ -92,32 +91,8 @@ func checkManifest(m *schema.Manifest) error {
 			return err
 		}
 	}
-	if m.Digest != sensorDigest(m) || m.TruthDigest != truthDigest(m) {
+	if m.Digest != sensorDigest(m) || m.TruthDigest != truthDigest(m) || m.MoreTruthDigest != moreTruthDigest(m) {
 		return errors.New("its digest does not match its contents")
-	}
-	return nil
-}
-
-// checkSensors bounds the work that sensing the truth again can be made to do.
-func checkSensors(m *schema.Manifest) error {
-	for _, c := range slices.Concat(m.Sensors.Cameras, m.Sensors.Tolls) {
-		inRange := c.RangeM >= 0 && c.RangeM <= geo.MaxRange
-		if !geo.Point(c.At).Valid() || !inRange || c.Bearing < 0 || c.Bearing >= 360 {
-			return fmt.Errorf("the place, range or bearing of %q is impossible", c.ID)
-		}
-	}
-	var places []schema.Position
-	if b := m.Bounds; b != nil {
-		places = []schema.Position{{Lat: b.South, Lon: b.West}, {Lat: b.North, Lon: b.East}}
-	}
-	for _, d := range m.Detectors {
-		places = append(places, d.At)
-	}
-	if slices.ContainsFunc(places, func(at schema.Position) bool { return !geo.Point(at).Valid() }) {
-		return errors.New("its bounds or a detector are no place on Earth")
-	}
-	if !slices.IsSorted(m.Sensors.Probes.IDs) {
-		return errors.New("its probe ids are out of order")
 	}
 	return nil
 }
@@ -127,6 +102,9 @@ func checkContents(m *schema.Manifest, d *schema.Descriptor, contents schema.Con
 	var partRows, windowRows int64
 	listed := map[string]bool{}
 	reached := m.Begin.Add(time.Millisecond)
+	if d.Table.IsMoreTruth() {
+		reached = m.Begin
+	}
 	for _, part := range contents.Parts {
 		name, inTable := strings.CutPrefix(part.Path, table+"/")
 		twice := listed[name]

@@ -103,7 +103,8 @@ func (d *Dataset) Files(ctx context.Context, options PackOptions) iter.Seq2[File
 		License: cmp.Or(options.About.License, m.About.License),
 	}
 	if options.NoTruth {
-		m.TruthDigest = ""
+		m.TruthDigest, m.MoreTruthDigest = "", ""
+		m.MoreTruth = nil
 		m.Tables = maps.Clone(m.Tables)
 		maps.DeleteFunc(m.Tables, func(table schema.Table, _ schema.Contents) bool { return table.IsTruth() })
 	}

@@ -43,6 +43,9 @@ func parquetSchema(d *schema.Descriptor) *parquet.Schema {
 	root := orderedGroup{Group: parquet.Group{}}
 	for _, c := range storedColumns(d) {
 		node := encoded(d, c)
+		if c.NullItems {
+			node = parquet.Optional(node)
+		}
 		if c.List {
 			node = parquet.List(node)
 		}
@@ -71,8 +74,16 @@ func encoded(d *schema.Descriptor, c schema.Column) parquet.Node {
 	return parquet.Encoded(node, &parquet.Plain)
 }
 
-// definitionLevel returns Parquet's level of an item that is there. A null row has 0, and an empty list one less.
+// definitionLevel returns Parquet's level of an item that has a value.
 func definitionLevel(t table.Type) int {
+	if t.NullItems {
+		return itemLevel(t) + 1
+	}
+	return itemLevel(t)
+}
+
+// itemLevel returns the least level of any item. A null row has 0, and an empty list one less than this.
+func itemLevel(t table.Type) int {
 	level := 0
 	if t.Nullable {
 		level++
@@ -107,6 +118,7 @@ func fits(s *parquet.Schema, path []string, c schema.Column, physical parquet.Ki
 		repetitions = 1
 	}
 	// Other writers declare every column optional. That does no harm to one which has no null.
-	levelsFit := !c.Nullable || leaf.MaxDefinitionLevel == 1+repetitions
+	levels := definitionLevel(table.Type{IsList: c.List, Nullable: c.Nullable, NullItems: c.NullItems})
+	levelsFit := !c.Nullable && !c.NullItems || leaf.MaxDefinitionLevel == levels
 	return leaf.Node.Type().Kind() == physical && leaf.MaxRepetitionLevel == repetitions && levelsFit
 }

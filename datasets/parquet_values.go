@@ -45,12 +45,16 @@ func appendList(values []parquet.Value, c *table.Column, index, row int) []parqu
 	case c.IsNull(row):
 		return append(values, parquet.NullValue().Level(0, 0, index))
 	case from == to:
-		return append(values, parquet.NullValue().Level(0, present-1, index))
+		return append(values, parquet.NullValue().Level(0, itemLevel(c.Type)-1, index))
 	}
 	first := len(values)
 	values = appendItems(values, c, from, to)
 	for i := first; i < len(values); i++ {
-		values[i] = values[i].Level(min(i-first, 1), present, index)
+		if c.IsNullItem(from + i - first) {
+			values[i] = parquet.NullValue().Level(min(i-first, 1), present-1, index)
+		} else {
+			values[i] = values[i].Level(min(i-first, 1), present, index)
+		}
 	}
 	return values
 }

@@ -72,12 +72,13 @@ func newPartWriter(d *schema.Descriptor) *partWriter {
 	if d.Table.IsTruth() || d.Real {
 		codec = fastCodec
 	}
-	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, parquetSchema(d),
+	options := append(geoOptions(d), parquetSchema(d),
 		parquet.Compression(codec()),
 		parquet.PageBufferSize(min(pageBytes, rowGroupBytes/(len(d.Columns)+1))),
 		parquet.DataPageVersion(1), // Every reader knows this version.
 		parquet.CreatedBy("tracekit", version.Number, ""),
-	)}
+	)
+	return &partWriter{parquet: parquet.NewGenericWriter[any](io.Discard, options...)}
 }
 
 func (w *partWriter) isOpen() bool { return w.file != nil }

@@ -32,6 +32,9 @@ func newRowChecker(m *schema.Manifest, d *schema.Descriptor) *rowChecker {
 		order:      d.Indexes(d.Order),
 		id:         d.ID(),
 	}
+	if d.Table.IsMoreTruth() {
+		c.period = 1 // An event need not fall on a frame.
+	}
 	if !d.ListsSensors() || d.Table.IsTruth() {
 		return c
 	}

@@ -18,7 +18,9 @@ func windowEnd(millis int64) int64 {
 
 // hasWindows reports whether a table's rows are hashed window by window.
 // Format 2 hashes them all at once, so that its manifest stays small however long the data runs.
-func hasWindows(m *schema.Manifest, t schema.Table) bool { return formatVersion(m) == 1 || t.IsTruth() }
+func hasWindows(m *schema.Manifest, t schema.Table) bool {
+	return !t.IsMoreTruth() && (formatVersion(m) == 1 || t.IsTruth())
+}
 
 // rowHasher hashes one table's rows.
 type rowHasher struct {
@@ -33,6 +35,15 @@ type rowHasher struct {
 
 func newRowHasher(m *schema.Manifest, t schema.Table) *rowHasher {
 	return &rowHasher{windowed: hasWindows(m, t), hash: sha256.New()}
+}
+
+// clone returns a hasher that goes on from the rows so far, and leaves this one as it is.
+func (h *rowHasher) clone() (*rowHasher, error) {
+	h.flush()
+	state, err := h.hash.(hash.Cloner).Clone()
+	clone := *h
+	clone.hash, clone.pending = state, nil
+	return &clone, err
 }
 
 func (h *rowHasher) add(b *table.Batch) {

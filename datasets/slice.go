@@ -87,8 +87,13 @@ func (d *Dataset) copySimulation(
 	ctx context.Context, w *Writer, m *schema.Manifest, chosen filter.Sensors, box *schema.Bounds,
 ) error {
 	var tables []slicedTable
+	var holding []*schema.Descriptor
 	for _, t := range m.Descriptors() {
 		if w.tables[t.Table] == nil || !chosen.KeepsAny(t.Table) {
+			continue
+		}
+		if t.Table.IsMoreTruth() {
+			holding = append(holding, t)
 			continue
 		}
 		within := box
@@ -99,7 +104,20 @@ func (d *Dataset) copySimulation(
 		defer cutter.Stop()
 		tables = append(tables, slicedTable{cutter, chosen.Rows(t, within)})
 	}
-	return copyFrames(ctx, w, m, tables)
+	if err := copyFrames(ctx, w, m, tables); err != nil {
+		return err
+	}
+	for _, t := range holding {
+		for rows, err := range filter.Holding(t, d.Batches(ctx, t.Table, time.Time{}, m.End), m.Begin, m.End) {
+			if err != nil {
+				return err
+			}
+			if err := w.Write(rows); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // slicedTable is one table's rows, and the filter that they pass on their way into the slice.
@@ -156,6 +174,7 @@ func (d *Dataset) sliceManifest(ctx context.Context, o SliceOptions) (*schema.Ma
 	m := new(*d.manifest)
 	m.Begin, m.End = m.Date.Add(span.Begin), m.Date.Add(span.End)
 	m.Provenance.Parent = m.Digest
+	m.Cut = m.Cut || m.Begin.After(d.manifest.Begin) && m.FormatVersion > 1 && m.Provenance.IsCapture()
 	// The parent's counts of errors and incidents are not the slice's.
 	m.Injected = schema.Injected{}
 	m.Incidents = nil
@@ -182,6 +201,9 @@ func keepBuiltinSensors(s *schema.Sensors, chosen filter.Sensors, box *schema.Bo
 	s.Loops = keep(s.Loops, func(l schema.LoopSet) bool { return chosen.Keeps(schema.Loops, l.ID) })
 	s.Cameras = keep(s.Cameras, func(c schema.Camera) bool { return chosen.Keeps(schema.Cameras, c.ID) })
 	s.Tolls = keep(s.Tolls, func(c schema.Camera) bool { return chosen.Keeps(schema.Tolls, c.ID) })
+	s.Plates = keep(s.Plates, func(l schema.LoopSet) bool { return chosen.Keeps(schema.Plates, l.ID) })
+	s.Radars = keep(s.Radars, func(c schema.Camera) bool { return chosen.Keeps(schema.Radars, c.ID) })
+	s.Signals = keep(s.Signals, func(c schema.Signal) bool { return chosen.Keeps(schema.Signals, c.ID) })
 	if ids, some := chosen[schema.Probes]; some {
 		s.Probes.IDs = slices.Sorted(maps.Keys(ids))
 	}

@@ -24,6 +24,9 @@ type tableWriter struct {
 	hasher     *rowHasher
 	parts      *partWriter
 	contents   schema.Contents
+	// provisional has the provisional parts that are on disk, and provisionals counts all that there have been.
+	provisional  []schema.Part
+	provisionals int
 
 	queued      []*table.Batch
 	queuedRows  int

@@ -27,7 +27,7 @@ func (d *Dataset) Require(ctx context.Context, digest string) error {
 		_, digits, found := strings.Cut(own, ":")
 		return found && (wanted == own || wanted == digits)
 	}
-	ofTruth := matches(d.manifest.TruthDigest)
+	ofTruth := matches(d.manifest.TruthDigest) || matches(d.manifest.MoreTruthDigest)
 	if !ofTruth && !matches(d.manifest.Digest) {
 		return sentinel.Errorf(ErrWrongDigest, "%s has the digest %s, not %s: it is other data than you asked for",
 			d.path, d.manifest.Digest, wanted)
@@ -117,6 +117,9 @@ func (d *Dataset) unlistedParts(t *schema.Descriptor) []Problem {
 	expected := map[string]bool{}
 	for _, part := range parts {
 		expected[part.Path] = true
+	}
+	if t.Table.IsMoreTruth() && !d.manifest.Complete {
+		return nil // A killed writer may have left provisional parts.
 	}
 	files, _ := fs.Glob(d.files, t.Name+"/[^.]*.parquet") // The pattern is sound.
 	// A killed writer may have left its next part, or several where they close without waiting for the manifest.

@@ -27,7 +27,7 @@ var errClosed = fmt.Errorf("the dataset's writer: %w", fs.ErrClosed)
 // folder holds a valid dataset, whatever happens to the process.
 type Writer struct {
 	folder   *folder
-	describe func() schema.Manifest
+	options  CreateOptions
 	tables   map[schema.Table]*tableWriter
 	partRows int64
 	// These are in Unix milliseconds. Every row up to reached has been written, and none after latest.
@@ -53,6 +53,9 @@ type CreateOptions struct {
 	// whenever parts close, and fills in the versions, the end, the digests and the tables.
 	// The lists of tables and of sensors must not change between calls.
 	Describe func() schema.Manifest
+	// Unfinished, which may be nil, returns the rows of the manifest's MoreTruth that follow the written ones
+	// and may yet change, such as that of a stop without an end. They are stored whenever parts close.
+	Unfinished func() []*schema.Batch
 	// NoTruth leaves the truth out: Write then passes over its batches.
 	// Without it, a dataset of built-in tables has the truth's tables even if they stay empty.
 	NoTruth bool
@@ -80,7 +83,7 @@ func Create(dir string, options CreateOptions) (*Writer, error) {
 	}
 	w := &Writer{
 		folder:   folder,
-		describe: options.Describe,
+		options:  options,
 		tables:   map[schema.Table]*tableWriter{},
 		partRows: partRows,
 		date:     m.Date.UnixMilli(),
@@ -100,6 +103,7 @@ func Create(dir string, options CreateOptions) (*Writer, error) {
 
 // Write adds rows whose times lie after the begin and the last Advance. They must follow the table's earlier
 // rows in its order. If a row breaks a rule of the format, Write adds none, and the cause is schema.ErrBadRow.
+// Rows of the manifest's MoreTruth may have any time from the begin up to the next Advance.
 func (w *Writer) Write(batch *schema.Batch) error {
 	if w.closed {
 		return errClosed
@@ -113,8 +117,8 @@ func (w *Writer) Write(batch *schema.Batch) error {
 		return fmt.Errorf("%w: the batch is of no table in the manifest: build it from the manifest's descriptor",
 			schema.ErrBadRow)
 	}
-	// Real data may have any number of rows at one instant, so its parts do not wait for Advance.
-	if t.descriptor.Real && w.isFull(t) {
+	// Such tables may have any number of rows between two calls of Advance, so their parts do not wait for it.
+	if (t.descriptor.Real || batch.Table().IsMoreTruth()) && w.isFull(t) {
 		if err := t.closePart(); err != nil {
 			return w.fail(err)
 		}
@@ -127,9 +131,13 @@ func (w *Writer) Write(batch *schema.Batch) error {
 }
 
 func (w *Writer) check(t *tableWriter, rows *table.Batch) error {
-	if first := rows.Times()[0]; first <= w.reached {
+	after := w.reached
+	if t.descriptor.Table.IsMoreTruth() {
+		after = w.begin - 1
+	}
+	if first := rows.Times()[0]; first <= after {
 		return fmt.Errorf("its time, %s, is not after %s: choose an earlier Begin, or Advance later",
-			utc(first).Format(time.RFC3339Nano), utc(w.reached).Format(time.RFC3339Nano))
+			utc(first).Format(time.RFC3339Nano), utc(after).Format(time.RFC3339Nano))
 	}
 	if err := w.checkLimit(rows.Times()[rows.Len()-1]); err != nil {
 		return err
@@ -175,21 +183,27 @@ func (w *Writer) Advance(t time.Time) error {
 	if !due || w.reached == before || w.latest > w.reached {
 		return nil
 	}
-	return w.publish(false)
+	return w.publish(false, w.unfinished())
 }
 
 // publish closes the open parts and replaces the manifest.
-func (w *Writer) publish(complete bool) error {
-	m := w.describe()
+func (w *Writer) publish(complete bool, unfinished map[schema.Table]*table.Batch) error {
+	defer w.removeProvisional()
+	m := w.options.Describe()
 	m.TracekitVersion = version.Number
 	m.End = utc(w.reached)
 	m.Complete = complete
 	m.Tables = map[schema.Table]schema.Contents{}
 	for _, t := range w.tables {
-		if err := t.closePart(); err != nil {
+		err := t.closePart()
+		contents := t.contents
+		if rows := unfinished[t.descriptor.Table]; rows != nil && err == nil {
+			contents, err = t.withProvisional(rows)
+		}
+		if err != nil {
 			return w.fail(err)
 		}
-		m.Tables[t.descriptor.Table] = t.contents
+		m.Tables[t.descriptor.Table] = contents
 	}
 	err := w.checkSameSensors(&m)
 	if err == nil {
@@ -243,8 +257,8 @@ func (w *Writer) fail(err error) error {
 // A second call changes nothing and returns the same, so Close(false) can be deferred.
 func (w *Writer) Close(complete bool) (*Dataset, error) {
 	if !w.closed {
-		w.closed = true
 		w.result, w.closeErr = w.finish(complete)
+		w.closed = true
 	}
 	return w.result, w.closeErr
 }
@@ -253,8 +267,9 @@ func (w *Writer) finish(complete bool) (*Dataset, error) {
 	var err error
 	w.reached = max(w.reached, w.latest)
 	if !w.failed && w.reached > w.begin {
-		err = w.publish(complete)
+		err = w.publishLast(complete)
 	}
+	w.removeProvisional()
 	for _, t := range w.tables {
 		t.discard()
 		if w.failed {
@@ -272,10 +287,25 @@ func (w *Writer) finish(complete bool) (*Dataset, error) {
 	return inFolder(w.folder.path, w.published), err
 }
 
+// publishLast writes the unfinished rows for good, since nothing can change them now.
+func (w *Writer) publishLast(complete bool) error {
+	for _, rows := range w.unfinished() {
+		if err := w.Write((*schema.Batch)(rows)); err != nil {
+			w.failed = true
+			return err
+		}
+	}
+	return w.publish(complete, nil)
+}
+
+func (w *Writer) isPublished(t *tableWriter, part schema.Part) bool {
+	return w.published != nil && slices.Contains(w.published.Tables[t.descriptor.Table].Parts, part)
+}
+
 // removeUnlisted removes the parts that were closed, but that a failure kept out of the manifest.
 func (w *Writer) removeUnlisted(t *tableWriter) {
 	for _, part := range t.contents.Parts {
-		if w.published == nil || !slices.Contains(w.published.Tables[t.descriptor.Table].Parts, part) {
+		if !w.isPublished(t, part) {
 			_ = os.Remove(filepath.Join(w.folder.path, part.Path))
 		}
 	}

@@ -58,7 +58,7 @@ func repeated(b *testing.B, times int) string {
 		m.Begin = m.Date.Add(span.Begin)
 		w := must(datasets.Create(path+".truth", datasets.CreateOptions{Describe: func() schema.Manifest { return m }}))
 		for lap := range times {
-			for f, err := range truth.Frames(b.Context(), dataset, span) {
+			for f, err := range truth.Frames(b.Context(), dataset, span, nil) {
 				check(b, err)
 				now := f.Time.Add(time.Duration(lap) * (span.End - span.Begin))
 				for batch, id := range map[*table.Batch]int{

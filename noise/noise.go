@@ -32,8 +32,8 @@ func None() schema.Noise { return schema.Noise{Version: version} }
 
 // Model applies one set of figures under one seed. It is safe for concurrent use.
 type Model struct {
-	figures                                  schema.Noise
-	loop, spurious, camera, toll, gps, fleet draw.Key
+	figures                                                 schema.Noise
+	loop, spurious, camera, toll, radar, gps, wander, fleet draw.Key
 }
 
 // New returns the model for some figures and a seed.
@@ -41,8 +41,8 @@ func New(figures schema.Noise, seed uint64) *Model {
 	return &Model{
 		figures: figures,
 		loop:    draw.New(seed, "loop"), spurious: draw.New(seed, "spurious"),
-		camera: draw.New(seed, "camera"), toll: draw.New(seed, "toll"),
-		gps: draw.New(seed, "gps"), fleet: draw.New(seed, "fleet"),
+		camera: draw.New(seed, "camera"), toll: draw.New(seed, "toll"), radar: draw.New(seed, "radar"),
+		gps: draw.New(seed, "gps"), wander: draw.New(seed, "drift"), fleet: draw.New(seed, "fleet"),
 	}
 }
 
@@ -68,6 +68,11 @@ func (m *Model) Toll(s schema.Sighting) (schema.Sighting, bool) {
 	return sight(m.toll, m.figures.Tolls, s)
 }
 
+// Radar is Camera for a radar.
+func (m *Model) Radar(s schema.Sighting) (schema.Sighting, bool) {
+	return sight(m.radar, m.figures.Radars, s)
+}
+
 func sight(key draw.Key, figures schema.CameraNoise, s schema.Sighting) (schema.Sighting, bool) {
 	key = key.Text(s.SensorID).Text(s.VehicleID).Int(s.Time.UnixMilli())
 	s.SpeedKMH *= 1 + float64(figures.Speed*key.Signed(1))
@@ -79,15 +84,25 @@ func sight(key draw.Key, figures schema.CameraNoise, s schema.Sighting) (schema.
 func (m *Model) Probe(f schema.Fix) schema.Fix {
 	key := m.gps.Text(f.ProbeID).Int(f.Time.UnixMilli())
 	f.SpeedKMH = max(0, f.SpeedKMH+float64(m.figures.Probes.SpeedKMH*key.Signed(0)))
-	radius := m.figures.Probes.PositionM
-	// Drawing from the square until a point falls in the disc needs no trigonometry.
-	for n := int64(1); ; n += 2 {
-		if east, north := key.Signed(n), key.Signed(n+1); geo.Length(east, north) <= 1 {
-			at := geo.Point{Lat: f.Lat, Lon: f.Lon}.Move(radius*east, radius*north)
-			f.Lat, f.Lon = at.Lat, at.Lon
-			return f
-		}
+	east, north := key.InDisc()
+	if m.figures.Probes.DriftMS > 0 {
+		east, north = m.drift(f.ProbeID, f.Time)
 	}
+	radius := m.figures.Probes.PositionM
+	at := geo.Point{Lat: f.Lat, Lon: f.Lon}.Move(radius*east, radius*north)
+	f.Lat, f.Lon = at.Lat, at.Lon
+	return f
+}
+
+// drift returns a point that moves in straight lines between random points of the unit disc, and so never leaves it.
+func (m *Model) drift(probeID string, t time.Time) (east, north float64) {
+	leg := m.figures.Probes.DriftMS
+	key := m.wander.Text(probeID)
+	millis := t.UnixMilli() + int64(key.Uniform(-1)*float64(leg))
+	fromEast, fromNorth := key.Int(millis / leg).InDisc()
+	toEast, toNorth := key.Int(millis/leg + 1).InDisc()
+	done := float64(millis%leg) / float64(leg)
+	return fromEast + float64(done*(toEast-fromEast)), fromNorth + float64(done*(toNorth-fromNorth))
 }
 
 // Source returns the data source that a vehicle reports through, or false if

@@ -33,8 +33,8 @@ type job struct {
 	// period is the stretch of time whose messages are held back together.
 	period time.Duration
 	chosen filter.Sensors
-	// longestDelay is the most that Options.Delay holds back a message of any table.
-	longestDelay time.Duration
+	// These are the most that Options.Delay and Options.Spread hold back a message of any table.
+	longestDelay, longestSpread time.Duration
 
 	// These three have an item for each table that is sent. partitions is how many its topic really has.
 	tables     []*sentTable
@@ -167,7 +167,12 @@ func (j *job) chooseSensors(ctx context.Context) (err error) {
 func (j *job) chooseTables() error {
 	for _, d := range j.manifest.SensorDescriptors() {
 		t := newSentTable(d)
+		t.spread = j.manifest.Spacing()
+		if d.ListsSensors() { // Probes with a longer period have their own phases in it already.
+			t.spread = max(t.spread, time.Duration(d.PeriodMS)*time.Millisecond)
+		}
 		j.longestDelay = max(j.longestDelay, t.maxDelay)
+		j.longestSpread = max(j.longestSpread, t.spread)
 		if t.places == 0 || !j.chosen.KeepsAny(d.Table) || j.wasSlicedAway(d) {
 			continue
 		}
@@ -188,7 +193,7 @@ func (j *job) chooseTables() error {
 // wasSlicedAway reports whether a table of a dataset's own has unlisted sensors, and no rows of any.
 func (j *job) wasSlicedAway(d *schema.Descriptor) bool {
 	contents, stored := j.manifest.Tables[d.Table]
-	return d.Table >= schema.OwnTable(0) && !d.ListsSensors() && stored && contents.Rows == 0
+	return d.Table.IsOwn() && !d.ListsSensors() && stored && contents.Rows == 0
 }
 
 // planTopics gives a topic that tables share as many partitions as any of them fills.

@@ -36,6 +36,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 		return nil, errors.New("the sink gave no partitions for some topic")
 	}
 	j.warnOfThinnedCounts()
+	j.warnOfLostMeasures()
 	j.warnOfRealData()
 	j.warnOfPartitions(ctx)
 	if err := progress.load(ctx, j); err != nil {

@@ -22,7 +22,7 @@ const (
 func (j *job) longestHold() time.Duration {
 	var hold time.Duration
 	if j.options.Spread {
-		hold += j.manifest.Spacing()
+		hold += j.longestSpread
 	}
 	if j.options.Delay {
 		hold += j.longestDelay
@@ -37,7 +37,6 @@ func (j *job) longestHold() time.Duration {
 // so neither filters nor shards nor a resume change what happens to a message.
 type realism struct {
 	options *Options
-	spacing time.Duration
 	key     draw.Key
 	// seen counts the equal rows of real data at one instant, which is in Unix milliseconds.
 	seen    map[draw.Key]int64
@@ -51,7 +50,7 @@ func newRealism(j *job) *realism {
 	if j.longestHold() == 0 && o.Drop == 0 && o.Duplicate == 0 {
 		return nil
 	}
-	return &realism{options: o, spacing: j.manifest.Spacing(), key: draw.New(o.Seed, "replay")}
+	return &realism{options: o, key: draw.New(o.Seed, "replay")}
 }
 
 // apply returns when the entry would be due if it were not late. It must get the entries in the order of their times.
@@ -61,7 +60,7 @@ func (r *realism) apply(e *entry) (onTime time.Duration) {
 
 	sensor := r.key.Int(int64(t.descriptor.Table)).Text(e.block.sensorID(row))
 	if o.Spread {
-		e.due += shareOf(r.spacing, sensor.Uniform(-1))
+		e.due += shareOf(t.spread, sensor.Uniform(-1))
 	}
 	e.measured = e.due
 	// The rows of one report share their delay, and so keep their order.

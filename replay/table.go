@@ -21,6 +21,8 @@ type sentTable struct {
 	// restOfKey and restOfOrder are the columns that follow the id.
 	restOfKey, restOfOrder []int
 	minDelay, maxDelay     time.Duration
+	// spread is the time over which Options.Spread spreads the sensors.
+	spread time.Duration
 
 	// places is how many the table fills, without clones.
 	places int

@@ -18,15 +18,32 @@ const searchedRows = 2_000_000
 
 func (j *job) warnOfThinnedCounts() {
 	o := &j.options
-	period := j.manifest.Period()
+	period := time.Duration(j.manifest.Sensors.PeriodOf(schema.Loops)) * time.Millisecond
 	sendsLoops := slices.ContainsFunc(j.topics, func(t Topic) bool { return t.Table == schema.Loops })
 	if !sendsLoops || o.Every <= period {
 		return
 	}
 	o.Warn(fmt.Sprintf("--every %s sends 1 in %.3g of each loop's readings, and the vehicles counted in the others "+
-		"are left out: for whole counts, set period: %s in a copy of the dataset's sensors file, "+
+		"are left out: for whole counts, set periods: {loops: %s} in a copy of the dataset's sensors file, "+
 		"and run capture --from with it",
 		o.Every, o.Every.Seconds()/period.Seconds(), o.Every))
+}
+
+func (j *job) warnOfLostMeasures() {
+	if j.options.Format != M50JSON {
+		return
+	}
+	for _, t := range j.tables {
+		usual := new(schema.Manifest).Descriptor(t.descriptor.Table).Columns
+		var lost []string
+		for _, c := range t.descriptor.Columns[len(usual):] {
+			lost = append(lost, c.Name)
+		}
+		if len(lost) > 0 {
+			j.options.Warn(fmt.Sprintf("the format %s has no field for %s of %s, and leaves that out: "+
+				"every other format has it", M50JSON, strings.Join(lost, ", "), t.descriptor.Name))
+		}
+	}
 }
 
 // warnOfRealData tells of the options that do less with real data than a user may expect.

@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
@@ -68,13 +67,7 @@ func (b *Builder) Batch() *Batch {
 	if added.Len() == 0 {
 		return (*Batch)(added)
 	}
-	rows := make([]int32, added.Len())
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	order := table.Order(b.descriptor.Indexes(b.descriptor.Order))
-	slices.SortStableFunc(rows, func(i, k int32) int { return order.Compare(added, int(i), added, int(k)) })
-	sorted := added.Gather(rows)
+	sorted := added.Sorted(b.descriptor.Indexes(b.descriptor.Order))
 	sorted.SetNext(sorted.Times()[sorted.Len()-1])
 	return (*Batch)(sorted)
 }

@@ -1,12 +1,14 @@
 package schema
 
 import (
+	"slices"
+
 	"github.com/tracekit/tracekit/internal/table"
 )
 
-// builtins describes the six tables of format 1. Their digests and messages
-// are released, so nothing here may change. The delays are those of the M50 study.
-var builtins = [firstOwnTable]Descriptor{
+// builtins describes the tables that a capture writes. Digests and messages rest on
+// them, so nothing here may change. The delays of format 1's are those of the M50 study.
+var builtins = map[Table]Descriptor{
 	Loops: {
 		Name:    "loops",
 		Columns: []Column{text("loop_id", 2), {Name: "counts", Kind: Int, List: true, Field: 3}},
@@ -73,6 +75,13 @@ var builtins = [firstOwnTable]Descriptor{
 		Key:     []string{"detector_id", "vehicle_id"},
 		Repeats: true, // A vehicle may pass twice in a long period.
 	},
+	Plates:       platesDescriptor,
+	Radars:       radarsDescriptor,
+	Signals:      signalsDescriptor,
+	Crossings:    crossingsDescriptor,
+	Events:       eventsDescriptor,
+	Roads:        roadsDescriptor,
+	SignalStates: signalStatesDescriptor,
 }
 
 func sightingColumns(id string) []Column {
@@ -96,13 +105,20 @@ func decimal(name string, decimals, field int) Column {
 
 // builtin returns a built-in descriptor with the manifest's sensors in it.
 func (m *Manifest) builtin(t Table) *Descriptor {
-	d := builtins[t].withDefaults(t)
+	plain := builtins[t]
+	plain.Columns = slices.Concat(plain.Columns, m.Sensors.Measures.columns(t))
+	d := plain.withDefaults(t)
+	d.PeriodMS = m.Sensors.Periods[t]
 	switch t {
-	case Loops:
-		d.Sensors = m.loopSensors()
-	case Cameras:
-		for _, camera := range m.Sensors.Cameras {
+	case Loops, Plates:
+		d.Sensors = m.loopSensors(t)
+	case Cameras, Radars:
+		for _, camera := range m.Sensors.CamerasOf(t) {
 			d.Sensors = append(d.Sensors, Sensor{ID: camera.ID, At: camera.At})
+		}
+	case Signals:
+		for _, signal := range m.Sensors.Signals {
+			d.Sensors = append(d.Sensors, Sensor{ID: signal.ID, At: signal.At})
 		}
 	case Tolls:
 		for _, toll := range m.Sensors.Tolls {
@@ -125,14 +141,15 @@ func (m *Manifest) hasNoFixes() bool {
 	return m.Sensors.Probes.Share == 0 && contents.Rows == 0 && (stored || m.Provenance.IsCapture())
 }
 
-// loopSensors puts each loop set where its first detector is.
-func (m *Manifest) loopSensors() []Sensor {
+// loopSensors puts each loop set, or each plate camera, where its first detector is.
+func (m *Manifest) loopSensors(t Table) []Sensor {
+	sets := m.Sensors.SetsOf(t)
 	detectors := map[string]Position{}
 	for _, detector := range m.Detectors {
 		detectors[detector.ID] = detector.At
 	}
-	sensors := make([]Sensor, len(m.Sensors.Loops))
-	for i, set := range m.Sensors.Loops {
+	sensors := make([]Sensor, len(sets))
+	for i, set := range sets {
 		sensors[i] = Sensor{ID: set.ID, Lanes: len(set.Detectors)}
 		if len(set.Detectors) > 0 {
 			sensors[i].At = detectors[set.Detectors[0]]

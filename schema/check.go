@@ -45,8 +45,8 @@ func (m *Manifest) CheckOwn() error {
 		return err
 	}
 	taken := []string{"truth", "manifest.json", "readme.md"}
-	for _, builtin := range SensorTables() {
-		if m.hasBuiltins() {
+	for _, builtin := range builtinTables {
+		if m.has(builtin) {
 			taken = append(taken, builtin.String())
 		}
 	}
@@ -114,6 +114,8 @@ func (d *Descriptor) checkColumns() error {
 		case c.Decimals < 0 || c.Decimals > table.MaxDecimals || c.Decimals > 0 && c.Kind != Decimal:
 			return fmt.Errorf("column %s has %d decimals: only a decimal has any, and at most %d",
 				c.Name, c.Decimals, table.MaxDecimals)
+		case c.NullItems && (!c.List || c.Kind != Decimal):
+			return fmt.Errorf("column %s has null items: only a list of decimals can", c.Name)
 		case c.Field < 1 || c.Field > maxField || fields[c.Field]:
 			return fmt.Errorf("column %s has the field number %d: choose one of its own from 2 to %d, other than %d",
 				c.Name, c.Field, maxField, table.PadField)
@@ -170,6 +172,9 @@ func (d *Descriptor) requireColumns(part string, kind Kind, names ...string) err
 func (d *Descriptor) checkSensors() error {
 	if d.Delay.MinMS < 0 || d.Delay.MaxMS < d.Delay.MinMS || d.Delay.MaxMS > maxDelayMS {
 		return fmt.Errorf("its delay must be a range within 0 to %d ms", maxDelayMS)
+	}
+	if d.PeriodMS < 0 || d.PeriodMS > simtime.Max.Milliseconds() {
+		return fmt.Errorf("its period is %d ms", d.PeriodMS)
 	}
 	if !d.ListsSensors() {
 		return d.checkUnlisted()

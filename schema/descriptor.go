@@ -42,6 +42,8 @@ type Descriptor struct {
 	Record    string    `json:"record"`
 	Partition Partition `json:"partition,omitzero"`
 	Delay     Delay     `json:"delay,omitzero"`
+	// PeriodMS is the time between one sensor's reports, where that is longer than the manifest's period.
+	PeriodMS int64 `json:"period_ms,omitempty"`
 }
 
 // Column describes one column of a table.
@@ -50,8 +52,10 @@ type Column struct {
 	Kind Kind   `json:"kind"`
 	// Decimals is how many a Decimal keeps, from 0 to 7.
 	Decimals int `json:"decimals,omitempty"`
-	// List makes each value a slice of the kind's type, with no null among its items.
+	// List makes each value a slice of the kind's type.
 	List bool `json:"list,omitempty"`
+	// NullItems lets the items of a list of decimals be missing. A [Row] then holds a []*float64.
+	NullItems bool `json:"null_items,omitempty"`
 	// Nullable lets a value be missing, which is nil in a [Row].
 	Nullable bool `json:"nullable,omitempty"`
 	// Private columns are stored, but never sent.
@@ -172,26 +176,39 @@ func (d *Descriptor) withDefaults(t Table) *Descriptor {
 // Descriptor returns the descriptor of one of the dataset's tables, or nil if it can have no such table.
 // For a built-in table, it lists the manifest's sensors of that kind.
 func (m *Manifest) Descriptor(t Table) *Descriptor {
-	own := int(t) - int(firstOwnTable)
 	switch {
-	case own >= len(m.Own):
+	case !m.has(t):
 		return nil
-	case own >= 0:
-		return m.Own[own].withDefaults(t)
-	case m.hasBuiltins():
-		return m.builtin(t)
+	case t.IsOwn():
+		return m.Own[t-firstOwnTable].withDefaults(t)
 	}
-	return nil
+	return m.builtin(t)
+}
+
+// has reports whether the dataset can have a table.
+func (m *Manifest) has(t Table) bool {
+	switch t {
+	case Loops, Cameras, Tolls, Probes, Vehicles, Passages:
+		return m.hasBuiltins()
+	case Plates, Radars, Signals:
+		return len(m.Sensors.IDs(t)) > 0
+	case Crossings, Events, Roads, SignalStates:
+		return m.hasBuiltins() && slices.Contains(m.MoreTruth, t)
+	}
+	return t.IsOwn() && int(t-firstOwnTable) < len(m.Own)
 }
 
 // Descriptors returns those of all the tables that the dataset can have.
 // The truth is among them even where it was left out; Tables tells what is stored.
 func (m *Manifest) Descriptors() []*Descriptor {
 	var all []*Descriptor
-	for t := range OwnTable(min(len(m.Own), maxOwnTables)) {
-		if d := m.Descriptor(t); d != nil {
-			all = append(all, d)
+	for _, t := range builtinTables {
+		if m.has(t) {
+			all = append(all, m.builtin(t))
 		}
+	}
+	for i := range min(len(m.Own), maxOwnTables) {
+		all = append(all, m.Descriptor(OwnTable(i)))
 	}
 	return all
 }

@@ -2,8 +2,8 @@ package schema
 
 import "time"
 
-// FormatVersion is the version of the format of a dataset that has only built-in tables.
-// A dataset with tables of its own has version 2.
+// FormatVersion is the version of the format of a dataset that has only the sensors and noise of the M50 study.
+// Any other has version 2.
 const FormatVersion = 1
 
 // Manifest is a dataset's manifest.json.
@@ -13,6 +13,8 @@ type Manifest struct {
 	Digest string `json:"digest"`
 	// TruthDigest is empty where the truth was left out.
 	TruthDigest string `json:"truth_digest,omitempty"`
+	// MoreTruthDigest names the tables of MoreTruth, where those are stored.
+	MoreTruthDigest string `json:"more_truth_digest,omitempty"`
 	// Complete is false where a capture ended early. What is listed is whole all the same.
 	Complete bool `json:"complete"`
 
@@ -23,6 +25,8 @@ type Manifest struct {
 	// Frames fall on the multiples of the period in (Begin, End].
 	Begin time.Time `json:"begin"`
 	End   time.Time `json:"end"`
+	// Cut marks a slice of format 2 that begins after its sensors did, so that some rows rest on a truth that it lacks.
+	Cut bool `json:"cut,omitempty"`
 	// SpacingMS is set only for real data, whose period is a millisecond and whose Date is just before its first row.
 	// Every gap between two rows is a multiple of it.
 	SpacingMS int64 `json:"spacing_ms,omitempty"`
@@ -41,6 +45,13 @@ type Manifest struct {
 
 	// Detectors are all those whose passages the truth holds.
 	Detectors []Detector `json:"detectors"`
+	// Signals are all the traffic lights whose states the truth holds.
+	Signals []Signal `json:"signals,omitempty"`
+	// VehicleLengths has the length in metres of each type of vehicle in the truth, where that is known.
+	VehicleLengths map[string]float64 `json:"vehicle_lengths,omitempty"`
+	// MoreTruth lists the tables that the truth has beside Vehicles and Passages. In the file, their
+	// contents stand under a key of their own, which readers of format 1 ignore.
+	MoreTruth []Table `json:"-"`
 	// Bounds encloses every true position. It is nil where there was no vehicle.
 	Bounds *Bounds `json:"bounds,omitempty"`
 	Grid   Grid    `json:"grid"`
@@ -144,6 +155,8 @@ type Detector struct {
 	LaneIndex int      `json:"lane_index"`
 	PosM      float64  `json:"pos_m"`
 	At        Position `json:"at"`
+	// Interpolated marks one that SUMO did not have. The truth has its crossings, and none of its passages.
+	Interpolated bool `json:"interpolated,omitempty"`
 }
 
 // Grid ties the network's own metres to latitude and longitude.
@@ -159,7 +172,7 @@ type Grid struct {
 type Contents struct {
 	Rows  int64  `json:"rows"`
 	Parts []Part `json:"parts"`
-	// Windows hashes the rows in format 1, and those of the truth. Otherwise SHA256 is the hash of them all.
+	// Windows hashes the rows in format 1, and those of Vehicles and Passages. Otherwise SHA256 is the hash of them all.
 	Windows []Window `json:"windows,omitzero"`
 	SHA256  string   `json:"sha256,omitempty"`
 }

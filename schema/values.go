@@ -28,12 +28,17 @@ var kinds = map[Kind]struct {
 }
 
 func (c Column) memoryType() table.Type {
-	return table.Type{Kind: kinds[c.Kind].memory, Decimals: c.Decimals, IsList: c.List, Nullable: c.Nullable}
+	return table.Type{
+		Kind: kinds[c.Kind].memory, Decimals: c.Decimals, IsList: c.List, Nullable: c.Nullable, NullItems: c.NullItems,
+	}
 }
 
 // wanted says in words what takes accepts.
 func (c Column) wanted() string {
 	wanted := kinds[c.Kind].wanted
+	if c.NullItems {
+		wanted = "nil or a pointer to " + wanted
+	}
 	if c.List {
 		wanted = "a slice, each item " + wanted
 	}
@@ -56,11 +61,18 @@ func (c Column) takes(value any) bool {
 		return false
 	}
 	for _, item := range list.Seq2() {
-		if !c.Kind.takes(item.Interface()) {
+		if !c.takesItem(item.Interface()) {
 			return false
 		}
 	}
 	return true
+}
+
+func (c Column) takesItem(item any) bool {
+	if number, isPointer := item.(*float64); isPointer && c.NullItems {
+		return number == nil || c.Kind.takes(*number)
+	}
+	return c.Kind.takes(item)
 }
 
 func (k Kind) takes(item any) bool {
@@ -123,6 +135,12 @@ func addItem(c *table.Column, item any) {
 		c.AddInt(v)
 	case float64:
 		c.AddFloat(v)
+	case *float64:
+		if v == nil {
+			c.AddInt(table.NullItem)
+		} else {
+			c.AddFloat(*v)
+		}
 	case time.Time:
 		c.AddInt(v.UnixMilli())
 	}
@@ -132,6 +150,14 @@ func addItem(c *table.Column, item any) {
 func valueOf(c *table.Column, row int) any {
 	if c.IsNull(row) {
 		return nil
+	}
+	if c.NullItems {
+		return collect(c, row, func(i int) *float64 {
+			if c.IsNullItem(i) {
+				return nil
+			}
+			return new(c.Float(i))
+		})
 	}
 	switch c.Kind {
 	case table.Text:

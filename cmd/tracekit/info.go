@@ -67,6 +67,7 @@ type info struct {
 	About           schema.About         `json:"about,omitzero"`
 	Digest          string               `json:"digest"`
 	TruthDigest     string               `json:"truth_digest,omitempty"`
+	MoreTruthDigest string               `json:"more_truth_digest,omitempty"`
 	FormatVersion   int                  `json:"format_version"`
 	Complete        bool                 `json:"complete"`
 	Begin           time.Time            `json:"begin"`
@@ -102,6 +103,7 @@ func infoOf(path string, m *schema.Manifest) info {
 		About:           m.About,
 		Digest:          m.Digest,
 		TruthDigest:     m.TruthDigest,
+		MoreTruthDigest: m.MoreTruthDigest,
 		FormatVersion:   m.FormatVersion,
 		Complete:        m.Complete,
 		Begin:           m.Begin,

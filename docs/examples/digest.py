@@ -21,8 +21,34 @@ Object = dict[str, Any]
 EPOCH = datetime.fromtimestamp(0, UTC)
 WINDOW = 300_000
 NAN = 0x7FF8 << 48
-DECIMALS = {"lat": 6, "lon": 6, "distance_m": 2, "speed_kmh": 2}
+NULL_ITEM = -(1 << 63)
+DECIMALS = {"lat": 6, "lon": 6, "distance_m": 2, "range_m": 2, "speed_kmh": 2}
 SIGHTING = ["edge_id", "lane_index", "direction", "distance_m", "speed_kmh"]
+TRACK = [
+    "edge_id",
+    "lane_index",
+    "direction",
+    "range_m",
+    "speed_kmh",
+    "vehicle_id",
+    "vehicle_class",
+    "track_id",
+]
+HUNDREDTHS: Object = {"kind": "decimal", "decimals": 2}
+LOOP_MEASURES: dict[str, Object] = {
+    "occupancy": {"name": "occupancy_pct", "field": 4, "list": True, **HUNDREDTHS},
+    "speed": {
+        "name": "speed_kmh",
+        "field": 5,
+        "list": True,
+        "null_items": True,
+        **HUNDREDTHS,
+    },
+    "class": {"name": "heavy_counts", "field": 6, "list": True, "kind": "int"},
+}
+PROBE_MEASURES: dict[str, Object] = {
+    "heading": {"name": "heading", "field": 8, **HUNDREDTHS}
+}
 
 
 def encode(*values: object) -> bytes:
@@ -50,6 +76,8 @@ def scaled(value: float, decimals: int) -> int:
 
 
 def encode_item(column: Object, item: Any) -> bytes:
+    if item is None:
+        return encode(NULL_ITEM)
     if column["kind"] == "decimal":
         return encode(scaled(item, column.get("decimals", 0)))
     if column["kind"] == "double":
@@ -102,7 +130,8 @@ def encode_descriptor(table: Object) -> bytes:
     data += encode(len(table["columns"]))
     for c in table["columns"]:
         data += encode(c["name"], c["kind"], c.get("decimals", 0), c["field"])
-        data += encode(*(c.get(key, False) for key in ("list", "nullable", "private")))
+        data += encode(2 if c.get("null_items") else c.get("list", False))
+        data += encode(c.get("nullable", False), c.get("private", False))
     data += encode(table.get("key", []), table.get("order", []))
     delay = table.get("delay", {})
     data += encode(delay.get("min_ms", 0), delay.get("max_ms", 0))
@@ -115,11 +144,13 @@ def encode_descriptor(table: Object) -> bytes:
     for sensor in table.get("sensors", []):
         at = sensor["at"]
         data += encode(sensor["id"], scaled(at["lat"], 7), scaled(at["lon"], 7))
+    if table.get("period_ms"):
+        data += encode("period", table["period_ms"])
     return data
 
 
 def builtin_columns(*names: str) -> list[Object]:
-    ints = ("counts", "lane_index", "source")
+    ints = ("counts", "lane_index", "source", "age_ms")
     return [
         {
             "name": name,
@@ -147,24 +178,34 @@ def builtin_tables(manifest: Object) -> list[Object]:
     places = {
         detector["id"]: detector["at"] for detector in manifest["detectors"] or []
     }
-    loops = [
-        {
-            "id": loop["id"],
-            "at": places.get((loop["detectors"] or [None])[0], {"lat": 0, "lon": 0}),
-        }
-        for loop in sensors["loops"] or []
-    ]
+
+    def placed(kind: str) -> list[Object]:
+        return [
+            {
+                "id": loop["id"],
+                "at": places.get(
+                    (loop["detectors"] or [None])[0], {"lat": 0, "lon": 0}
+                ),
+            }
+            for loop in sensors.get(kind) or []
+        ]
+
+    def measured(columns: dict[str, Object]) -> list[Object]:
+        return [
+            c for name, c in columns.items() if sensors.get("measures", {}).get(name)
+        ]
+
     has_fixes = sensors["probes"]["share"] or manifest["tables"]["probes"]["rows"]
-    return [
+    tables: list[Object] = [
         {
             "name": "loops",
             "topic": "inductive_loops",
             "record": "LoopCount",
-            "columns": builtin_columns("loop_id", "counts"),
+            "columns": builtin_columns("loop_id", "counts") + measured(LOOP_MEASURES),
             "key": ["loop_id"],
             "order": ["loop_id"],
             "delay": {"max_ms": 10},
-            "sensors": loops,
+            "sensors": placed("loops"),
         },
         {
             "name": "cameras",
@@ -195,7 +236,8 @@ def builtin_tables(manifest: Object) -> list[Object]:
             "record": "ProbeFix",
             "columns": builtin_columns(
                 "probe_id", "source", "lat", "lon", "speed_kmh", "vehicle_type"
-            ),
+            )
+            + measured(PROBE_MEASURES),
             "key": ["probe_id"],
             "order": ["probe_id"],
             "delay": {"max_ms": 100},
@@ -206,6 +248,44 @@ def builtin_tables(manifest: Object) -> list[Object]:
             "moving": {"lat": "lat", "lon": "lon"},
         },
     ]
+    optional: list[Object] = [
+        {
+            "name": "plates",
+            "topic": "plate_cameras",
+            "record": "PlateRead",
+            "columns": builtin_columns(
+                "plate_camera_id", "plate", "lane_index", "age_ms", "vehicle_id"
+            ),
+            "key": ["plate_camera_id"],
+            "order": ["plate_camera_id", "vehicle_id"],
+            "delay": {"min_ms": 950, "max_ms": 1050},
+            "sensors": placed("plates"),
+        },
+        {
+            "name": "radars",
+            "topic": "roadside_radars",
+            "record": "RadarTrack",
+            "columns": builtin_columns("radar_id", *TRACK),
+            "key": ["radar_id"],
+            "order": ["radar_id", "vehicle_id"],
+            "delay": {"min_ms": 200, "max_ms": 220},
+            "sensors": sensors.get("radars"),
+        },
+        {
+            "name": "signals",
+            "topic": "traffic_signals",
+            "record": "SignalChange",
+            "columns": builtin_columns("signal_id", "state", "age_ms"),
+            "key": ["signal_id"],
+            "order": ["signal_id"],
+            "delay": {"max_ms": 100},
+            "sensors": sensors.get("signals"),
+        },
+    ]
+    tables += [table for table in optional if table["sensors"]]
+    for table in tables:
+        table["period_ms"] = sensors.get("periods_ms", {}).get(table["name"], 0)
+    return tables
 
 
 def digest(folder: Path) -> str:
@@ -223,7 +303,7 @@ def digest(folder: Path) -> str:
         for table in tables:
             data += encode(table["name"]) + windows(rows(folder, manifest, table))
     elif version == 2:
-        tables += manifest["descriptors"]
+        tables += manifest.get("descriptors", [])
         data += encode(manifest.get("spacing_ms", 0), len(tables))
         for table in tables:
             data += encode_descriptor(table)

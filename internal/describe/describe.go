@@ -32,8 +32,8 @@ func Tables(m *schema.Manifest) []Table {
 		t := Table{
 			Table:   d.Table,
 			Name:    d.Name,
-			Sensors: Sensors(m, d.Table),
-			Noise:   noise(m.Noise, d.Table),
+			Sensors: Sensors(m, d.Table) + particulars(m, d),
+			Noise:   errorsOf(m, d.Table),
 			Rows:    contents.Rows,
 			Parts:   len(contents.Parts),
 		}
@@ -61,8 +61,26 @@ func Sensors(m *schema.Manifest, t schema.Table) string {
 		return fleet(m.Sensors.Probes)
 	case schema.Vehicles:
 		return "every vehicle"
+	case schema.Plates:
+		return words.Count(len(m.Sensors.Plates), "plate camera")
+	case schema.Radars:
+		return words.Count(len(m.Sensors.Radars), "radar")
+	case schema.Signals:
+		return words.Count(len(m.Sensors.Signals), "traffic light")
 	case schema.Passages:
+		return words.Count(len(m.Detectors)-count(m.Detectors, isInterpolated), "detector")
+	case schema.Crossings:
 		return words.Count(len(m.Detectors), "detector")
+	case schema.Events:
+		if slices.Contains(m.MoreTruth, schema.Crossings) {
+			return "stops, teleports, collisions, faults"
+		}
+		return "faults"
+	case schema.Roads:
+		return "every lane"
+	case schema.SignalStates:
+		return words.Count(len(m.Signals), "traffic light")
+	default:
 	}
 	d := m.Descriptor(t)
 	switch {
@@ -85,28 +103,34 @@ func fleet(f schema.Fleet) string {
 	return words.Percent(f.Share) + " of vehicles, " + words.Count(f.Sources, "source")
 }
 
-// noise says which errors tracekit has put into a table.
-func noise(n schema.Noise, t schema.Table) string {
-	switch {
-	case n.IsNone():
-		return "none"
-	case t == schema.Loops && n.Loops.Spurious > 0:
-		return words.Percent(n.Loops.Miss) + " missed, " + words.Percent(n.Loops.Spurious) + " spurious"
-	case t == schema.Loops:
-		return words.Percent(n.Loops.Miss) + " missed"
-	case t == schema.Cameras:
-		return cameraNoise(n.Cameras)
-	case t == schema.Tolls:
-		return cameraNoise(n.Tolls)
-	case t == schema.Probes:
-		return fmt.Sprintf("within %g m, speed ±%g km/h", n.Probes.PositionM, n.Probes.SpeedKMH)
+func isInterpolated(d schema.Detector) bool { return d.Interpolated }
+
+func count[T any](items []T, counts func(T) bool) (n int) {
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
 	}
-	return "none"
+	return n
 }
 
-func cameraNoise(n schema.CameraNoise) string {
-	return fmt.Sprintf("%s missed, speed ±%s, distance ±%s",
-		words.Percent(n.Miss), words.Percent(n.Speed), words.Percent(n.Distance))
+// particulars follows what Sensors says with how many of those are interpolated, and with a period of their own.
+func particulars(m *schema.Manifest, d *schema.Descriptor) (text string) {
+	interpolated := count(m.Sensors.SetsOf(d.Table), func(set schema.LoopSet) bool { return set.Interpolated })
+	if d.Table == schema.Crossings {
+		interpolated = count(m.Detectors, isInterpolated)
+	}
+	if interpolated > 0 {
+		text = fmt.Sprintf(" (%s interpolated)", words.Number(interpolated))
+	}
+	if d.PeriodMS > 0 {
+		text += ", every " + millis(d.PeriodMS)
+	}
+	return text
+}
+
+func millis(n int64) string {
+	return shortDuration.Replace((time.Duration(n) * time.Millisecond).String())
 }
 
 // Span writes a dataset's simulation times. A dataset made from trajectories may begin just before zero.

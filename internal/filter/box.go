@@ -35,8 +35,8 @@ func InBox(b *schema.Bounds, lat, lon float64) bool {
 	return lon >= b.West && lon <= b.East
 }
 
-// checkOverlap fails if a box misses all the traffic, where that is known.
-func checkOverlap(box, traffic *schema.Bounds) error {
+// CheckOverlap fails if a box, which messages call name, misses all the traffic, where that is known.
+func CheckOverlap(name string, box, traffic *schema.Bounds) error {
 	if traffic == nil || overlap(box, traffic) {
 		return nil
 	}
@@ -46,7 +46,7 @@ func checkOverlap(box, traffic *schema.Bounds) error {
 	if overlap(swapped, traffic) {
 		remedy = "latitudes and longitudes look swapped"
 	}
-	return fmt.Errorf("--bbox, which is WEST,SOUTH,EAST,NORTH, holds no traffic: %s", remedy)
+	return fmt.Errorf("%s, which is WEST,SOUTH,EAST,NORTH, holds no traffic: %s", name, remedy)
 }
 
 func overlap(a, b *schema.Bounds) bool {

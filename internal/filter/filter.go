@@ -46,7 +46,7 @@ func Choose(m *schema.Manifest, only []string, box *schema.Bounds, read Reader) 
 	if box == nil {
 		return chosen, nil
 	}
-	if err := checkOverlap(box, m.Bounds); err != nil {
+	if err := CheckOverlap("--bbox", box, m.Bounds); err != nil {
 		return nil, err
 	}
 	for _, d := range tables {

@@ -170,14 +170,17 @@ func (r *raster) view(m *schema.Manifest) (v mapView, err error) {
 // mostLabels is the most sensors that the map labels.
 const mostLabels = 24
 
-var markerKinds = map[schema.Table]string{schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll"}
+var markerKinds = map[schema.Table]string{
+	schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll",
+	schema.Plates: "plate", schema.Radars: "radar", schema.Signals: "signal",
+}
 
 // markers places every listed sensor.
 func (r *raster) markers(m *schema.Manifest) []marker {
 	var markers []marker
 	for _, d := range m.SensorDescriptors() {
 		kind := cmp.Or(markerKinds[d.Table], "sensor")
-		cameras := map[schema.Table][]schema.Camera{schema.Cameras: m.Sensors.Cameras, schema.Tolls: m.Sensors.Tolls}
+		specs := m.Sensors.CamerasOf(d.Table)
 		for i, sensor := range d.Sensors {
 			mark := marker{Label: fmt.Sprint(strings.ToUpper(d.Name[:1]), i+1), ID: sensor.ID, Kind: kind}
 			mark.X, mark.Y = r.project(geo.Point(sensor.At))
@@ -189,7 +192,7 @@ func (r *raster) markers(m *schema.Manifest) []marker {
 			for len(markers) < mostLabels && slices.ContainsFunc(markers, mark.overlaps) {
 				mark.LabelY += 4
 			}
-			if specs, isCamera := cameras[d.Table]; isCamera {
+			if len(specs) > 0 {
 				mark.View = wedge(mark.X, mark.Y, specs[i].RangeM*r.scale, specs[i].Bearing, specs[i].FOV)
 			}
 			markers = append(markers, mark)

@@ -12,7 +12,6 @@ import (
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/internal/table"
-	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -54,7 +53,7 @@ type measurements struct {
 	traffic *raster
 
 	// These are measured against the truth, for the built-in tables.
-	exact, reported                       [4]float64
+	exact, reported                       map[schema.Table]float64
 	speed, distance, position, probeSpeed histogram
 }
 
@@ -73,6 +72,8 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 		messages:   map[schema.Table]*series{},
 		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
 		traffic:    newRaster(bounds),
+		exact:      map[schema.Table]float64{},
+		reported:   map[schema.Table]float64{},
 		speed:      histogram{least: -1},
 		distance:   histogram{least: -1},
 		probeSpeed: histogram{least: -1},
@@ -90,7 +91,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 		if err := ms.readWithTruth(ctx, d, progress); err != nil {
 			return nil, err
 		}
-		unread = ms.tables[len(schema.SensorTables()):]
+		unread = ms.tables[len(ms.tables)-len(m.Own):]
 	}
 	return ms, ms.readTables(ctx, d, unread, progress)
 }
@@ -98,7 +99,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 // readWithTruth reads the built-in tables beside what perfect sensors make of the truth.
 func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
 	m := ms.manifest
-	perfect := sensing.New(m.Sensors, noise.New(noise.None(), m.Seed))
+	perfect := sensing.New(sensing.WithoutNoise(*m)) // These have the same faults, so only the noise is measured.
 	for instant, err := range truth.Instants(ctx, d) {
 		if err != nil {
 			return err

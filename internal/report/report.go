@@ -120,6 +120,8 @@ func (ms *measurements) missRows() (rows [][4]string) {
 	add(schema.Loops, loops, n.Loops.Miss)
 	add(schema.Cameras, "Camera sightings missed", n.Cameras.Miss)
 	add(schema.Tolls, "Toll sightings missed", n.Tolls.Miss)
+	add(schema.Plates, "Plates missed", n.Plates.Miss)
+	add(schema.Radars, "Radar sightings missed", n.Radars.Miss)
 	return rows
 }
 
@@ -127,6 +129,10 @@ func (ms *measurements) missRows() (rows [][4]string) {
 func (ms *measurements) noise() (charts []chart, rows [][4]string) {
 	n := ms.manifest.Noise
 	rows = ms.missRows()
+	meanOffset := 2.0 / 3
+	if n.Probes.DriftMS > 0 {
+		meanOffset = 0.533 // A drifting fix lies between two random points of the disc, and so nearer its middle.
+	}
 	for _, e := range []struct {
 		what, unit string
 		histogram  *histogram
@@ -135,7 +141,7 @@ func (ms *measurements) noise() (charts []chart, rows [][4]string) {
 	}{
 		{"Camera speed", "%", &ms.speed, 100 * n.Cameras.Speed, 0.5},
 		{"Camera distance", "%", &ms.distance, 100 * n.Cameras.Distance, 0.5},
-		{"GPS position", " m", &ms.position, n.Probes.PositionM, 2.0 / 3},
+		{"GPS position", " m", &ms.position, n.Probes.PositionM, meanOffset},
 		{"GPS speed", " km/h", &ms.probeSpeed, n.Probes.SpeedKMH, 0.5},
 	} {
 		h := e.histogram

@@ -1,24 +1,27 @@
 package sensing
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/tracekit/tracekit/internal/base/draw"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/table"
+	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
-// cameras is all the cameras, or all the toll cameras.
+// cameras is all the cameras, all the toll cameras, or all the radars.
 type cameras struct {
-	table    schema.Table
-	all      []*camera // They are sorted by id.
-	byTile   map[geo.Tile][]*camera
-	addNoise func(schema.Sighting) (schema.Sighting, bool)
-	errors   schema.CameraErrors
+	reporting
+	all    []*camera // They are sorted by id.
+	byTile map[geo.Tile][]*camera
+	tracks draw.Key
+	errors schema.CameraErrors
 
 	offRoadClasses, offRoadEdges map[string]bool
 }
@@ -29,6 +32,7 @@ type camera struct {
 	east, north float64         // This is the unit vector of the bearing.
 	leastCosine float64         // This bounds the angle between the bearing and a vehicle in view.
 	inView      []vehicleInView
+	addNoise    func(schema.Sighting) (schema.Sighting, bool)
 	// These hold the edges of the vehicles in view so far.
 	reported, passedOver map[string]bool
 }
@@ -41,13 +45,15 @@ type vehicleInView struct {
 	distance float64
 }
 
-func newCameras(t schema.Table, specs []schema.Camera, offRoad schema.OffRoad,
-	addNoise func(schema.Sighting) (schema.Sighting, bool),
+func newCameras(m *schema.Manifest, t schema.Table,
+	addNoise func(*noise.Model, schema.Sighting) (schema.Sighting, bool),
 ) *cameras {
-	cs := &cameras{table: t, byTile: map[geo.Tile][]*camera{}, addNoise: addNoise}
-	cs.offRoadClasses, cs.offRoadEdges = setOf(offRoad.Classes), setOf(offRoad.Edges)
-	for _, spec := range specs {
+	cs := &cameras{reporting: newReporting(m, t), byTile: map[geo.Tile][]*camera{}, tracks: draw.New(m.Seed, "track")}
+	cs.offRoadClasses, cs.offRoadEdges = setOf(m.Sensors.OffRoad.Classes), setOf(m.Sensors.OffRoad.Edges)
+	for _, spec := range m.Sensors.CamerasOf(t) {
+		model := noise.New(withOwn(m.Noise, t, spec.Noise), m.Seed)
 		c := &camera{Camera: spec, edges: setOf(spec.Edges), reported: map[string]bool{}, passedOver: map[string]bool{}}
+		c.addNoise = func(s schema.Sighting) (schema.Sighting, bool) { return addNoise(model, s) }
 		c.east, c.north = geo.SinCos(spec.Bearing)
 		_, c.leastCosine = geo.SinCos(spec.FOV / 2)
 		cs.all = append(cs.all, c)
@@ -93,6 +99,9 @@ func (c *camera) direction(heading float64) string {
 }
 
 func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *table.Batch {
+	if !cs.isDue(f) {
+		return cs.newBatch(0)
+	}
 	total := 0
 	edges := f.Vehicles.Column(table.VehicleEdge)
 	classes := f.Vehicles.Column(table.VehicleClass)
@@ -111,7 +120,7 @@ func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *table.Batch {
 			}
 		}
 	}
-	b := frame.NewBatch(cs.table, total)
+	b := cs.newBatch(total)
 	for _, c := range cs.all {
 		for _, v := range c.inView {
 			cs.report(b, f, c, v)
@@ -133,7 +142,7 @@ func (cs *cameras) report(b *table.Batch, f *frame.Frame, c *camera, v vehicleIn
 		SpeedKMH:  speedOf(vehicles, v.row),
 	}
 	cs.errors.Sightings++
-	seen, noticed := cs.addNoise(exact)
+	seen, noticed := c.addNoise(exact)
 	if !noticed {
 		cs.errors.Missed++
 		return
@@ -149,8 +158,13 @@ func (cs *cameras) report(b *table.Batch, f *frame.Frame, c *camera, v vehicleIn
 	b.Column(table.SightingDistance).AddFloat(seen.DistanceM)
 	b.Column(table.SightingSpeed).AddFloat(seen.SpeedKMH)
 	b.Column(table.SightingVehicle).AddText(seen.VehicleID)
-	if cs.table == schema.Tolls {
+	if cs.table != schema.Cameras {
 		b.Column(table.SightingClass).AddText(vehicles.Column(table.VehicleClass).Text(v.row))
+	}
+	if cs.table == schema.Radars { // No other radar has the same id for the vehicle.
+		const bits = 48
+		track := uint64(cs.tracks.Text(c.ID).Text(seen.VehicleID)) >> (64 - bits)
+		b.Column(table.SightingTrack).AddText(fmt.Sprintf("%012x", track))
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package sensing turns frames into sensor rows. A frame's rows depend on that
-// frame, the sensors and the noise model, and on nothing else.
+// Package sensing turns frames into sensor rows. The rows depend on the
+// frames so far, the sensors, the noise and the seed, and on nothing else.
 package sensing
 
 import (
@@ -15,26 +15,36 @@ import (
 
 // Sensors is a layout at work. It keeps count of what it saw and how it erred.
 type Sensors struct {
-	layout         schema.Sensors
-	loops          *loops
-	cameras, tolls *cameras
-	probes         *probes
-	positions      []geo.Point
-	bounds         *schema.Bounds
+	layout                 schema.Sensors
+	begin                  int64
+	loops                  *loops
+	cameras, tolls, radars *cameras
+	probes                 *probes
+	plates                 *plates
+	signals                *signals
+	faults                 *faults
+	positions              []geo.Point
+	bounds                 *schema.Bounds
 }
 
-// New sets up sensors.
-func New(layout schema.Sensors, model *noise.Model) *Sensors {
+// New sets up a manifest's sensors, for the frames that follow its begin.
+func New(m schema.Manifest) *Sensors {
+	faults := newFaults(&m)
 	return &Sensors{
-		layout:  layout,
-		loops:   newLoops(layout.Loops, model),
-		cameras: newCameras(schema.Cameras, layout.Cameras, layout.OffRoad, model.Camera),
-		tolls:   newCameras(schema.Tolls, layout.Tolls, layout.OffRoad, model.Toll),
-		probes:  newProbes(layout.Probes, model),
+		layout:  m.Sensors,
+		begin:   m.Begin.UnixMilli(),
+		loops:   newLoops(&m),
+		cameras: newCameras(&m, schema.Cameras, (*noise.Model).Camera),
+		tolls:   newCameras(&m, schema.Tolls, (*noise.Model).Toll),
+		radars:  newCameras(&m, schema.Radars, (*noise.Model).Radar),
+		probes:  newProbes(&m, faults),
+		plates:  newPlates(&m),
+		signals: newSignals(&m),
+		faults:  faults,
 	}
 }
 
-// Sense returns a batch for each sensor table, in their order.
+// Sense returns a batch for each built-in sensor table that the manifest has, in their order.
 func (s *Sensors) Sense(f *frame.Frame) []*table.Batch {
 	s.positions = s.positions[:0]
 	lats, lons := f.Vehicles.Column(table.VehicleLat), f.Vehicles.Column(table.VehicleLon)
@@ -43,12 +53,36 @@ func (s *Sensors) Sense(f *frame.Frame) []*table.Batch {
 		s.positions = append(s.positions, p)
 		s.bounds = filter.Enclose(s.bounds, p)
 	}
-	return []*table.Batch{
-		s.loops.sense(f),
-		s.cameras.sense(f, s.positions),
-		s.tolls.sense(f, s.positions),
+	s.faults.advance(f)
+	batches := []*table.Batch{
+		s.faults.apply(&s.loops.reporting, f, s.loops.sense(f)),
+		s.faults.apply(&s.cameras.reporting, f, s.cameras.sense(f, s.positions)),
+		s.faults.apply(&s.tolls.reporting, f, s.tolls.sense(f, s.positions)),
 		s.probes.sense(f, s.positions),
 	}
+	if len(s.layout.Plates) > 0 {
+		batches = append(batches, s.faults.apply(&s.plates.reporting, f, s.plates.sense(f)))
+	}
+	if len(s.layout.Radars) > 0 {
+		batches = append(batches, s.faults.apply(&s.radars.reporting, f, s.radars.sense(f, s.positions)))
+	}
+	if len(s.layout.Signals) > 0 {
+		batches = append(batches, s.faults.apply(&s.signals.reporting, f, s.signals.sense(f)))
+	}
+	return batches
+}
+
+// Faults returns those that have begun in the period of the last frame.
+func (s *Sensors) Faults() []frame.Event { return s.faults.outages.begun }
+
+// Memoryless keeps those of the last frame's rows that would be the same had the sensors begun earlier.
+func (s *Sensors) Memoryless(b *table.Batch) *table.Batch {
+	t := schema.Table(b.Table())
+	gathers := t == schema.Loops || t == schema.Plates || t == schema.Signals
+	return b.Filter(func(row int) bool {
+		isFirst := gathers && b.Times()[row]-s.layout.PeriodOf(t) <= s.begin
+		return !isFirst && !s.faults.stuck[sensorKey{t, b.Column(table.SensorID).Text(row)}]
+	})
 }
 
 // Layout returns the layout to store with the rows so far. Readers of format 1 need not know
@@ -71,10 +105,12 @@ func (s *Sensors) Bounds() *schema.Bounds {
 func (s *Sensors) Injected() schema.Injected {
 	errors := schema.Injected{
 		Loops: s.loops.errors, Cameras: s.cameras.errors, Tolls: s.tolls.errors, Probes: s.probes.errors,
+		Plates: s.plates.errors, Radars: s.radars.errors,
 	}
 	errors.Probes.MeanPositionM = s.probes.totalOffset / float64(max(1, errors.Probes.Fixes))
 	for _, figure := range []*float64{
 		&errors.Cameras.MaxSpeed, &errors.Cameras.MaxDistance, &errors.Tolls.MaxSpeed, &errors.Tolls.MaxDistance,
+		&errors.Radars.MaxSpeed, &errors.Radars.MaxDistance,
 		&errors.Probes.MeanPositionM, &errors.Probes.MaxPositionM, &errors.Probes.MaxSpeedKMH,
 	} {
 		*figure = math.Round(*figure*1e6) / 1e6
@@ -92,18 +128,24 @@ func (s *Sensors) Idle(t schema.Table) []string {
 		return s.cameras.ids((*camera).isIdle)
 	case schema.Tolls:
 		return s.tolls.ids((*camera).isIdle)
+	case schema.Radars:
+		return s.radars.ids((*camera).isIdle)
+	case schema.Plates:
+		return s.plates.idle()
 	default:
 		return s.probes.idle()
 	}
 }
 
-// OnlyOffRoad returns the ids of a table's cameras or tolls that have passed over every vehicle in view.
+// OnlyOffRoad returns the ids of a table's cameras, tolls or radars that have passed over every vehicle in view.
 func (s *Sensors) OnlyOffRoad(t schema.Table) []string {
 	switch t {
 	case schema.Cameras:
 		return s.cameras.ids((*camera).sawOnlyOffRoad)
 	case schema.Tolls:
 		return s.tolls.ids((*camera).sawOnlyOffRoad)
+	case schema.Radars:
+		return s.radars.ids((*camera).sawOnlyOffRoad)
 	default:
 		return nil
 	}

@@ -19,7 +19,9 @@ var (
 func senseOne(
 	layout schema.Sensors, table schema.Table, vehicles []frame.Vehicle, passages []frame.Passage,
 ) *schema.Batch {
-	return (*schema.Batch)(New(layout, noise.New(noise.None(), 1)).Sense(frame.New(now, vehicles, passages))[table])
+	layout.PeriodMS = 1000
+	m := schema.Manifest{Date: time.Unix(0, 0), Begin: time.Unix(0, 0), Seed: 1, Sensors: layout, Noise: noise.None()}
+	return (*schema.Batch)(New(m).Sense(frame.New(now, vehicles, passages))[table])
 }
 
 func TestCameraView(t *testing.T) {

@@ -201,7 +201,7 @@ func setTopics(o *replay.Options, text string) error {
 	for pair := range strings.SplitSeq(text, ",") {
 		kind, name, _ := strings.Cut(pair, "=")
 		if kind == "" || name == "" {
-			return errors.New("write KIND=NAME, where KIND is loops, cameras, tolls, probes or an import's table")
+			return errors.New("write KIND=NAME, where KIND is a table, such as loops, cameras, tolls or probes")
 		}
 		builtin := slices.IndexFunc(schema.Tables(), func(t schema.Table) bool { return t.String() == kind })
 		if builtin < 0 {

@@ -36,7 +36,12 @@ type Type struct {
 	Decimals int
 	IsList   bool
 	Nullable bool
+	// NullItems lets the items of a list of decimals be NullItem.
+	NullItems bool
 }
+
+// NullItem stands for a missing item in a list of decimals. No decimal is nearly so large.
+const NullItem = math.MinInt64
 
 // Column is one column's values. A row has one item, unless the column is of lists.
 // A null is held as a zero, an empty word or an empty list.
@@ -51,17 +56,19 @@ type Column struct {
 	Nulls []bool   // Nulls has an entry for each row of a Nullable column.
 }
 
+// QuietNaN is the bits that every NaN is held as, so that all hash alike.
+const QuietNaN = 0x7ff8 << 48
+
 // AddInt adds an item to a column that is held as integers.
 func (c *Column) AddInt(value int64) { c.Ints = append(c.Ints, value) }
 
 // AddFloat adds an item to a Double column, or rounds it and adds it to a Decimal one.
 func (c *Column) AddFloat(value float64) {
-	const quietNaN = 0x7ff8 << 48 // Every NaN has to hash alike.
 	switch {
 	case c.Kind == Decimal:
 		c.AddInt(Scale(value, c.Decimals))
 	case math.IsNaN(value):
-		c.AddInt(quietNaN)
+		c.AddInt(QuietNaN)
 	default:
 		c.AddInt(int64(math.Float64bits(value)))
 	}
@@ -126,6 +133,9 @@ func (c *Column) Len() int {
 
 // IsNull reports whether a row has no value.
 func (c *Column) IsNull(row int) bool { return c.Nullable && c.Nulls[row] }
+
+// IsNullItem reports whether an item of a list is missing.
+func (c *Column) IsNullItem(item int) bool { return c.NullItems && c.Ints[item] == NullItem }
 
 // Items returns the items [from, to) of a row.
 func (c *Column) Items(row int) (from, to int) {

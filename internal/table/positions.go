@@ -3,13 +3,13 @@ package table
 // These are the positions of the built-in tables' columns, for the code that knows one kind of sensor.
 // Code that serves every table finds its columns through the table's descriptor.
 
-// SensorID is the first column of loops, cameras, tolls and probes.
+// SensorID is the first column of every built-in sensor table.
 const SensorID = 0
 
 // LoopCounts is the second column of loops.
 const LoopCounts = 1
 
-// Columns of cameras and tolls. Only tolls have the class.
+// Columns of cameras, tolls and radars. Cameras lack the class, and only radars have the track.
 const (
 	SightingEdge = iota + 1
 	SightingLane
@@ -18,6 +18,7 @@ const (
 	SightingSpeed
 	SightingVehicle
 	SightingClass
+	SightingTrack
 )
 
 // Columns of probes.
@@ -27,6 +28,21 @@ const (
 	ProbeLon
 	ProbeSpeed
 	ProbeType
+	ProbeHeading
+)
+
+// Columns of plates.
+const (
+	PlateText = iota + 1
+	PlateLane
+	PlateAge
+	PlateVehicle
+)
+
+// Columns of signals.
+const (
+	SignalState = iota + 1
+	SignalAge
 )
 
 // Columns of truth/vehicles.

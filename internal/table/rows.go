@@ -47,13 +47,18 @@ func Concat(a, b *Batch) *Batch {
 	joined := a.Empty(a.Len() + b.Len())
 	for _, part := range []*Batch{a, b} {
 		for row, millis := range part.times {
-			joined.AddRow(millis)
-			for i := range joined.columns {
-				joined.columns[i].copyRow(&part.columns[i], row)
-			}
+			joined.CopyRow(part, row, millis)
 		}
 	}
 	return joined
+}
+
+// CopyRow adds a row of another batch of the same type, and gives it a time.
+func (b *Batch) CopyRow(source *Batch, row int, millis int64) {
+	b.AddRow(millis)
+	for i := range b.columns {
+		b.columns[i].copyRow(&source.columns[i], row)
+	}
 }
 
 // copyRow adds a row of another column of the same type.
@@ -131,6 +136,16 @@ func (b *Batch) Detach() *Batch {
 
 // Order lists the Text columns that order the rows of one instant.
 type Order []int
+
+// Sorted returns a new batch with the rows in some order. Rows that are equal in it stay as they were.
+func (b *Batch) Sorted(order Order) *Batch {
+	rows := make([]int32, b.Len())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	slices.SortStableFunc(rows, func(i, k int32) int { return order.Compare(b, int(i), b, int(k)) })
+	return b.Gather(rows)
+}
 
 // Compare orders row i of a against row k of b: by time, and then by the order's columns.
 func (o Order) Compare(a *Batch, i int, b *Batch, k int) int {

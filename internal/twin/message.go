@@ -55,7 +55,7 @@ func decodeAll(into []message, messages []replay.Message) []message {
 func (m *message) decode(table schema.Table, value []byte) bool {
 	lastTime, lastMillis := m.Time, m.millis
 	*m = message{Speed: -1}
-	if err := json.Unmarshal(value, m); err != nil {
+	if err := m.unmarshal(table, value); err != nil {
 		m.Time = ""
 		return false
 	}
@@ -78,4 +78,19 @@ func (m *message) decode(table schema.Table, value []byte) bool {
 	default:
 		return valid && hasSpeed && len(m.Direction) == 1
 	}
+}
+
+func (m *message) unmarshal(table schema.Table, value []byte) error {
+	if table != schema.Loops {
+		return json.Unmarshal(value, m)
+	}
+	// A loop set's speed_kmh is a list, and so would not fit the field that the other kinds share.
+	var loop struct {
+		Time   string `json:"time"`
+		LoopID string `json:"loop_id"`
+		Counts []int  `json:"counts"`
+	}
+	err := json.Unmarshal(value, &loop)
+	m.Time, m.LoopID, m.Counts = loop.Time, loop.LoopID, loop.Counts
+	return err
 }

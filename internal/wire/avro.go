@@ -52,6 +52,13 @@ func appendAvroList(dst []byte, c *table.Column, row int) []byte {
 		dst = binary.AppendVarint(dst, int64(to-from))
 	}
 	for item := from; item < to; item++ {
+		if c.IsNullItem(item) {
+			dst = binary.AppendVarint(dst, 0)
+			continue
+		}
+		if c.NullItems {
+			dst = binary.AppendVarint(dst, 1)
+		}
 		dst = appendAvroItem(dst, c, item)
 	}
 	return append(dst, 0)
@@ -104,6 +111,9 @@ var avroTypes = map[schema.Kind]string{
 
 func avroField(f field) string {
 	avroType := avroTypes[f.Kind]
+	if f.NullItems {
+		avroType = fmt.Sprintf(`["null", %s]`, avroType)
+	}
 	if f.List {
 		avroType = fmt.Sprintf(`{"type": "array", "items": %s}`, avroType)
 	}

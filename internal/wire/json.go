@@ -105,7 +105,11 @@ func appendJSONList(dst []byte, c *table.Column, row int) []byte {
 		if item > from {
 			dst = append(dst, ',')
 		}
-		dst = appendJSONItem(dst, c, item)
+		if c.IsNullItem(item) {
+			dst = append(dst, "null"...)
+		} else {
+			dst = appendJSONItem(dst, c, item)
+		}
 	}
 	return append(dst, ']')
 }

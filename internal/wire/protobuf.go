@@ -74,7 +74,11 @@ func appendProtobufList(dst []byte, number protowire.Number, c *table.Column, ro
 	var scratch [64]byte
 	packed := scratch[:0]
 	for item := from; item < to; item++ {
-		packed = appendProtobufItem(packed, c, item)
+		if c.IsNullItem(item) { // A repeated field has no way to leave an item out.
+			packed = protowire.AppendFixed64(packed, table.QuietNaN)
+		} else {
+			packed = appendProtobufItem(packed, c, item)
+		}
 	}
 	dst = protowire.AppendTag(dst, number, protowire.BytesType)
 	return protowire.AppendBytes(dst, packed)

@@ -69,7 +69,8 @@ func IsBinary(format string) bool { return codecs[format].schema != nil }
 func Check(s Settings) error {
 	d := s.Table
 	if takes := codecs[s.Format].takes; takes != nil && !takes(d) {
-		return fmt.Errorf("the format %s has no message for the table %s: choose another format", s.Format, d.Name)
+		return fmt.Errorf("the format %s has no message for the table %s: "+
+			"choose another format, or leave the table out with --only", s.Format, d.Name)
 	}
 	if s.Pad > 0 && !IsBinary(s.Format) && d.Index("pad") >= 0 {
 		return fmt.Errorf("--pad adds a field named pad, which %s has already: leave it out", d.Name)

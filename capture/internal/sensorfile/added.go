@@ -9,18 +9,18 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// AddsLoops reports whether any loop is placed by edge and pos.
+// AddsLoops reports whether any loop or plate camera is placed by edge and pos.
 func (f *File) AddsLoops() bool {
-	return slices.ContainsFunc(f.loops, func(l loop) bool { return l.edge.value != "" })
+	return slices.ContainsFunc(slices.Concat(f.loops, f.plates), func(l loop) bool { return l.edge.value != "" })
 }
 
-// AddedLoops returns the induction loops that SUMO must be given, one for each lane.
+// AddedLoops returns the induction loops that those need, one for each lane.
 func (f *File) AddedLoops(network *sumo.Network) ([]sumo.Loop, error) {
 	r := resolver{problems: problems{file: f.name}, site: Site{Edges: network.Edges}}
 	var loops []sumo.Loop
 	added := map[string]bool{}
-	for _, l := range f.loops {
-		name := fmt.Sprintf("loop %q", l.id.value)
+	for _, l := range slices.Concat(f.loops, f.plates) {
+		name := l.name()
 		if l.edge.value == "" {
 			continue
 		}
@@ -45,19 +45,34 @@ func (l loop) detectorID(lane int) string {
 	return fmt.Sprintf("tracekit_%s_%d@%g", l.edge.value, lane, l.pos.value)
 }
 
-// Drop removes the loops, cameras or tolls, for a source that cannot feed them. It returns how many there were.
-func (f *File) Drop(table schema.Table) (count int) {
-	switch table {
-	case schema.Loops:
-		count = len(f.loops)
-		f.loops = nil
-	case schema.Cameras:
-		count = len(f.cameras)
-		f.cameras = nil
-	case schema.Tolls:
-		count = len(f.tolls)
-		f.tolls = nil
-	default:
+// Drop has Resolve leave out a table's sensors and their faults, for a source that cannot feed them.
+// It returns how many sensors the file lists for it.
+func (f *File) Drop(table schema.Table) int {
+	if f.dropped == nil {
+		f.dropped = map[schema.Table]bool{}
 	}
-	return count
+	f.dropped[table] = true
+	return len(f.listed(table))
+}
+
+// listed returns the ids that the file gives a table's sensors.
+func (f *File) listed(table schema.Table) (ids []string) {
+	for _, l := range f.loopsOf(table) {
+		ids = append(ids, l.id.value)
+	}
+	for _, c := range f.camerasOf(table) {
+		ids = append(ids, c.id.value)
+	}
+	if table == schema.Signals {
+		return values(f.signals)
+	}
+	return ids
+}
+
+func (f *File) loopsOf(table schema.Table) []loop {
+	return map[schema.Table][]loop{schema.Loops: f.loops, schema.Plates: f.plates}[table]
+}
+
+func (f *File) camerasOf(table schema.Table) []camera {
+	return map[schema.Table][]camera{schema.Cameras: f.cameras, schema.Tolls: f.tolls, schema.Radars: f.radars}[table]
 }

@@ -3,11 +3,12 @@
 package sensorfile
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/bounded"
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -20,15 +21,24 @@ const (
 	maxRange     = geo.MaxRange
 	maxSources   = 10000
 	maxPeriod    = 24 * time.Hour
+	// Each of maxTableFaults is worked out for every sensor of a table.
+	maxTableFaults   = 100
+	maxFaultDuration = 30 * 24 * time.Hour
 )
 
 // File is a sensors file, with the defaults filled in.
 type File struct {
-	name           string
-	period         located[time.Duration] // 0 for the default
-	loops          []loop
-	cameras, tolls []camera
-	probes         schema.Fleet
+	name                   string
+	period                 located[time.Duration] // 0 for the default
+	periods                map[schema.Table]located[time.Duration]
+	measures               schema.Measures
+	loops, plates          []loop
+	cameras, tolls, radars []camera
+	signals                []located[string]
+	allSignals             bool
+	faults                 []fault
+	dropped                map[schema.Table]bool
+	probes                 schema.Fleet
 	// Noise is the default noise with the file's figures in place.
 	Noise schema.Noise
 	keys  map[string]int // the top-level ones, with their lines
@@ -51,6 +61,8 @@ type loop struct {
 	detectors []located[string]
 	edge      located[string] // in place of detectors
 	pos       located[float64]
+	kind      string // "loop" or "plate camera"
+	noise     schema.SensorNoise
 }
 
 type camera struct {
@@ -59,13 +71,12 @@ type camera struct {
 	xy                  *geo.XY // in place of at's value
 	bearing, fov, reach float64
 	edges               []located[string]
+	noise               schema.SensorNoise
 }
 
 func newFile(name string) *File {
-	return &File{name: name, probes: schema.Fleet{Share: 0.2, Sources: 10}, Noise: noise.Default()}
+	return &File{name: name, probes: schema.Fleet{Share: 0.2, Sources: 10}, Noise: sensing.DefaultNoise()}
 }
-
-func newCamera() camera { return camera{fov: 180, reach: 200} }
 
 // Read reads the sensors file at path, which may be a pipe.
 func Read(path string) (*File, error) {
@@ -75,3 +86,11 @@ func Read(path string) (*File, error) {
 	}
 	return parse(path, data)
 }
+
+// nouns has what messages call one sensor of each table.
+var nouns = map[schema.Table]string{
+	schema.Loops: "loop", schema.Cameras: "camera", schema.Tolls: "toll", schema.Probes: "probe",
+	schema.Plates: "plate camera", schema.Radars: "radar", schema.Signals: "signal",
+}
+
+func (l loop) name() string { return fmt.Sprintf("%s %q", l.kind, l.id.value) }

@@ -8,10 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/base/words"
-	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -26,27 +24,62 @@ func parse(name string, data []byte) (*File, error) {
 	f := newFile(name)
 	p := &parser{problems: problems{file: name}}
 	f.keys = p.mapping(root, "the file", fields{
-		"period":  func(n *yaml.Node) { p.period(n, f) },
-		"loops":   func(n *yaml.Node) { f.loops = sensorList(p, n, "loop", p.loop) },
-		"cameras": func(n *yaml.Node) { f.cameras = sensorList(p, n, "camera", p.camera) },
-		"tolls":   func(n *yaml.Node) { f.tolls = sensorList(p, n, "toll", p.camera) },
-		"probes":  func(n *yaml.Node) { p.probes(n, &f.probes) },
-		"noise":   func(n *yaml.Node) { p.noise(n, &f.Noise) },
+		"period":   func(n *yaml.Node) { f.period = p.duration(n, "period", time.Millisecond, maxPeriod) },
+		"periods":  func(n *yaml.Node) { f.periods = p.periods(n) },
+		"measures": func(n *yaml.Node) { p.measures(n, &f.measures) },
+		"loops":    func(n *yaml.Node) { f.loops = sensorList(p, n, schema.Loops, p.loop) },
+		"plates":   func(n *yaml.Node) { f.plates = sensorList(p, n, schema.Plates, p.loop) },
+		"cameras":  func(n *yaml.Node) { f.cameras = sensorList(p, n, schema.Cameras, p.camera) },
+		"tolls":    func(n *yaml.Node) { f.tolls = sensorList(p, n, schema.Tolls, p.camera) },
+		"radars":   func(n *yaml.Node) { f.radars = sensorList(p, n, schema.Radars, p.camera) },
+		"signals":  func(n *yaml.Node) { p.signals(n, f) },
+		"probes":   func(n *yaml.Node) { p.probes(n, &f.probes) },
+		"noise":    func(n *yaml.Node) { p.noise(n, &f.Noise) },
+		"faults":   func(n *yaml.Node) { f.faults = p.faults(n) },
 	})
 	return f, p.problems.err()
 }
 
-func (p *parser) period(n *yaml.Node, f *File) {
-	text := p.text(n, "period")
-	period, err := simtime.Parse(text.value)
-	if text.value != "" && (err != nil || period <= 0 || period > maxPeriod) {
-		p.problems.add(text.line, "period is %q: write a time from 1ms to 24h, such as 1s or 500ms", text.value)
+func (p *parser) periods(n *yaml.Node) map[schema.Table]located[time.Duration] {
+	periods := map[schema.Table]located[time.Duration]{}
+	valid := fields{}
+	for t := range nouns {
+		valid[t.String()] = func(n *yaml.Node) {
+			periods[t] = p.duration(n, "the period of "+t.String(), time.Millisecond, maxPeriod)
+		}
 	}
-	f.period = located[time.Duration]{period, text.line}
+	p.mapping(n, "periods", valid)
+	return periods
+}
+
+func (p *parser) measures(n *yaml.Node, m *schema.Measures) {
+	choices := func(what string, valid map[string]*bool) func(*yaml.Node) {
+		return func(n *yaml.Node) {
+			for _, item := range p.list(n) {
+				if chosen, known := choose(p, item, "a measure of "+what, valid); known {
+					*chosen = true
+				}
+			}
+		}
+	}
+	p.mapping(n, "measures", fields{
+		"loops":  choices("loops", map[string]*bool{"occupancy": &m.Occupancy, "speed": &m.Speed, "class": &m.Class}),
+		"probes": choices("probes", map[string]*bool{"heading": &m.Heading}),
+	})
+}
+
+func (p *parser) signals(n *yaml.Node, f *File) {
+	f.allSignals = n.Kind == yaml.ScalarNode && n.Value == "all"
+	if !f.allSignals && len(p.list(n)) > 0 {
+		f.signals = p.texts(n, "signals")
+	}
 }
 
 // sensorList reads the sensors of one kind, whose ids must differ.
-func sensorList[S any](p *parser, n *yaml.Node, kind string, read func(*yaml.Node, string) (S, located[string])) []S {
+func sensorList[S any](
+	p *parser, n *yaml.Node, t schema.Table, read func(*yaml.Node, schema.Table) (S, located[string]),
+) []S {
+	kind := nouns[t]
 	items := p.list(n)
 	if len(items) > maxSensors {
 		p.problems.add(n.Line, "there are %s, and the limit is %s",
@@ -57,7 +90,7 @@ func sensorList[S any](p *parser, n *yaml.Node, kind string, read func(*yaml.Nod
 	lines := map[string]int{}
 	for _, item := range items {
 		before := p.problems.count()
-		sensor, id := read(item, "a "+kind)
+		sensor, id := read(item, t)
 		switch first, taken := lines[id.value]; {
 		case p.problems.count() > before:
 		case id.value == "":
@@ -72,10 +105,11 @@ func sensorList[S any](p *parser, n *yaml.Node, kind string, read func(*yaml.Nod
 	return sensors
 }
 
-func (p *parser) loop(n *yaml.Node, what string) (loop, located[string]) {
-	var l loop
+func (p *parser) loop(n *yaml.Node, t schema.Table) (loop, located[string]) {
+	l := loop{kind: nouns[t]}
 	before := p.problems.count()
-	has := p.mapping(n, what, fields{
+	has := p.mapping(n, "a "+l.kind, fields{
+		"noise":     func(n *yaml.Node) { l.noise = p.ownNoise(n, t) },
 		"id":        func(n *yaml.Node) { l.id = p.text(n, "id") },
 		"detectors": func(n *yaml.Node) { l.detectors = p.texts(n, "detectors") },
 		"edge":      func(n *yaml.Node) { l.edge = p.text(n, "edge") },
@@ -83,15 +117,19 @@ func (p *parser) loop(n *yaml.Node, what string) (loop, located[string]) {
 	})
 	own, placed := has["detectors"] > 0, has["edge"] > 0
 	if p.problems.count() == before && (own == placed || placed != (has["pos"] > 0)) {
-		p.problems.add(n.Line, "loop %q needs either detectors, or edge and pos", l.id.value)
+		p.problems.add(n.Line, "%s needs either detectors, or edge and pos", l.name())
 	}
 	return l, l.id
 }
 
-func (p *parser) camera(n *yaml.Node, what string) (camera, located[string]) {
-	c := newCamera()
+func (p *parser) camera(n *yaml.Node, t schema.Table) (camera, located[string]) {
+	c := camera{fov: 180, reach: 200}
+	if t == schema.Radars {
+		c.reach = 150
+	}
 	before := p.problems.count()
-	has := p.mapping(n, what, fields{
+	has := p.mapping(n, "a "+nouns[t], fields{
+		"noise":   func(n *yaml.Node) { c.noise = p.ownNoise(n, t) },
 		"id":      func(n *yaml.Node) { c.id = p.text(n, "id") },
 		"at":      func(n *yaml.Node) { p.place(n, &c) },
 		"bearing": p.into(&c.bearing, "bearing", "°", -360, 360),
@@ -141,38 +179,6 @@ func (p *parser) probes(n *yaml.Node, fleet *schema.Fleet) {
 			}
 		},
 		"types": func(n *yaml.Node) { fleet.Types = values(p.texts(n, "types")) },
-	})
-}
-
-func (p *parser) noise(n *yaml.Node, figures *schema.Noise) {
-	if n.Kind == yaml.ScalarNode && n.Value == "none" {
-		*figures = noise.None()
-		return
-	}
-	camera := func(what string, c *schema.CameraNoise) func(*yaml.Node) {
-		return func(n *yaml.Node) {
-			p.mapping(n, what, fields{
-				"miss":     p.share(&c.Miss, "miss"),
-				"speed":    p.share(&c.Speed, "speed"),
-				"distance": p.share(&c.Distance, "distance"),
-			})
-		}
-	}
-	p.mapping(n, "noise", fields{
-		"loops": func(n *yaml.Node) {
-			p.mapping(n, "the loops' noise", fields{
-				"miss":     p.share(&figures.Loops.Miss, "miss"),
-				"spurious": p.share(&figures.Loops.Spurious, "spurious"),
-			})
-		},
-		"cameras": camera("the cameras' noise", &figures.Cameras),
-		"tolls":   camera("the tolls' noise", &figures.Tolls),
-		"probes": func(n *yaml.Node) {
-			p.mapping(n, "the probes' noise", fields{
-				"position_m": p.into(&figures.Probes.PositionM, "position_m", "m", 0, 2000),
-				"speed_kmh":  p.into(&figures.Probes.SpeedKMH, "speed_kmh", "km/h", 0, 100),
-			})
-		},
 	})
 }
 

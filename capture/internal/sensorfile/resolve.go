@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -29,6 +28,9 @@ type Site struct {
 	Bounds    *schema.Bounds
 	Somewhere *geo.Point
 	Detectors []schema.Detector
+	Signals   []schema.Signal
+	// NoCrossings, unless it is empty, says why there are no crossings and signals here, and what to do about it.
+	NoCrossings string
 	// NoNewLoops says why loops cannot be added here, and what to do about it.
 	NoNewLoops string
 	// Locate converts the network's metres.
@@ -37,38 +39,102 @@ type Site struct {
 
 // Resolve checks the file against a site and returns its sensors.
 func (f *File) Resolve(site Site) (schema.Sensors, error) {
-	r := resolver{problems: problems{file: f.name}, site: site, detectors: map[string]bool{}}
+	r := resolver{problems: problems{file: f.name}, file: f, site: site, detectors: map[string]schema.Detector{}}
 	for _, d := range site.Detectors {
-		r.detectors[d.ID] = true
+		r.detectors[d.ID] = d
 	}
+	period := r.period(f.period)
 	sensors := schema.Sensors{
-		PeriodMS: r.period(f.period).Milliseconds(), Probes: f.probes,
-		Loops: []schema.LoopSet{}, Cameras: r.cameras("camera", f.cameras), Tolls: r.cameras("toll", f.tolls),
+		PeriodMS: period.Milliseconds(), Periods: r.periods(period), Measures: f.measures, Probes: f.probes,
+		Loops: r.loops(schema.Loops), Cameras: r.cameras(schema.Cameras), Tolls: r.cameras(schema.Tolls),
+		Signals: r.signals(),
 	}
-	for _, l := range f.loops {
-		sensors.Loops = append(sensors.Loops, r.loop(l))
+	// These two stay nil where there are none, as they are in a manifest that was read.
+	sensors.Plates = append(sensors.Plates, r.loops(schema.Plates)...)
+	sensors.Radars = append(sensors.Radars, r.cameras(schema.Radars)...)
+	sensors.Faults = r.faults(&sensors)
+	if site.NoCrossings != "" && f.measures.OfLoops() && len(sensors.Loops) > 0 {
+		r.problems.add(f.keys["measures"], "the loops can only count, since %s", site.NoCrossings)
+	}
+	if site.NoCrossings != "" && len(sensors.Plates) > 0 {
+		r.problems.add(f.keys["plates"], "there can be no plate cameras, since %s", site.NoCrossings)
 	}
 	return sensors, r.problems.err()
 }
 
 type resolver struct {
 	problems  problems
+	file      *File
 	site      Site
-	detectors map[string]bool
+	detectors map[string]schema.Detector
 	roads     *roadIndex
 }
 
 func (r *resolver) period(period located[time.Duration]) time.Duration {
 	step := r.site.Step
-	atLeast := func(d time.Duration) time.Duration { return (d + step - 1).Truncate(step) }
 	if period.value == 0 {
-		return cmp.Or(r.site.Period, atLeast(time.Second))
+		return cmp.Or(r.site.Period, roundUp(time.Second, step))
 	}
 	if period.value%step != 0 {
 		r.problems.add(period.line, "the period of %s is not a multiple of %s, %s: use %s",
-			period.value, r.site.StepName, step, atLeast(period.value))
+			period.value, r.site.StepName, step, roundUp(period.value, step))
 	}
 	return period.value
+}
+
+func roundUp(d, step time.Duration) time.Duration { return (d + step - 1).Truncate(step) }
+
+// periods returns those that are longer than the truth's.
+func (r *resolver) periods(truth time.Duration) (periods map[schema.Table]int64) {
+	for t, period := range r.file.periods {
+		remedy := fmt.Sprintf("use %s", roundUp(period.value, truth))
+		if period.value%r.site.Step == 0 {
+			remedy += fmt.Sprintf(", or set period: %s", r.site.Step)
+		}
+		switch {
+		case period.value%truth != 0:
+			r.problems.add(period.line, "the period of %s, %s, is not a multiple of the truth's, %s: %s",
+				t, period.value, truth, remedy)
+		case period.value > truth && periods == nil:
+			periods = map[schema.Table]int64{t: period.value.Milliseconds()}
+		case period.value > truth:
+			periods[t] = period.value.Milliseconds()
+		}
+	}
+	return periods
+}
+
+func (r *resolver) signals() (signals []schema.Signal) {
+	f := r.file
+	switch {
+	case f.dropped[schema.Signals] || !f.allSignals && len(f.signals) == 0:
+		return nil
+	case r.site.NoCrossings != "":
+		r.problems.add(f.keys["signals"], "there can be no signals, since %s", r.site.NoCrossings)
+		return nil
+	case len(r.site.Signals) == 0:
+		r.problems.add(f.keys["signals"], "%s has no traffic lights: leave signals out", r.site.Name)
+		return nil
+	case f.allSignals:
+		return r.site.Signals
+	}
+	known, listed := map[string]schema.Signal{}, map[string]bool{}
+	for _, signal := range r.site.Signals {
+		known[signal.ID] = signal
+	}
+	for _, id := range f.signals {
+		signal, found := known[id.value]
+		switch {
+		case !found:
+			r.problems.add(id.line, "signals names %q, which is no traffic light of %s%s", id.value, r.site.Name,
+				r.suggest(id.value, func() []string { return slices.Sorted(maps.Keys(known)) }))
+		case listed[id.value]:
+			r.problems.add(id.line, "signals names %q twice: list each once", id.value)
+		}
+		listed[id.value] = true
+		signals = append(signals, signal)
+	}
+	return signals
 }
 
 // suggest ends a message about an unknown id.
@@ -79,28 +145,41 @@ func (r *resolver) suggest(id string, known func() []string) string {
 	return ": " + words.Suggest(id, known(), "%q")
 }
 
+func (r *resolver) loops(t schema.Table) []schema.LoopSet {
+	sets := []schema.LoopSet{}
+	if r.file.dropped[t] {
+		return sets
+	}
+	for _, l := range r.file.loopsOf(t) {
+		sets = append(sets, r.loop(l))
+	}
+	return sets
+}
+
 func (r *resolver) loop(l loop) schema.LoopSet {
-	set := schema.LoopSet{ID: l.id.value, Detectors: values(l.detectors)}
+	has := func(id string) bool { return r.detectors[id].ID != "" }
+	set := schema.LoopSet{ID: l.id.value, Detectors: values(l.detectors), Noise: l.noise}
 	if l.edge.value != "" {
-		for lane := 0; r.detectors[l.detectorID(lane)]; lane++ {
+		for lane := 0; has(l.detectorID(lane)); lane++ {
 			set.Detectors = append(set.Detectors, l.detectorID(lane))
 		}
 		if len(set.Detectors) == 0 {
-			r.problems.add(l.edge.line, "loop %q is new, and %s", l.id.value, r.site.NoNewLoops)
+			r.problems.add(l.edge.line, "%s is new, and %s", l.name(), r.site.NoNewLoops)
 		}
 	}
 	listed := map[string]bool{}
 	for _, d := range l.detectors {
 		switch {
-		case !r.detectors[d.value]:
-			r.problems.add(d.line, "loop %q names detector %q, which %s does not have%s",
-				l.id.value, d.value, r.site.Name,
+		case !has(d.value):
+			r.problems.add(d.line, "%s names detector %q, which %s does not have%s",
+				l.name(), d.value, r.site.Name,
 				r.suggest(d.value, func() []string { return slices.Sorted(maps.Keys(r.detectors)) }))
 		case listed[d.value]:
-			r.problems.add(d.line, "loop %q names detector %q twice: list each lane once", l.id.value, d.value)
+			r.problems.add(d.line, "%s names detector %q twice: list each lane once", l.name(), d.value)
 		}
 		listed[d.value] = true
 	}
+	set.Interpolated = slices.ContainsFunc(set.Detectors, func(id string) bool { return r.detectors[id].Interpolated })
 	return set
 }
 
@@ -114,10 +193,13 @@ func (r *resolver) checkEdge(owner string, edge located[string]) bool {
 	return false
 }
 
-func (r *resolver) cameras(kind string, cameras []camera) []schema.Camera {
+func (r *resolver) cameras(t schema.Table) []schema.Camera {
 	resolved := []schema.Camera{}
-	for _, c := range cameras {
-		name := fmt.Sprintf("%s %q", kind, c.id.value)
+	if r.file.dropped[t] {
+		return resolved
+	}
+	for _, c := range r.file.camerasOf(t) {
+		name := fmt.Sprintf("%s %q", nouns[t], c.id.value)
 		sound := true
 		if c.xy != nil {
 			var err error
@@ -137,62 +219,8 @@ func (r *resolver) cameras(kind string, cameras []camera) []schema.Camera {
 		}
 		resolved = append(resolved, schema.Camera{
 			ID: c.id.value, At: sumo.Position(c.at.value),
-			Bearing: c.bearing, FOV: c.fov, RangeM: c.reach, Edges: values(c.edges),
+			Bearing: c.bearing, FOV: c.fov, RangeM: c.reach, Edges: values(c.edges), Noise: c.noise,
 		})
 	}
 	return resolved
-}
-
-// checkReach names a camera that no vehicle can come within range of.
-func (r *resolver) checkReach(name string, c camera) {
-	// Vehicles park beside a lane, and its shape is only its middle.
-	const verge = 10
-	const widestScenario = 1_000_000 // metres
-	var target string
-	var distance func(geo.Point) float64
-	switch {
-	case r.site.Edges != nil && len(c.edges) > 0:
-		target = "the nearest of its edges"
-		distance = func(p geo.Point) float64 { return distanceToEdges(p, r.site.Edges, values(c.edges)) }
-	case r.site.Edges != nil:
-		if r.roads == nil {
-			r.roads = newRoadIndex(r.site.Edges)
-		}
-		if r.roads.within(c.at.value, c.reach+verge) {
-			return
-		}
-		target = "any road"
-		distance = func(p geo.Point) float64 {
-			return distanceToEdges(p, r.site.Edges, slices.Collect(maps.Keys(r.site.Edges)))
-		}
-	case r.site.Bounds != nil:
-		target = "the recorded traffic"
-		distance = func(p geo.Point) float64 {
-			b := r.site.Bounds
-			return p.Distance(geo.Point{Lat: min(max(p.Lat, b.South), b.North), Lon: min(max(p.Lon, b.West), b.East)})
-		}
-	case r.site.Somewhere != nil && c.at.value.Distance(*r.site.Somewhere) > widestScenario:
-		target = "the recorded traffic"
-		distance = r.site.Somewhere.Distance
-	default:
-		return
-	}
-	away := distance(c.at.value)
-	if away <= c.reach+verge {
-		return
-	}
-	remedy := "move it, or widen its range"
-	swapped := distance(geo.Point{Lat: c.at.value.Lon, Lon: c.at.value.Lat})
-	if c.xy == nil && swapped < away && swapped < max(c.reach+verge, away/100) {
-		remedy = "its lat and lon look swapped"
-	}
-	r.problems.add(c.at.line, "%s is %s from %s, beyond its range of %g m: %s",
-		name, metres(away), target, c.reach, remedy)
-}
-
-func metres(d float64) string {
-	if d < 10000 {
-		return words.Number(int(math.Round(d))) + " m"
-	}
-	return words.Number(int(math.Round(d/1000))) + " km"
 }

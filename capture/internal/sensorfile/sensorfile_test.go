@@ -11,7 +11,8 @@ import (
 
 	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/noise"
+	"github.com/tracekit/tracekit/internal/sensing"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -21,7 +22,7 @@ var origin = geo.Point{Lat: 53.3, Lon: -6.3}
 func site() Site {
 	lane := func(id string, east float64) []sumo.Lane {
 		shape := []geo.Point{origin.Move(east, 0), origin.Move(east, 400)}
-		return []sumo.Lane{{ID: id + "_0", Length: 400, MaxSpeed: 30, ForCars: true, Shape: shape}}
+		return []sumo.Lane{{ID: id + "_0", ForCars: true, Lane: frame.Lane{Length: 400, MaxSpeed: 30, Shape: shape}}}
 	}
 	return Site{
 		Name: "the scenario", Step: 400 * time.Millisecond, StepName: "the step", NoNewLoops: "none can be added",
@@ -62,7 +63,7 @@ func TestFilesAsPeopleTypeThem(t *testing.T) {
 		Tolls:  []schema.Camera{},
 		Probes: schema.Fleet{Share: 0.2, Sources: 10},
 	}
-	wantNoise := noise.Default()
+	wantNoise := sensing.DefaultNoise()
 	wantNoise.Cameras.Miss = 0.29
 	utf16LE := []byte{0xff, 0xfe}
 	for _, unit := range utf16.Encode([]rune(clean)) {

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 )
 
@@ -159,6 +161,8 @@ func (p *parser) number(n *yaml.Node, what, unit string, least, most float64) fl
 		p.problems.add(text.line, "%s must be a number, not %q", what, text.value)
 	case value >= least && value <= most && !math.IsInf(value, 0):
 		return value
+	case unit == "%" && most > 1:
+		p.problems.add(text.line, "%s is %s: write a share from %g%% to %g%%", what, text.value, 100*least, 100*most)
 	case unit == "%":
 		p.problems.add(text.line, "%s is %s: write a share from 0 to 1, such as 0.2 or 20%%", what, text.value)
 	default:
@@ -174,4 +178,33 @@ func (p *parser) into(target *float64, what, unit string, least, most float64) f
 
 func (p *parser) share(target *float64, what string) func(*yaml.Node) {
 	return p.into(target, what, "%", 0, 1)
+}
+
+// duration reads a time within bounds.
+func (p *parser) duration(n *yaml.Node, what string, least, most time.Duration) located[time.Duration] {
+	text := p.text(n, what)
+	value, err := simtime.Parse(text.value)
+	switch {
+	case text.value == "", err == nil && value >= least && value <= most:
+	case most == simtime.Max:
+		p.problems.add(text.line, "%s is %q: write a simulation time, such as 300, 5m or 09:05", what, text.value)
+	default:
+		p.problems.add(text.line, "%s is %q: write a time from %s to %gh, such as %s",
+			what, text.value, least, most.Hours(), examples[least])
+	}
+	return located[time.Duration]{value, text.line}
+}
+
+// examples has times to suggest, by the least that is allowed.
+var examples = map[time.Duration]string{0: "60s", time.Millisecond: "1s or 500ms", time.Second: "90s or 5m"}
+
+// choose reads one of some words, and returns what it stands for.
+func choose[T any](p *parser, n *yaml.Node, what string, valid map[string]T) (chosen T, known bool) {
+	text := p.text(n, what)
+	chosen, known = valid[text.value]
+	if !known && text.value != "" {
+		p.problems.add(text.line, "%q cannot be %s: %s",
+			text.value, what, words.Suggest(text.value, slices.Sorted(maps.Keys(valid)), "%q"))
+	}
+	return chosen, known
 }

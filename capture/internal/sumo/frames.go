@@ -9,7 +9,6 @@ import (
 	"github.com/tracekit/tracekit/capture/internal/traci"
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
-	"github.com/tracekit/tracekit/schema"
 )
 
 const (
@@ -19,15 +18,16 @@ const (
 	warmUpStride = 10 * time.Second
 )
 
-// Frames runs the simulation and yields its frames, with the passages over
-// some detectors. Steps are requested well ahead, so SUMO computes without a
+// Frames runs the simulation and yields its frames, with what happens at the network's
+// detectors and traffic lights. Steps are requested well ahead, so SUMO computes without a
 // pause while the caller works.
-func (s *Simulation) Frames(
-	ctx context.Context, span frame.Span, detectors []schema.Detector,
-) iter.Seq2[*frame.Frame, error] {
+func (s *Simulation) Frames(ctx context.Context, span frame.Span, network *Network) iter.Seq2[*frame.Frame, error] {
 	return func(yield func(*frame.Frame, error) bool) {
 		defer s.limitWait(ctx)()
-		r := &run{sim: s, span: span, now: s.Start, loops: newLoopCounter(detectors), traffic: newTraffic(s)}
+		r := &run{
+			sim: s, span: span, now: s.Start, traffic: newTraffic(s), loops: newLoopCounter(network.Detectors),
+			events: newEventTracker(network), signals: newSignalWatcher(network.Signals),
+		}
 		err := r.record(ctx, func(f *frame.Frame) bool { return yield(f, nil) })
 		if err != nil {
 			yield(nil, s.explain(err))
@@ -41,12 +41,13 @@ type run struct {
 	span      frame.Span
 	now       time.Duration // of the last reply read
 	requested time.Duration // of the last step queued
-	stride    time.Duration // how far one step command goes
 	exhausted bool          // no vehicle is left, and none is to come
 	gridSize  int           // when a frame last carried the grid
 	loops     *loopCounter
 	traffic   *traffic
 	incidents *incidentCounter
+	events    *eventTracker
+	signals   *signalWatcher
 }
 
 func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err error) {
@@ -78,12 +79,10 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err er
 		r.loops.take()
 	}
 
-	// Loops forget a step's vehicles in the next, so with loops every step is read.
+	r.events.begin(r.span.Date.Add(r.now))
+
+	// SUMO forgets a step's passages and events in the next, so from here on every step is read.
 	r.requested = r.now
-	r.stride = r.sim.Step
-	if r.loops.query.Empty() && r.now%r.span.Period == 0 {
-		r.stride = r.span.Period
-	}
 	for target := r.span.Begin + r.span.Period; r.goesOn(target) && ctx.Err() == nil; target += r.span.Period {
 		f, err := r.readFrame(target)
 		if err != nil || !yield(f) {
@@ -100,6 +99,7 @@ func (r *run) record(ctx context.Context, yield func(*frame.Frame) bool) (err er
 func (r *run) skipTo(t time.Duration) error {
 	var m traci.Message
 	m.Get(traci.Simulation, traci.MinExpected, "")
+	m.Append(&r.events.query)
 	m.Append(&r.incidents.query)
 	r.sim.conn.QueueStep(t.Seconds())
 	r.sim.conn.Queue(&m)
@@ -110,8 +110,12 @@ func (r *run) skipTo(t time.Duration) error {
 	reply := r.sim.conn.Receive()
 	r.now = t
 	r.exhausted = reply.Int(traci.Simulation) == 0
+	r.events.read(reply, r.stepTime())
 	return r.incidents.read(reply)
 }
+
+// stepTime returns the time of the last step as SUMO's own outputs give it, which is that of the step's start.
+func (r *run) stepTime() time.Time { return r.span.Date.Add(r.now - r.sim.Step) }
 
 func (r *run) readStep() error {
 	reply := r.sim.conn.Receive()
@@ -125,10 +129,10 @@ func (r *run) goesOn(target time.Duration) bool {
 
 // request queues more steps, each with its queries, once half of those queued have been read.
 func (r *run) request(target time.Duration) {
-	if r.requested-r.now > stepsAhead/2*r.stride {
+	if r.requested-r.now > stepsAhead/2*r.sim.Step {
 		return
 	}
-	limit := r.now + stepsAhead*r.stride
+	limit := r.now + stepsAhead*r.sim.Step
 	if r.span.End != 0 {
 		limit = min(limit, r.span.End.Truncate(r.span.Period))
 	}
@@ -139,10 +143,12 @@ func (r *run) request(target time.Duration) {
 		return
 	}
 	for r.requested < limit {
-		r.requested += r.stride
+		r.requested += r.sim.Step
 		r.sim.conn.QueueStep(r.requested.Seconds())
 		var m traci.Message
 		m.Append(&r.loops.query)
+		m.Append(&r.events.query)
+		m.Append(&r.signals.query)
 		m.Append(&r.incidents.query)
 		if r.requested%r.span.Period == 0 {
 			m.Get(traci.Simulation, traci.Time, "")
@@ -162,11 +168,13 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 		if err := r.readStep(); err != nil {
 			return nil, err
 		}
-		r.now += r.stride
+		r.now += r.sim.Step
 		reply = r.sim.conn.Receive()
 		if err := r.loops.read(reply, r.now); err != nil {
 			return nil, err
 		}
+		r.events.read(reply, r.stepTime())
+		r.signals.read(reply, r.stepTime())
 		if err := r.incidents.read(reply); err != nil {
 			return nil, err
 		}
@@ -182,7 +190,15 @@ func (r *run) readFrame(target time.Duration) (*frame.Frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := frame.New(r.span.Date.Add(r.now), vehicles, r.loops.take())
+	stays := r.loops.take()
+	f := frame.New(r.span.Date.Add(r.now), vehicles, passagesOf(stays))
+	f.Crossings, err = r.traffic.crossings(f, stays)
+	if err != nil {
+		return nil, err
+	}
+	f.Events = r.events.take(f, r.stepTime())
+	f.Signals = r.signals.take()
+	f.Lengths = r.traffic.takeLengths()
 	f.Incidents = r.incidents.sinceBegin()
 	if r.sim.Grid.Len() > r.gridSize {
 		f.Grid = r.sim.Grid.Points()

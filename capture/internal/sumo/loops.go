@@ -1,6 +1,8 @@
 package sumo
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/capture/internal/traci"
@@ -8,7 +10,7 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// loopCounter finds the passages that SUMO counts as nVehContrib.
+// loopCounter follows the vehicles' stays on the detectors, and finds the passages that SUMO counts as nVehContrib.
 type loopCounter struct {
 	detectors []schema.Detector
 	query     traci.Message
@@ -16,7 +18,9 @@ type loopCounter struct {
 	finished, finishedBefore map[visit]bool
 	names                    frame.Names
 	visits                   []traci.Visit
-	passages                 []frame.Passage
+	// ended has the stays that have ended since the last take, and open those that went on in the last step.
+	ended            []stay
+	open, openBefore map[visit]stay
 }
 
 type visit struct {
@@ -25,8 +29,17 @@ type visit struct {
 	entered  float64
 }
 
+// stay is a crossing whose class is yet to be found from its type.
+type stay struct {
+	frame.Crossing
+	vehicleType string
+}
+
 func newLoopCounter(detectors []schema.Detector) *loopCounter {
-	c := &loopCounter{detectors: detectors, finished: map[visit]bool{}, finishedBefore: map[visit]bool{}}
+	c := &loopCounter{
+		detectors: detectors, finished: map[visit]bool{}, finishedBefore: map[visit]bool{},
+		open: map[visit]stay{}, openBefore: map[visit]stay{},
+	}
 	for _, d := range detectors {
 		c.query.Get(traci.InductionLoop, traci.LoopVisits, d.ID)
 	}
@@ -36,28 +49,54 @@ func newLoopCounter(detectors []schema.Detector) *loopCounter {
 // read takes the reply to the query, asked at a time.
 func (c *loopCounter) read(reply *traci.Reply, now time.Duration) error {
 	c.finished, c.finishedBefore = c.finishedBefore, c.finished
+	c.open, c.openBefore = c.openBefore, c.open
 	clear(c.finished)
-	for i, d := range c.detectors {
+	clear(c.open)
+	for i := range c.detectors {
 		c.visits = reply.Visits(c.visits[:0])
 		for _, v := range c.visits {
-			if v.Left < 0 {
-				continue
-			}
-			key := visit{i, c.names.Of(v.Vehicle), v.Entered}
-			c.finished[key] = true
-			// A vehicle that leaves sideways, as in a lane change, is stamped with the
-			// step's end. It has not passed. The margin absorbs rounding at 0.1 s steps.
-			if !c.finishedBefore[key] && v.Left < now.Seconds()-1e-9 {
-				c.passages = append(c.passages, frame.Passage{Detector: d.ID, Vehicle: key.vehicle})
-			}
+			c.add(i, v, now.Seconds())
 		}
+	}
+	for _, vanished := range c.openBefore {
+		vanished.Leave, vanished.Left = now.Seconds(), true
+		c.ended = append(c.ended, vanished)
 	}
 	return reply.Err()
 }
 
-// take returns the passages since the last call.
-func (c *loopCounter) take() []frame.Passage {
-	passages := c.passages
-	c.passages = nil
+func (c *loopCounter) add(detector int, v traci.Visit, now float64) {
+	key := visit{detector, c.names.Of(v.Vehicle), v.Entered}
+	delete(c.openBefore, key)
+	s := stay{
+		frame.Crossing{Detector: c.detectors[detector].ID, Vehicle: key.vehicle, Length: v.Length, Entry: v.Entered},
+		c.names.Of(v.Type),
+	}
+	if v.Left < 0 {
+		c.open[key] = s
+		return
+	}
+	c.finished[key] = true
+	if !c.finishedBefore[key] {
+		// A vehicle that leaves sideways, as in a lane change, is stamped with the
+		// step's end. It has not passed. The margin absorbs rounding at 0.1 s steps.
+		s.Leave, s.Left, s.Passed = v.Left, true, v.Left < now-1e-9
+		c.ended = append(c.ended, s)
+	}
+}
+
+// take returns the stays that have ended since the last call, and those that go on.
+func (c *loopCounter) take() []stay {
+	stays := slices.AppendSeq(c.ended, maps.Values(c.open))
+	c.ended = nil
+	return stays
+}
+
+func passagesOf(stays []stay) (passages []frame.Passage) {
+	for _, s := range stays {
+		if s.Passed {
+			passages = append(passages, frame.Passage{Detector: s.Detector, Vehicle: s.Vehicle})
+		}
+	}
 	return passages
 }

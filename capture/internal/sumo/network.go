@@ -10,6 +10,7 @@ import (
 
 	"github.com/tracekit/tracekit/capture/internal/traci"
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -17,6 +18,7 @@ import (
 type Network struct {
 	Edges     map[string][]Lane // by id, each with its lanes in order
 	Detectors []schema.Detector // in order of id
+	Signals   []schema.Signal   // in order of id
 	builtIn   map[string]bool   // the detectors that actuated signals have made for themselves
 }
 
@@ -54,12 +56,41 @@ func onlyOffRoad(allowed []string) bool {
 
 // Lane is one lane of an edge.
 type Lane struct {
-	ID       string
-	Length   float64 // as SUMO counts it, which may differ from the shape's
-	MaxSpeed float64
-	ForCars  bool
-	Shape    []geo.Point
-	offRoad  bool
+	frame.Lane
+	ID      string
+	ForCars bool
+	offRoad bool
+}
+
+// Roads returns the lanes as the truth stores them.
+func (n *Network) Roads() frame.Roads {
+	roads := frame.Roads{}
+	for edge, lanes := range n.Edges {
+		for _, lane := range lanes {
+			roads[edge] = append(roads[edge], lane.Lane)
+		}
+	}
+	return roads
+}
+
+// NetworkOf returns a network with some roads and nothing else.
+func NetworkOf(roads frame.Roads) *Network {
+	n := &Network{Edges: map[string][]Lane{}}
+	for edge, lanes := range roads {
+		for index, lane := range lanes {
+			n.Edges[edge] = append(n.Edges[edge], Lane{Lane: lane, ID: fmt.Sprintf("%s_%d", edge, index)})
+		}
+	}
+	return n
+}
+
+// lane returns the lane with an id, if the network has it.
+func (n *Network) lane(id string) (Lane, bool) {
+	edge, index := SplitLane(id)
+	if index < 0 || index >= len(n.Edges[edge]) {
+		return Lane{}, false
+	}
+	return n.Edges[edge][index], true
 }
 
 // SplitLane takes a lane's id apart. SUMO always names lanes EDGE_INDEX.
@@ -72,30 +103,12 @@ func SplitLane(id string) (edge string, index int) {
 	return id[:cut], index
 }
 
-// At returns the point some metres along the lane, and the lane's heading there.
-func (l Lane) At(pos float64) (geo.Point, float64) {
-	var total float64
-	for i := 1; i < len(l.Shape); i++ {
-		total += l.Shape[i-1].Distance(l.Shape[i])
-	}
-	left := float64(total * min(1, pos/l.Length))
-	for i := 1; i < len(l.Shape); i++ {
-		east, north := l.Shape[i-1].Offset(l.Shape[i])
-		length := geo.Length(east, north)
-		if length > 0 && (left <= length || i == len(l.Shape)-1) {
-			return l.Shape[i-1].Move(east*left/length, north*left/length), geo.Bearing(east, north)
-		}
-		left -= length
-	}
-	return l.Shape[len(l.Shape)-1], 0
-}
-
 // Position rounds a point as the manifest stores it.
 func Position(p geo.Point) schema.Position {
 	return schema.Position{Lat: math.Round(p.Lat*1e7) / 1e7, Lon: math.Round(p.Lon*1e7) / 1e7}
 }
 
-// Network reads the lanes and the induction loops, and extends the grid over them.
+// Network reads the lanes, the traffic lights and the induction loops, and extends the grid over them.
 func (s *Simulation) Network() (*Network, error) {
 	const lanesPerMessage = 4096
 	var m traci.Message
@@ -121,6 +134,9 @@ func (s *Simulation) Network() (*Network, error) {
 			_, j := SplitLane(b.ID)
 			return i - j
 		})
+	}
+	if err := s.readSignals(n, signals); err != nil {
+		return nil, err
 	}
 	return n, s.readDetectors(n, loops)
 }
@@ -152,7 +168,7 @@ func (s *Simulation) readLanes(n *Network, ids []string) error {
 	reply := s.conn.Ask(&m)
 	lanes, shapes := make([]Lane, len(ids)), make([][]geo.XY, len(ids))
 	for i, id := range ids {
-		lanes[i] = Lane{ID: id, Length: reply.Double(traci.Lane), MaxSpeed: reply.Double(traci.Lane)}
+		lanes[i] = Lane{ID: id, Lane: frame.Lane{Length: reply.Double(traci.Lane), MaxSpeed: reply.Double(traci.Lane)}}
 		allowed := reply.Texts(traci.Lane) // empty for "all"
 		lanes[i].ForCars = len(allowed) == 0 || slices.Contains(allowed, "passenger")
 		lanes[i].offRoad = onlyOffRoad(allowed)
@@ -218,21 +234,22 @@ func (s *Simulation) readDetectors(n *Network, ids []string) error {
 		if reply.Err() != nil {
 			return s.explain(reply.Err())
 		}
-		if err := n.addDetector(id, lane, pos); err != nil {
+		if err := n.AddDetector(id, lane, pos); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *Network) addDetector(id, laneID string, pos float64) error {
-	edge, index := SplitLane(laneID)
-	if index < 0 || index >= len(n.Edges[edge]) {
+// AddDetector notes an induction loop. A negative pos counts from the lane's end.
+func (n *Network) AddDetector(id, laneID string, pos float64) error {
+	lane, found := n.lane(laneID)
+	if !found {
 		return fmt.Errorf("detector %q lies on lane %q, which the network does not have: correct the scenario",
 			id, laneID)
 	}
-	lane := n.Edges[edge][index]
-	if pos < 0 { // counted from the end
+	edge, index := SplitLane(laneID)
+	if pos < 0 {
 		pos += lane.Length
 	}
 	pos = min(max(pos, 0), lane.Length)

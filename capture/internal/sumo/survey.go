@@ -141,7 +141,7 @@ func (s *Survey) readLoops(path string, includedBy []string) error {
 		case "inductionLoop", "e1Detector":
 			// SUMO will report a position that is no number.
 			pos, _ := strconv.ParseFloat(strings.TrimSpace(textfile.Attribute(element, "pos")), 64)
-			err = s.Network.addDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
+			err = s.Network.AddDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
 		case "include":
 			included := textfile.Attribute(element, "href")
 			if !filepath.IsAbs(included) {

@@ -1,23 +1,33 @@
 package sumo
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/tracekit/tracekit/capture/internal/traci"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
+	"github.com/tracekit/tracekit/internal/table"
 )
 
 // traffic turns snapshots into vehicles. By then SUMO may be many steps
 // ahead, so traffic may only ask it for things that do not change with time.
 type traffic struct {
-	sim       *Simulation
-	names     frame.Names
-	classes   map[string]string // by type
-	vehicles  []frame.Vehicle
-	positions []geo.XY
+	sim          *Simulation
+	names        frame.Names
+	types        map[string]vehicleType
+	lengthsTaken int // This is how many types there were at the last takeLengths.
+	vehicles     []frame.Vehicle
+	positions    []geo.XY
+}
+
+type vehicleType struct {
+	class  string
+	length float64 // This is 0 if SUMO does not know the type.
 }
 
 func newTraffic(sim *Simulation) *traffic {
-	return &traffic{sim: sim, classes: map[string]string{}}
+	return &traffic{sim: sim, types: map[string]vehicleType{}}
 }
 
 // read returns the vehicles of a snapshot. They are valid until the next call.
@@ -44,25 +54,62 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 	for i := range t.vehicles {
 		v := &t.vehicles[i]
 		v.At, v.Heading, _ = t.sim.Grid.Locate(t.positions[i], v.Heading)
-		if v.Class == "" {
-			var err error
-			v.Class, err = t.classOf(v)
-			if err != nil {
-				return nil, err
-			}
+		shared, err := t.typeOf(v)
+		if err != nil {
+			return nil, err
 		}
+		v.Class = cmp.Or(v.Class, shared.class)
 	}
 	return t.vehicles, nil
 }
 
-func (t *traffic) classOf(v *frame.Vehicle) (string, error) {
-	shared := v.SharedType() // A type that SUMO copied for this vehicle may be gone by now.
-	if class, known := t.classes[shared]; known {
-		return class, nil
+func (t *traffic) typeOf(v *frame.Vehicle) (vehicleType, error) {
+	name := v.SharedType() // A type that SUMO copied for this vehicle may be gone by now.
+	if known, found := t.types[name]; found {
+		return known, nil
 	}
 	var m traci.Message
-	m.Get(traci.VehicleType, traci.VehicleClass, shared)
+	m.Get(traci.VehicleType, traci.VehicleClass, name)
+	m.Get(traci.VehicleType, traci.Length, name)
 	reply := t.sim.conn.Ask(&m)
-	t.classes[shared] = reply.Text(traci.VehicleType)
-	return t.classes[shared], reply.Err()
+	t.types[name] = vehicleType{reply.Text(traci.VehicleType), reply.Double(traci.VehicleType)}
+	// SUMO refuses a name that another client wrote in Latin-1. The snapshot has the class of such a vehicle.
+	if err := reply.Err(); disconnected(err) || errors.Is(err, traci.ErrMalformed) {
+		return vehicleType{}, err
+	}
+	return t.types[name], nil
+}
+
+// crossings gives the stays of a frame their classes.
+func (t *traffic) crossings(f *frame.Frame, stays []stay) ([]frame.Crossing, error) {
+	crossings := make([]frame.Crossing, len(stays))
+	for i, s := range stays {
+		crossings[i] = s.Crossing
+		if row, present := f.Find(s.Vehicle); present {
+			crossings[i].Class = f.Vehicles.Column(table.VehicleClass).Text(row)
+			continue
+		}
+		shared, err := t.typeOf(&frame.Vehicle{ID: s.Vehicle, Type: s.vehicleType})
+		if err != nil {
+			return nil, err
+		}
+		crossings[i].Class = shared.class
+	}
+	frame.SortCrossings(crossings)
+	return crossings, nil
+}
+
+// takeLengths returns the length of each type so far, or nil if no type is new since the last call.
+func (t *traffic) takeLengths() map[string]float64 {
+	if len(t.types) == t.lengthsTaken {
+		return nil
+	}
+	t.lengthsTaken = len(t.types)
+	lengths := map[string]float64{}
+	for name, known := range t.types {
+		if known.length > 0 {
+			lengths[name] = known.length
+		}
+	}
+	return lengths
 }

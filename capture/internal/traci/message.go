@@ -31,7 +31,10 @@ const (
 	IDList            Variable = 0x00
 	LoopVisits        Variable = 0x17
 	EndTime           Variable = 0x1d
+	SignalState       Variable = 0x20
+	Collisions        Variable = 0x23
 	DepartedPersons   Variable = 0x24
+	ControlledLanes   Variable = 0x26
 	Option            Variable = 0x32
 	Allowed           Variable = 0x34
 	Speed             Variable = 0x40
@@ -46,7 +49,12 @@ const (
 	LaneID            Variable = 0x51
 	LaneIndex         Variable = 0x52
 	Time              Variable = 0x66
+	StopsBegun        Variable = 0x69
+	StopsEnded        Variable = 0x6b
 	StartedTeleports  Variable = 0x75
+	TeleportsBegun    Variable = 0x76
+	TeleportsEnded    Variable = 0x78
+	Arrived           Variable = 0x7a
 	StepLength        Variable = 0x7b
 	MinExpected       Variable = 0x7d
 	parameter         Variable = 0x7e

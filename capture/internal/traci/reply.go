@@ -159,9 +159,10 @@ func (r *Reply) Converted() (lon, lat float64) {
 
 // Visit is a vehicle on or just past an induction loop.
 type Visit struct {
-	Vehicle []byte
-	Entered float64
-	Left    float64 // -1 while it is still there
+	Vehicle, Type []byte
+	Length        float64
+	Entered       float64
+	Left          float64 // -1 while it is still there
 }
 
 // Visits reads the answer to a Get of LoopVisits, appending to visits.
@@ -173,12 +174,36 @@ func (r *Reply) Visits(visits []Visit) []Visit {
 	for range r.fitting(r.int(), leastVisitBytes) {
 		var v Visit
 		v.Vehicle = r.typedBytes()
-		r.typedDouble() // the vehicle's length
+		v.Length = r.typedDouble()
 		v.Entered, v.Left = r.typedDouble(), r.typedDouble()
-		r.typedBytes() // its type
+		v.Type = r.typedBytes()
 		visits = append(visits, v)
 	}
 	return visits
+}
+
+// Collision is two vehicles, or a vehicle and a person, that have run into each other.
+type Collision struct {
+	Collider, Victim, Lane []byte
+	Pos                    float64
+}
+
+// Collisions reads the answer to a Get of Collisions.
+func (r *Reply) Collisions() (collisions []Collision) {
+	r.value(Simulation, typeCompound)
+	r.int()
+	r.expect(typeInt)
+	const leastCollisionBytes = 57 // three doubles and six empty texts, each with its type
+	for range r.fitting(r.int(), leastCollisionBytes) {
+		var c Collision
+		c.Collider, c.Victim = r.typedBytes(), r.typedBytes()
+		_, _ = r.typedBytes(), r.typedBytes()   // their types
+		_, _ = r.typedDouble(), r.typedDouble() // their speeds
+		r.typedBytes()                          // the kind of collision
+		c.Lane, c.Pos = r.typedBytes(), r.typedDouble()
+		collisions = append(collisions, c)
+	}
+	return collisions
 }
 
 func (r *Reply) typedBytes() []byte {

@@ -4,6 +4,8 @@
 // Stored datasets and resumed replays rest on these exact bits.
 package draw
 
+import "github.com/tracekit/tracekit/internal/base/geo"
+
 // Key stands for all that has been mixed into it.
 type Key uint64
 
@@ -38,3 +40,17 @@ func (k Key) Uniform(n int64) float64 { return float64(float64(k.Int(n)>>11) / (
 
 // Signed returns the key's n-th number, in [-1, 1).
 func (k Key) Signed(n int64) float64 { return float64(2*k.Uniform(n)) - 1 }
+
+// InDisc returns a point of the unit disc, from the key's numbers after the first.
+// Drawing from the square until a point falls in the disc needs no trigonometry.
+func (k Key) InDisc() (x, y float64) {
+	for n := int64(1); ; n += 2 {
+		x, y = k.Signed(n), k.Signed(n+1)
+		if geo.Length(x, y) <= 1 {
+			return x, y
+		}
+	}
+}
+
+// Index returns the key's n-th number as a whole number below a count.
+func (k Key) Index(n int64, count int) int { return int(k.Uniform(n) * float64(count)) }

@@ -10,13 +10,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/replay"
-	"github.com/tracekit/tracekit/schema"
 )
 
 // topicOf gives a message that was recorded from MQTT the very levels that it had.
 func topicOf(topic replay.Topic, key []byte) string {
 	switch {
-	case key == nil && topic.Table >= schema.OwnTable(0):
+	case key == nil && topic.Table.IsOwn():
 		return topic.Name
 	case topic.RecordedFrom == protocol.Name && isLiteral(key):
 		return topic.Name + "/" + string(key)

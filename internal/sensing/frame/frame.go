@@ -5,6 +5,7 @@ package frame
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -19,12 +20,26 @@ type Frame struct {
 	// Vehicles and Passages are nil in a frame that only tells how far a
 	// source has come on its way to the begin.
 	Vehicles, Passages *table.Batch
+	// Crossings has every stay on a detector that has lasted into the period, in the order of SortCrossings.
+	Crossings []Crossing
+	// Events has those that have begun or ended in the period, and Signals the changes in it, in order of time.
+	// The first frame also has what was so at the begin.
+	Events  []Event
+	Signals []SignalChange
+	// Lengths has the length of each vehicle type, in the frames where there are new types.
+	Lengths map[string]float64
 	// Grid holds the control points, in the frames where they have grown.
 	Grid [][4]float64
 	// Incidents holds the counts from the begin up to this frame, where the source knows them.
 	Incidents *schema.Incidents
 	// Done is the share of a source that has been read, where its end in time is not known.
 	Done float64
+}
+
+// Find returns a vehicle's row in Vehicles.
+func (f *Frame) Find(id string) (row int, present bool) {
+	ids := f.Vehicles.Column(table.VehicleID)
+	return sort.Find(f.Vehicles.Len(), func(row int) int { return strings.Compare(id, ids.Text(row)) })
 }
 
 // Span says which frames to yield: the multiples of Period in (Begin, End].
@@ -55,7 +70,7 @@ func (v *Vehicle) SharedType() string {
 // Passage is a vehicle leaving a detector.
 type Passage struct{ Detector, Vehicle string }
 
-// emptyBatches has a batch with no rows for each built-in table.
+// emptyBatches has a batch with no rows for each table of format 1.
 var emptyBatches = func() (batches []*table.Batch) {
 	for _, d := range new(schema.Manifest).Descriptors() {
 		batches = append(batches, (*table.Batch)(schema.NewBuilder(d).Batch()))
@@ -63,7 +78,7 @@ var emptyBatches = func() (batches []*table.Batch) {
 	return batches
 }()
 
-// NewBatch returns an empty batch of a built-in table, with room for some rows.
+// NewBatch returns an empty batch of a table of format 1, with room for some rows.
 func NewBatch(t schema.Table, rows int) *table.Batch { return emptyBatches[t].Empty(rows) }
 
 // New sorts and rounds one instant. It keeps neither slice.
@@ -72,7 +87,7 @@ func New(t time.Time, vehicles []Vehicle, passages []Passage) *Frame {
 }
 
 func vehicleBatch(millis int64, vehicles []Vehicle) *table.Batch {
-	const kmhPerMS, fullTurn = 3.6, 36000
+	const kmhPerMS = 3.6
 	slices.SortFunc(vehicles, func(a, b Vehicle) int { return strings.Compare(a.ID, b.ID) })
 	b := NewBatch(schema.Vehicles, len(vehicles))
 	for i := range vehicles {
@@ -82,13 +97,19 @@ func vehicleBatch(millis int64, vehicles []Vehicle) *table.Batch {
 		b.Column(table.VehicleLat).AddFloat(v.At.Lat)
 		b.Column(table.VehicleLon).AddFloat(v.At.Lon)
 		b.Column(table.VehicleSpeed).AddFloat(max(0, v.Speed*kmhPerMS))
-		b.Column(table.VehicleHeading).AddInt(table.Scale(v.Heading, table.MeasureDecimals) % fullTurn)
+		b.Column(table.VehicleHeading).AddInt(ScaleHeading(v.Heading))
 		b.Column(table.VehicleEdge).AddText(v.Edge)
 		b.Column(table.VehicleLane).AddInt(int64(v.Lane))
 		b.Column(table.VehicleType).AddText(v.SharedType())
 		b.Column(table.VehicleClass).AddText(v.Class)
 	}
 	return b
+}
+
+// ScaleHeading rounds an angle that is not negative to what a column of headings holds.
+func ScaleHeading(degrees float64) int64 {
+	const fullTurn = 36000
+	return table.Scale(degrees, table.MeasureDecimals) % fullTurn
 }
 
 // PassageBatch sorts passages and labels them with the end of their period.

@@ -3,12 +3,14 @@ package truth
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/sensing"
+	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/noise"
 	"github.com/tracekit/tracekit/schema"
@@ -29,19 +31,15 @@ func CheckNoise(ctx context.Context, d *datasets.Dataset, progress func(done flo
 			"use a newer one", m.Noise.Version)), nil
 	}
 	var problems []datasets.Problem
-	sensors := sensing.New(m.Sensors, noise.New(m.Noise, m.Seed))
+	sensors := sensing.New(*m)
 	for instant, err := range Instants(ctx, d) {
 		if err != nil {
 			return problems, err
 		}
-		for t, want := range sensors.Sense(instant.Frame) {
-			if table.Equal(want, instant.Stored[t]) {
-				continue
-			}
-			file := fileAt(m, schema.Table(t), instant.Time)
+		for t, what := range disagreements(m, sensors, instant) {
+			file := fileAt(m, t, instant.Time)
 			if !slices.ContainsFunc(problems, func(p datasets.Problem) bool { return p.File == file }) {
-				what := fmt.Sprintf("its rows at %s are not what the manifest's sensors, noise and seed "+
-					"make of the truth", simtime.Format(instant.Time.Sub(m.Date)))
+				what = fmt.Sprintf("its rows at %s are not %s", simtime.Format(instant.Time.Sub(m.Date)), what)
 				problems = append(problems, datasets.Problem{File: file, What: what})
 			}
 		}
@@ -52,6 +50,58 @@ func CheckNoise(ctx context.Context, d *datasets.Dataset, progress func(done flo
 		problems = append(problems, manifestProblem(what)...)
 	}
 	return problems, nil
+}
+
+// disagreements senses the next frame, and yields each table whose rows are wrong there, with what they should be.
+func disagreements(m *schema.Manifest, sensors *sensing.Sensors, instant Instant) iter.Seq2[schema.Table, string] {
+	return func(yield func(schema.Table, string) bool) {
+		const sensed = "what the manifest's sensors, noise and seed make of the truth"
+		for i, want := range sensors.Sense(instant.Frame) {
+			stored := instant.Stored[i]
+			if m.Cut {
+				want, stored = sensors.Memoryless(want), sensors.Memoryless(stored)
+			}
+			if !table.Equal(want, stored) && !yield(schema.Table(want.Table()), sensed) {
+				return
+			}
+		}
+		if slices.Contains(m.MoreTruth, schema.Events) && !sameFaults(m, sensors.Faults(), instant.Events) {
+			if !yield(schema.Events, "the manifest's faults") {
+				return
+			}
+		}
+		if slices.Contains(m.MoreTruth, schema.Crossings) && !table.Equal(passagesOf(instant.Frame), instant.Passages) {
+			yield(schema.Crossings, "the truth's passages")
+		}
+	}
+}
+
+// sameFaults passes over the stored faults of the sensors that a slice has dropped.
+func sameFaults(m *schema.Manifest, want, stored []frame.Event) bool {
+	describe := func(events []frame.Event) (lines []string) {
+		for _, e := range events {
+			var t schema.Table
+			known := t.UnmarshalText([]byte(e.SensorTable)) == nil
+			if isFault(e) && (!known || t == schema.Probes || slices.Contains(m.Sensors.IDs(t), e.Subject)) {
+				line := fmt.Sprintln(e.Begin.UnixMilli(), e.End.UnixMilli(), e.SensorTable, e.Subject, e.Detail)
+				lines = append(lines, line)
+			}
+		}
+		slices.Sort(lines)
+		return lines
+	}
+	return slices.Equal(describe(want), describe(stored))
+}
+
+// passagesOf returns the passages that SUMO's own crossings of a frame imply.
+func passagesOf(f *frame.Frame) *table.Batch {
+	var passages []frame.Passage
+	for _, c := range f.Crossings {
+		if c.Passed && !c.Interpolated {
+			passages = append(passages, frame.Passage{Detector: c.Detector, Vehicle: c.Vehicle})
+		}
+	}
+	return frame.PassageBatch(f.Time, passages)
 }
 
 func manifestProblem(what string) []datasets.Problem {

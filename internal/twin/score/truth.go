@@ -61,15 +61,16 @@ func (r *reference) end() {
 func implied(ctx context.Context, d *datasets.Dataset, span frame.Span, s Settings) (map[eventKey][]trueEvent, error) {
 	m := d.Manifest()
 	longer := span
-	lead := (s.Timeout + s.Tolerance + 2*span.Period).Truncate(span.Period)
+	probePeriod := time.Duration(m.Sensors.PeriodOf(schema.Probes)) * time.Millisecond
+	lead := (s.Timeout + s.Tolerance + 2*probePeriod).Truncate(span.Period)
 	longer.Begin = max(span.Begin-lead, m.Begin.Sub(m.Date))
 	startsLate := longer.Begin < span.Begin
 	begin := m.Date.Add(span.Begin)
 
 	fresh, running := newReference(s), newReference(s)
-	onlyProbes := schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Probes: m.Sensors.Probes}
-	probes := sensing.New(onlyProbes, noise.New(noise.None(), m.Seed))
-	for f, err := range truth.Frames(ctx, d, longer) {
+	onlyProbes := schema.Sensors{PeriodMS: m.Sensors.PeriodMS, Periods: m.Sensors.Periods, Probes: m.Sensors.Probes}
+	probes := sensing.New(schema.Manifest{Date: m.Date, Seed: m.Seed, Sensors: onlyProbes, Noise: noise.None()})
+	for f, err := range truth.Frames(ctx, d, longer, nil) {
 		if err != nil {
 			return nil, err
 		}

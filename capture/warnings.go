@@ -1,0 +1,86 @@
+package capture
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/schema"
+)
+
+// maxNamed is the most sensors that a message names.
+const maxNamed = 5
+
+// includeOffRoad is the remedy for sensors that passed over trains, ships or aircraft.
+const includeOffRoad = "to include them, list their edges under edges: in a sensors file"
+
+func (r *recorder) noteIdleSensors() {
+	const unseen = " %s saw nothing: check the bearing, fov, range and edges"
+	for _, kind := range []struct {
+		table  schema.Table
+		format string
+	}{
+		{schema.Loops, "no vehicle passed loop %s"},
+		{schema.Cameras, "camera" + unseen},
+		{schema.Tolls, "toll" + unseen},
+		{schema.Probes, "the probes saw nothing of the vehicle type %s: check the spelling"},
+		{schema.Plates, "no vehicle passed plate camera %s"},
+		{schema.Radars, "radar" + unseen},
+	} {
+		if idle := r.sensors.Idle(kind.table); len(idle) > 0 {
+			r.options.Warn(fmt.Sprintf(kind.format, words.Some(idle, maxNamed)))
+		}
+	}
+	for _, table := range []schema.Table{schema.Cameras, schema.Tolls, schema.Radars} {
+		if ids := r.sensors.OnlyOffRoad(table); len(ids) > 0 {
+			r.options.Warn(fmt.Sprintf("%s %s saw only trains, ships or aircraft, and passed over them: %s",
+				strings.TrimSuffix(table.String(), "s"), words.Some(ids, maxNamed), includeOffRoad))
+		}
+	}
+	if r.sensors.Bounds() == nil {
+		r.options.Warn("no frame has a vehicle in it: check the scenario's demand, --begin, --end and the period")
+	} else if r.manifest.Sensors.Probes.Share > 0 && r.sensors.Injected().Probes.Fixes == 0 {
+		r.options.Warn("the probes saw nothing: no vehicle was chosen to carry one")
+	}
+}
+
+func (r *recorder) noteChangedSightings() {
+	ids := r.sensors.PassedOver()
+	if len(ids) == 0 {
+		return
+	}
+	r.options.Note(fmt.Sprintf("%s was made by a version whose cameras and tolls report trains, ships and aircraft; "+
+		"here %s passed over them, which gives fewer rows and another digest: %s",
+		r.options.From, words.Some(ids, maxNamed), includeOffRoad))
+}
+
+// warnOfIdleFaults tells of the faults that can have changed no row, and of the loops that have made none.
+func warnOfIdleFaults(m *schema.Manifest, o Options) {
+	begin, end := m.Begin.Sub(m.Date).Milliseconds(), m.End.Sub(m.Date).Milliseconds()
+	var untimely []string
+	var misplaced error
+	for _, f := range m.Sensors.Faults {
+		if f.BeginMS >= end || f.EndMS != 0 && f.EndMS <= begin {
+			at := simtime.Format(time.Duration(f.BeginMS) * time.Millisecond)
+			untimely = append(untimely, cmp.Or(f.Sensor, f.Table.String())+" at "+at)
+		}
+		if f.Box != nil && misplaced == nil {
+			misplaced = filter.CheckOverlap("a fault's bbox", f.Box, m.Bounds)
+		}
+	}
+	if len(untimely) > 0 && m.Complete {
+		o.Warn(fmt.Sprintf("the fault of %s lies outside the capture, which runs from %s: "+
+			"a fault's begin and end are simulation times", words.Some(untimely, maxNamed), describe.Span(m)))
+	}
+	if misplaced != nil {
+		o.Warn(misplaced.Error())
+	}
+	if period := m.Sensors.PeriodOf(schema.Loops); len(m.Sensors.Loops) > 0 && end/period*period-period < begin {
+		o.Warn("the capture holds no whole period of the loops, so they have no rows: shorten it, or capture longer")
+	}
+}
