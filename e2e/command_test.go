@@ -126,14 +126,17 @@ func eventually(tb testing.TB, what string, holds func() bool) {
 }
 
 // duck runs SQL in DuckDB, with a view of each table of some datasets: the
-// first's as loops to passages, the second's as loops2 to passages2.
+// first's as loops to roads, the second's as loops2 to roads2.
 func duck(tb testing.TB, query string, datasets ...string) [][]string {
 	tb.Helper()
 	need(tb, "duckdb")
 	var script strings.Builder
 	script.WriteString("SET TimeZone = 'UTC';")
 	for i, dataset := range datasets {
-		for _, table := range []string{"loops", "cameras", "tolls", "probes", "truth/vehicles", "truth/passages"} {
+		for _, table := range []string{
+			"loops", "cameras", "tolls", "probes", "plates", "radars", "signals",
+			"truth/vehicles", "truth/passages", "truth/crossings", "truth/events", "truth/roads",
+		} {
 			if exists(dataset + "/" + table) {
 				view := strings.TrimPrefix(table, "truth/") + []string{"", "2"}[i]
 				script.WriteString("CREATE VIEW " + view + " AS FROM '" + dataset + "/" + table + "/*.parquet';")

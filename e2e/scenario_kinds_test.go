@@ -228,21 +228,27 @@ func sumoStatistics(t *testing.T, s sumoBuild, config, end string) [3]int64 {
 	return [3]int64{statistics.Teleports.Total, statistics.Safety.Collisions, statistics.Persons.Loaded}
 }
 
-func TestIncidentsEqualSUMOsStatistics(t *testing.T) {
-	eachSUMO(t, func(t *testing.T, s sumoBuild) {
-		config := plainScenario(t, s,
-			`<node id="a" x="0" y="0"/><node id="b" x="300" y="0"/><node id="c" x="600" y="0"/><node id="d" x="0" y="50"/>
+// mishaps returns the .sumocfg file of a scenario with a stop, teleports, collisions and pedestrians.
+func mishaps(t *testing.T, s sumoBuild) string {
+	config := plainScenario(t, s,
+		`<node id="a" x="0" y="0"/><node id="b" x="300" y="0"/><node id="c" x="600" y="0"/><node id="d" x="0" y="50"/>
 			<node id="e" x="900" y="50"/><node id="f" x="0" y="90"/><node id="g" x="200" y="90"/>`,
-			`<edge id="ab" from="a" to="b"/><edge id="bc" from="b" to="c"/><edge id="fast" from="d" to="e" speed="30"/>
+		`<edge id="ab" from="a" to="b"/><edge id="bc" from="b" to="c"/><edge id="fast" from="d" to="e" speed="30"/>
 			<edge id="path" from="f" to="g" allow="pedestrian"/>`,
-			`<vType id="reckless" tau="0.1" sigma="1" speedDev="0.3"/>
+		`<vType id="reckless" tau="0.1" sigma="1" speedDev="0.3"/>
 			<trip id="blocker" depart="0" from="ab" to="bc"><stop lane="ab_0" endPos="200" duration="500"/></trip>
 			<person id="early" depart="0"><walk edges="path" arrivalPos="10"/></person>
 			<person id="stays" depart="0"><walk edges="path" arrivalPos="190"/></person>
 			<flow id="stuck" from="ab" to="bc" begin="1" end="100" number="6"/>
 			<flow id="racer" type="reckless" from="fast" to="fast" begin="1" end="200" period="1" departSpeed="max"/>
 			<person id="late" depart="100"><walk edges="path" arrivalPos="50"/></person>`)
-		edit(t, config, "</configuration>", `<time-to-teleport value="10"/></configuration>`)
+	edit(t, config, "</configuration>", `<time-to-teleport value="10"/></configuration>`)
+	return config
+}
+
+func TestIncidentsEqualSUMOsStatistics(t *testing.T) {
+	eachSUMO(t, func(t *testing.T, s sumoBuild) {
+		config := mishaps(t, s)
 		counted := func(args ...string) [3]int64 {
 			t.Helper()
 			printed := s.tracekit(t).ok(t, append([]string{"capture", "--json", "-o", output(t)}, args...)...)
@@ -261,10 +267,10 @@ func TestIncidentsEqualSUMOsStatistics(t *testing.T) {
 		matches(t, s.tracekit(t).ok(t, "capture", config, "--end", "150", "-o", dataset, "--", "--fcd-output", fcd),
 			`\d+ teleports, \d+ collisions, 3 pedestrians left out`)
 		for name, c := range map[string][2][3]int64{
-			"with loops":      {counted(config, "--end", "150"), whole},
-			"in long strides": {counted(config, "--end", "150", "--sensors", sparse), whole},
-			"attached":        {counted("--attach", address, "--end", "150"), whole},
-			"from the truth":  {counted("--from", dataset), whole},
+			"with loops":       {counted(config, "--end", "150"), whole},
+			"at a long period": {counted(config, "--end", "150", "--sensors", sparse), whole},
+			"attached":         {counted("--attach", address, "--end", "150"), whole},
+			"from the truth":   {counted("--from", dataset), whole},
 			"after a warm-up": {
 				counted(config, "--begin", "60", "--end", "150"), {whole[0] - start[0], whole[1] - start[1], 2},
 			},

@@ -197,6 +197,17 @@ func TestArm64GivesTheSameBits(t *testing.T) {
 			sameDigests(t, "arm64", got, want)
 		}
 	})
+	t.Run("every sensor", func(t *testing.T) {
+		sc, got := incident(t), output(t)
+		edit(t, sc.sensors, "plates:\n", "plates:\n  - {id: added, edge: main, pos: 1333}\n")
+		add(t, sc.sensors, everyFault)
+		args := []string{"--from", wheel.incidentRun(t), "--sensors", sc.sensors, "--end", "10m"}
+		program := filepath.Join(dir, "tracekit")
+		command{program: "qemu-aarch64"}.ok(t, append([]string{program, "capture", "-o", got}, args...)...)
+		want, _ := withoutSUMO(t, args...)
+		sameDigests(t, "arm64", got, want)
+		sameMoreTruth(t, "arm64", got, want)
+	})
 }
 
 func TestAddingACameraChangesNoOtherRows(t *testing.T) {

@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -52,4 +54,36 @@ func BenchmarkBaseline(b *testing.B) {
 	timed("verify", "verify", out)
 	timed("faults", "replay", a.dataset, "--dry-run", "--spread", "--delay", "--late", "1%:30s")
 	timed("avro", "replay", a.dataset, "--dry-run", "--loop", "3", "--format", "avro")
+}
+
+// BenchmarkCaptureCPU runs this build and the baseline at once on one core, so that both meet the same machine.
+// Their CPU times, with SUMO's, then repeat to about 1%, where wall times vary by a third.
+func BenchmarkCaptureCPU(b *testing.B) {
+	other := os.Getenv("TRACEKIT_BASELINE")
+	if other == "" {
+		b.Skip("needs another build of tracekit: set TRACEKIT_BASELINE to its path")
+	}
+	need(b, "taskset")
+	compare := func(name string, args func(*testing.B) []string) {
+		b.Run(name, func(b *testing.B) {
+			pinned := wheel.tracekit(b)
+			pinned.program = "taskset"
+			var ratios []float64
+			for range rounds() {
+				start := func(program string) *process {
+					return pinned.start(b, append([]string{"-c", "0", program, "capture", "-o", output(b)}, args(b)...)...)
+				}
+				this, released := start(binary(b)), start(other)
+				ratios = append(ratios, this.exits(b, 0).cpu().Seconds()/released.exits(b, 0).cpu().Seconds())
+			}
+			fmt.Printf("    %s: %.4g\n", name, ratios)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(ratios), "cpu-ratio")
+		})
+	}
+	compare("rush", func(b *testing.B) []string { return m50(b, "high").args("--end", "09:10") })
+	compare("night", func(b *testing.B) []string { return m50(b, "low").args() })
+	compare("bologna", func(b *testing.B) []string {
+		return []string{filepath.Join(realScenario(b, "bologna"), "run.sumocfg"), "--end", "30m"}
+	})
 }
