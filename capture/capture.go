@@ -85,7 +85,7 @@ type Options struct {
 	// Started gets the manifest as it stands before the first frame.
 	// Its End is the planned one, or zero if there is none.
 	Started func(*schema.Manifest) error
-	// Batch gets each frame's rows: one batch, even an empty one, for every table but those of the manifest's MoreTruth.
+	// Batch gets each frame's rows: one batch, even an empty one, for every table but those of MoreTruth.
 	// An error from Started or Batch ends the capture.
 	Batch func(*schema.Batch) error
 }

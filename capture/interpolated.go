@@ -84,10 +84,11 @@ func dropUnusedDetectors(m *schema.Manifest) map[string]bool {
 
 // withoutCrossings takes the crossings of some detectors out of frames.
 func withoutCrossings(frames iter.Seq2[*frame.Frame, error], detectors map[string]bool) iter.Seq2[*frame.Frame, error] {
+	isDropped := func(c frame.Crossing) bool { return detectors[c.Detector] }
 	return func(yield func(*frame.Frame, error) bool) {
 		for f, err := range frames {
 			if err == nil {
-				f.Crossings = slices.DeleteFunc(f.Crossings, func(c frame.Crossing) bool { return detectors[c.Detector] })
+				f.Crossings = slices.DeleteFunc(f.Crossings, isDropped)
 			}
 			if !yield(f, err) {
 				return

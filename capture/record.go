@@ -86,7 +86,9 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 			return nil, span, err
 		}
 	}
-	create := datasets.CreateOptions{Describe: r.describe, Unfinished: r.truth.Unfinished, NoTruth: o.NoTruth, Force: o.Force}
+	create := datasets.CreateOptions{
+		Describe: r.describe, Unfinished: r.truth.Unfinished, NoTruth: o.NoTruth, Force: o.Force,
+	}
 	r.writer, err = datasets.Create(o.Output, create)
 	return r, span, err
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
-	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/filter"
@@ -66,16 +64,15 @@ func warnOfIdleFaults(m *schema.Manifest, o Options) {
 	var misplaced error
 	for _, f := range m.Sensors.Faults {
 		if f.BeginMS >= end || f.EndMS != 0 && f.EndMS <= begin {
-			at := simtime.Format(time.Duration(f.BeginMS) * time.Millisecond)
-			untimely = append(untimely, cmp.Or(f.Sensor, f.Table.String())+" at "+at)
+			untimely = append(untimely, cmp.Or(f.Sensor, f.Table.String()))
 		}
 		if f.Box != nil && misplaced == nil {
 			misplaced = filter.CheckOverlap("a fault's bbox", f.Box, m.Bounds)
 		}
 	}
 	if len(untimely) > 0 && m.Complete {
-		o.Warn(fmt.Sprintf("the fault of %s lies outside the capture, which runs from %s: "+
-			"a fault's begin and end are simulation times", words.Some(untimely, maxNamed), describe.Span(m)))
+		o.Warn(fmt.Sprintf("a fault of %s lies outside the capture, which runs from %s: "+
+			"its begin and end are simulation times", words.Some(untimely, maxNamed), describe.Span(m)))
 	}
 	if misplaced != nil {
 		o.Warn(misplaced.Error())

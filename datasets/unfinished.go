@@ -3,6 +3,7 @@ package datasets
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
@@ -15,17 +16,18 @@ import (
 const firstProvisional = 900_000_000
 
 // unfinished returns the rows that CreateOptions.Unfinished has for the stored tables.
-func (w *Writer) unfinished() map[schema.Table]*table.Batch {
+func (w *Writer) unfinished() (map[schema.Table]*table.Batch, error) {
 	rows := map[schema.Table]*table.Batch{}
 	if w.options.Unfinished == nil {
-		return rows
+		return rows, nil
 	}
-	for _, b := range w.options.Unfinished() {
+	batches, err := w.options.Unfinished()
+	for _, b := range batches {
 		if b.Len() > 0 && w.tables[b.Table()] != nil {
 			rows[b.Table()] = (*table.Batch)(b)
 		}
 	}
-	return rows
+	return rows, err
 }
 
 // withProvisional writes rows as a provisional part, and returns the contents with that part. No part may be open.
@@ -50,7 +52,7 @@ func (t *tableWriter) withProvisional(rows *table.Batch) (schema.Contents, error
 	hasher.add(rows)
 	hasher.record(&contents)
 	contents.Rows += part.Rows
-	contents.Parts = append(contents.Parts[:len(contents.Parts):len(contents.Parts)], part)
+	contents.Parts = append(slices.Clip(contents.Parts), part)
 	return contents, nil
 }
 

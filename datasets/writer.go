@@ -55,7 +55,7 @@ type CreateOptions struct {
 	Describe func() schema.Manifest
 	// Unfinished, which may be nil, returns the rows of the manifest's MoreTruth that follow the written ones
 	// and may yet change, such as that of a stop without an end. They are stored whenever parts close.
-	Unfinished func() []*schema.Batch
+	Unfinished func() ([]*schema.Batch, error)
 	// NoTruth leaves the truth out: Write then passes over its batches.
 	// Without it, a dataset of built-in tables has the truth's tables even if they stay empty.
 	NoTruth bool
@@ -183,7 +183,11 @@ func (w *Writer) Advance(t time.Time) error {
 	if !due || w.reached == before || w.latest > w.reached {
 		return nil
 	}
-	return w.publish(false, w.unfinished())
+	unfinished, err := w.unfinished()
+	if err != nil {
+		return err
+	}
+	return w.publish(false, unfinished)
 }
 
 // publish closes the open parts and replaces the manifest.
@@ -289,11 +293,13 @@ func (w *Writer) finish(complete bool) (*Dataset, error) {
 
 // publishLast writes the unfinished rows for good, since nothing can change them now.
 func (w *Writer) publishLast(complete bool) error {
-	for _, rows := range w.unfinished() {
-		if err := w.Write((*schema.Batch)(rows)); err != nil {
-			w.failed = true
-			return err
-		}
+	unfinished, err := w.unfinished()
+	for _, rows := range unfinished {
+		err = errors.Join(err, w.Write((*schema.Batch)(rows)))
+	}
+	if err != nil {
+		w.failed = true
+		return err
 	}
 	return w.publish(complete, nil)
 }

@@ -55,6 +55,53 @@ func (c cluster) valuesInHex(t *testing.T, topic string) string {
 	return lines.String()
 }
 
+// sentRows has DuckDB say what the messages of a built-in table should hold.
+func sentRows(t *testing.T, dataset, table string) (rows []map[string]any) {
+	t.Helper()
+	query := "SELECT to_json(r) " +
+		"FROM (SELECT * REPLACE (strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ') AS time) FROM " + table + ") r"
+	for _, row := range duck(t, query, dataset) {
+		rows = append(rows, decode[map[string]any](t, row[0]))
+		delete(rows[len(rows)-1], "vehicle_id")
+	}
+	return rows
+}
+
+func TestEveryFormatCarriesTheOtherSensors(t *testing.T) {
+	need(t, python.program)
+	c, dataset, schemas := threeBrokers(t), wheel.resensed(t, "", "--end", "2m"), new(registry)
+	server := httptest.NewServer(schemas)
+	defer server.Close()
+	for _, format := range []string{"json", "avro", "protobuf"} {
+		prefix := newPrefix()
+		args := c.replayArgs(dataset, prefix, "--partitioner", "single", "--format", format)
+		if format != "json" {
+			args = append(args, "--schema-registry", strings.Replace(server.URL, "://", "://me:hush@", 1))
+		}
+		tracekit(t).ok(t, args...)
+		for table, topic := range map[string]string{
+			"loops": "inductive_loops", "probes": "probe_vehicles",
+			"plates": "plate_cameras", "radars": "roadside_radars", "signals": "traffic_signals",
+		} {
+			decoder, args := python, []string{"testdata/decode.py", format}
+			if format != "json" {
+				at := slices.Index(schemas.subjects, "/subjects/"+prefix+topic+"-value/versions")
+				file := filepath.Join(t.TempDir(), "schema.proto")
+				writeFile(t, file, "%s", schemas.schemas[at])
+				args = append(args, file, strconv.Itoa(1000+at))
+			}
+			decoder.stdin = c.valuesInHex(t, prefix+topic)
+			var got []map[string]any
+			for line := range strings.Lines(decoder.ok(t, args...)) {
+				got = append(got, decode[map[string]any](t, line))
+			}
+			if want := sentRows(t, dataset, table); !reflect.DeepEqual(got, want) || len(want) == 0 {
+				t.Errorf("%s in %s: Python reads %.500v, want %.500v", table, format, fmt.Sprint(got), fmt.Sprint(want))
+			}
+		}
+	}
+}
+
 func TestPythonDecodesEveryFormat(t *testing.T) {
 	need(t, python.program)
 	c, dataset, schemas := threeBrokers(t), fixture.Dataset(t, 90).Path(), new(registry)
@@ -62,17 +109,9 @@ func TestPythonDecodesEveryFormat(t *testing.T) {
 	defer server.Close()
 	registryURL := strings.Replace(server.URL, "://", "://me:hush@", 1)
 
-	// DuckDB says what the rows are.
 	var want [][]map[string]any
 	for _, table := range []string{"loops", "cameras", "tolls", "probes"} {
-		var rows []map[string]any
-		query := "SELECT to_json(r) " +
-			"FROM (SELECT * REPLACE (strftime(time, '%Y-%m-%dT%H:%M:%S.%gZ') AS time) FROM " + table + ") r"
-		for _, row := range duck(t, query, dataset) {
-			rows = append(rows, decode[map[string]any](t, row[0]))
-			delete(rows[len(rows)-1], "vehicle_id")
-		}
-		want = append(want, rows)
+		want = append(want, sentRows(t, dataset, table))
 	}
 	if !slices.ContainsFunc(want[1], func(row map[string]any) bool { return row["camera_id"] == fixture.AwkwardID }) {
 		t.Fatal("the awkward id is not in the dataset")

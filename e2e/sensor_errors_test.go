@@ -143,6 +143,7 @@ func TestAFaultChangesOnlyItsSensorInItsStretch(t *testing.T) {
 }
 
 func TestLaunchAttachAndFromAgreeOnEverySensor(t *testing.T) {
+	need(t, python.program)
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		sc := incident(t)
 		add(t, sc.sensors, everyFault)
@@ -156,8 +157,7 @@ func TestLaunchAttachAndFromAgreeOnEverySensor(t *testing.T) {
 		sameMoreTruth(t, "attaching", attached, launched)
 		derived, _ := withoutSUMO(t, append(args, "--from", s.incidentRun(t))...)
 		sameDigests(t, "the truth of another capture", derived, launched)
-		matches(t, command{program: filepath.Join(root, ".tools", "python", "bin", "python")}.ok(t,
-			filepath.Join(root, "docs", "examples", "digest.py"), launched), "^"+manifest(t, launched).Digest)
+		matches(t, python.ok(t, filepath.Join(root, "docs", "examples", "digest.py"), launched), "^"+manifest(t, launched).Digest)
 
 		writeFile(t, sc.sensors, "period: 5s\n%s", readFile(t, sc.sensors))
 		args = []string{"--sensors", sc.sensors, "--begin", "455", "--end", "12m", "--date", "2022-04-05"}
@@ -173,7 +173,6 @@ func TestLaunchAttachAndFromAgreeOnEverySensor(t *testing.T) {
 }
 
 func TestTheIncidentStudyNeedsOnlyAPack(t *testing.T) {
-	python := command{program: filepath.Join(root, ".tools", "python", "bin", "python")}
 	need(t, python.program)
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		dataset, _ := withoutSUMO(t, "--from", s.incidentRun(t), "--sensors", incident(t).sensors)

@@ -221,7 +221,11 @@ func (m *model) message(o replay.Options, r reading, clone, lap int, length time
 	sensor := draw.New(o.Seed, "replay").Int(int64(r.table)).Text(id)
 	report := sensor.Int(eventTime.UnixMilli())
 	if o.Spread {
-		message.due += share(m.manifest.Spacing(), sensor.Uniform(-1))
+		within := m.manifest.Spacing()
+		if r.table != schema.Probes {
+			within = max(within, time.Duration(m.manifest.Sensors.Periods[r.table])*time.Millisecond)
+		}
+		message.due += share(within, sensor.Uniform(-1))
 	}
 	switch {
 	case !o.Delay || r.measured != nil:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -104,10 +105,19 @@ var mixes = flag.Uint64("mixes", 40, "how many mixes of options TestScheduleFoll
 // Each seed is one mix of options, part sizes and crashes.
 func TestScheduleFollowsTheModel(t *testing.T) {
 	const seconds = 340 // which makes two parts
-	dataset := fixture.Dataset(t, seconds)
-	m := newModel(t, dataset)
+	usual, manifest := fixture.Dataset(t, seconds), fixture.Manifest()
+	manifest.Sensors.Periods = map[schema.Table]int64{schema.Loops: 10_000, schema.Probes: 3000}
+	sparse, err := fixture.Write(filepath.Join(t.TempDir(), "sparse"), manifest, seconds)
+	if err != nil {
+		t.Fatal(err)
+	}
+	usualModel, sparseModel := newModel(t, usual), newModel(t, sparse)
 	for seed := range *mixes {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			dataset, m := usual, usualModel
+			if seed%4 == 3 {
+				dataset, m = sparse, sparseModel
+			}
 			random := newRandom(seed)
 			options := randomOptions(random, seconds*time.Second)
 			checkAgainstModel(t, m, dataset, withGapsAndDates(random, options, m.manifest.Date), random)

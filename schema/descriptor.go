@@ -194,8 +194,9 @@ func (m *Manifest) has(t Table) bool {
 		return len(m.Sensors.IDs(t)) > 0
 	case Crossings, Events, Roads, SignalStates:
 		return m.hasBuiltins() && slices.Contains(m.MoreTruth, t)
+	default:
+		return t.IsOwn() && int(t-firstOwnTable) < len(m.Own)
 	}
-	return t.IsOwn() && int(t-firstOwnTable) < len(m.Own)
 }
 
 // Descriptors returns those of all the tables that the dataset can have.

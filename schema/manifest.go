@@ -172,7 +172,8 @@ type Grid struct {
 type Contents struct {
 	Rows  int64  `json:"rows"`
 	Parts []Part `json:"parts"`
-	// Windows hashes the rows in format 1, and those of Vehicles and Passages. Otherwise SHA256 is the hash of them all.
+	// Windows hashes the rows in format 1, and those of Vehicles and Passages.
+	// Otherwise SHA256 is the hash of them all.
 	Windows []Window `json:"windows,omitzero"`
 	SHA256  string   `json:"sha256,omitempty"`
 }

@@ -19,7 +19,8 @@ func (m Measures) columns(t Table) []Column {
 	const decimals = table.MeasureDecimals
 	var columns []Column
 	if t == Loops && m.Occupancy {
-		columns = append(columns, Column{Name: "occupancy_pct", Kind: Decimal, Decimals: decimals, List: true, Field: 4})
+		occupancy := Column{Name: "occupancy_pct", Kind: Decimal, Decimals: decimals, List: true, Field: 4}
+		columns = append(columns, occupancy)
 	}
 	if t == Loops && m.Speed {
 		speed := Column{Name: "speed_kmh", Kind: Decimal, Decimals: decimals, List: true, NullItems: true, Field: 5}

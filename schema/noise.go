@@ -22,7 +22,7 @@ type LoopNoise struct {
 	// These belong to the loops' measures.
 	Occupancy float64 `json:"occupancy,omitempty"` // bound of the uniform error, as a share of the true value
 	Speed     float64 `json:"speed,omitempty"`     // likewise, for each vehicle
-	Class     float64 `json:"class,omitempty"`     // chance that a heavy vehicle is taken for a light one, or the reverse
+	Class     float64 `json:"class,omitempty"`     // chance that a vehicle is put in the wrong class
 }
 
 // CameraNoise is the error model of cameras, toll cameras and radars.

@@ -107,7 +107,7 @@ func (f *captureFlags) sensorFlags(flags *pflag.FlagSet) {
 		"the sensors `FILE` (default: an automatic layout, or the dataset's own)")
 	flags.Var(&flagValue{setting.Optional(&o.Seed, setting.Seed), "N", fmt.Sprint(capture.DefaultSeed)}, "seed",
 		"seed of the noise and of the choice of probes; never SUMO's")
-	flags.Func("noise", "`none|FILE`: no noise, with the same probes and faults, or the noise alone of this sensors file",
+	flags.Func("noise", "`none|FILE`: no noise, with the same probes, or the noise alone of this sensors file",
 		f.setNoise)
 }
 

@@ -6,6 +6,7 @@ usage: decode.py FORMAT [SCHEMA_FILE SCHEMA_ID] < values, one a line, in hex
 import importlib
 import io
 import json
+import math
 import os
 import sys
 
@@ -55,8 +56,17 @@ elif form == "protobuf":
             message.ClearField("pad")  # It comes last, whatever its number.
         assert body[1:].startswith(message.SerializeToString()), "in another order"
         record = {f.name: getattr(message, f.name) for f in message.DESCRIPTOR.fields}
-        for name in record.keys() & {"counts", "gusts"}:
+        for name in record.keys() & {
+            "counts",
+            "gusts",
+            "occupancy_pct",
+            "heavy_counts",
+        }:
             record[name] = list(record[name])
+        if "loop_id" in record and "speed_kmh" in record:
+            record["speed_kmh"] = [
+                None if math.isnan(x) else x for x in record["speed_kmh"]
+            ]
         return record | {"time": stamp(record["time"].ToDatetime())}
 
 else:

@@ -180,3 +180,12 @@ func FuzzHandle(f *testing.F) {
 		}
 	})
 }
+
+func TestFieldsThatItDoesNotKnowAreIgnored(t *testing.T) {
+	b := newBench(t)
+	b.take(schema.Loops, 0, 30, `"loop_id":"s1","counts":[4,0],"occupancy_pct":[5.5,0],"speed_kmh":[97.9,null],"heavy_counts":[1,0]`)
+	b.take(schema.Probes, 0, 30, `"probe_id":"v","source":0,"lat":0.5,"lon":2,"speed_kmh":50,"vehicle_type":"car","heading":90`)
+	if s := b.sensors[[2]string{"loop", "s1"}]; b.counters.Malformed != 0 || s == nil || s.Vehicles != 4 {
+		t.Errorf("it counts %+v, and has the loop set %+v", b.counters, s)
+	}
+}

@@ -23,6 +23,7 @@ func TestJSONOfEachKind(t *testing.T) {
 		{schema.Column{Kind: schema.Text, Nullable: true}, nil, `null`},
 		{schema.Column{Kind: schema.Text, Nullable: true}, "", `""`},
 		{schema.Column{Kind: schema.Text, List: true}, []string{"a\n", "é"}, `["a\u000a","é"]`},
+		{schema.Column{Kind: schema.Decimal, Decimals: 1, List: true, NullItems: true}, []*float64{nil, new(2.0)}, `[null,2.0]`},
 		{schema.Column{Kind: schema.Bytes}, []byte{0xff, 0}, `"/wA="`},
 		{schema.Column{Kind: schema.Bool, List: true, Nullable: true}, []bool{}, `[]`},
 		{schema.Column{Kind: schema.Long}, int64(math.MaxInt64), `9223372036854775807`},

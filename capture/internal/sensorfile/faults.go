@@ -45,9 +45,6 @@ func (p *parser) fault(n *yaml.Node) fault {
 	for t := range nouns {
 		tables[t.String()] = t
 	}
-	millis := func(target *int64, what string, least, most time.Duration) func(*yaml.Node) {
-		return func(n *yaml.Node) { *target = p.duration(n, what, least, most).value.Milliseconds() }
-	}
 	var size *yaml.Node // Its unit depends on the other keys.
 	before := p.problems.count()
 	has := p.mapping(n, "a fault", fields{
@@ -55,11 +52,11 @@ func (p *parser) fault(n *yaml.Node) fault {
 		"sensor":   func(n *yaml.Node) { f.Sensor = p.text(n, "sensor").value },
 		"table":    func(n *yaml.Node) { f.Table, f.hasTable = choose(p, n, "a fault's table", tables) },
 		"bbox":     func(n *yaml.Node) { f.Box = p.box(n) },
-		"begin":    millis(&f.BeginMS, "begin", 0, simtime.Max),
-		"end":      millis(&f.EndMS, "end", 0, simtime.Max),
+		"begin":    p.millis(&f.BeginMS, "begin", 0, simtime.Max),
+		"end":      p.millis(&f.EndMS, "end", 0, simtime.Max),
 		"size":     func(n *yaml.Node) { size = n },
 		"rate":     func(n *yaml.Node) { f.PerHour = p.rate(n) },
-		"duration": millis(&f.DurationMS, "duration", time.Second, maxFaultDuration),
+		"duration": p.millis(&f.DurationMS, "duration", time.Second, maxFaultDuration),
 	})
 	if p.problems.count() > before {
 		return f

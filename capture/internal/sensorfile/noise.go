@@ -43,7 +43,7 @@ func (p *parser) probeNoise(n *yaml.Node, figures *schema.ProbeNoise) {
 		"position_m":  p.into(&figures.PositionM, "position_m", "m", 0, 2000),
 		"speed_kmh":   p.into(&figures.SpeedKMH, "speed_kmh", "km/h", 0, 100),
 		"heading_deg": p.into(&figures.HeadingDeg, "heading_deg", "°", 0, 180),
-		"drift":       func(n *yaml.Node) { figures.DriftMS = p.duration(n, "drift", 0, maxPeriod).value.Milliseconds() },
+		"drift":       p.millis(&figures.DriftMS, "drift", 0, maxPeriod),
 	})
 }
 

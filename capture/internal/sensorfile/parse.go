@@ -3,6 +3,7 @@ package sensorfile
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -69,8 +70,9 @@ func (p *parser) measures(n *yaml.Node, m *schema.Measures) {
 }
 
 func (p *parser) signals(n *yaml.Node, f *File) {
-	f.allSignals = n.Kind == yaml.ScalarNode && n.Value == "all"
-	if !f.allSignals && len(p.list(n)) > 0 {
+	items := p.list(n)
+	f.allSignals = len(items) == 1 && strings.EqualFold(items[0].Value, "all")
+	if !f.allSignals && len(items) > 0 {
 		f.signals = p.texts(n, "signals")
 	}
 }

@@ -28,6 +28,7 @@ func site() Site {
 		Name: "the scenario", Step: 400 * time.Millisecond, StepName: "the step", NoNewLoops: "none can be added",
 		Edges:     map[string][]sumo.Lane{"007": lane("007", 0), "1.10": lane("1.10", 1000)},
 		Detectors: []schema.Detector{{ID: "1e3", EdgeID: "007"}, {ID: "no", EdgeID: "1.10"}},
+		Signals:   []schema.Signal{{ID: "J1"}},
 		Locate:    func(p geo.XY) (geo.Point, error) { return geo.Place(origin, p), nil },
 	}
 }
@@ -119,6 +120,31 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"noise:", "tolls: [{id: t, at: {x: 500, y: 0}}]\nnoise:", `line 9: toll "t" is 500 m from any road`},
 		{"noise:", "  - {id: 010, at: {x: 0, y: 0}}\nnoise:", `line 9: the camera on line 5 already has the id "010"`},
 		{"noise:", "period: 1s\nnoise:", "line 9: the period of 1s is not a multiple of the step, 400ms: use 1.2s"},
+		{"noise:", "periods: {loops: 2s}\nnoise:", "line 9: the period of loops, 2s, is not a multiple of the truth's, 1.2s: use 2.4s, or set period: 400ms"},
+		{"noise:", "periods: {loop: 12s}\nnoise:", `did you mean "loops"?`},
+		{"noise:", "measures: {loops: [ocupancy]}\nnoise:", `line 9: "ocupancy" cannot be a measure of loops: did you mean "occupancy"?`},
+		{"noise:", "signals: [J2]\nnoise:", `line 9: signals names "J2", which is no traffic light of the scenario`},
+		{"noise:", "plates: [{id: p, detectors: [nope]}]\nnoise:", `line 9: plate camera "p" names detector "nope"`},
+		{"noise:", "radars: [{id: r, at: {x: 170, y: 0}}]\nnoise:", `radar "r" is 170 m from any road, beyond its range of 150 m`},
+		{"bearing: 270", "noise: {misread: 1%}", `line 7: unknown key "misread" in a camera's noise`},
+		{"cameras: {miss: 0.29}", "probes: {drift: fast}", `line 10: drift is "fast": write a time from 0s to 24h, such as 60s`},
+		{"noise:", "faults: [{sensor: 010}]\nnoise:", "line 9: this fault has no kind"},
+		{"noise:", "faults: [{sensor: 010, kind: biased}]\nnoise:", `"biased" cannot be a fault's kind`},
+		{"noise:", "faults: [{sensor: 011, kind: dead}]\nnoise:", `a fault names "011", which is no sensor in this file`},
+		{"noise:", "faults: [{kind: dead}]\nnoise:", "does not say what fails"},
+		{"noise:", "faults: [{table: tolls, kind: dead}]\nnoise:", "no sensor that this fault could strike"},
+		{"noise:", "faults: [{table: probes, kind: dead}]\nnoise:", "probes fail by where they are"},
+		{"noise:", "faults: [{sensor: 010, kind: dead, begin: 9m, end: 5m}]\nnoise:", "end is not after its begin"},
+		{"noise:", "faults: [{sensor: 010, kind: dead, size: 5%}]\nnoise:", "only a fault of the kind bias or noisy has a size"},
+		{"noise:", "faults: [{sensor: 010, kind: bias, size: 20}]\nnoise:", "size is 20: write a share from -100% to 1000%"},
+		{"noise:", "faults: [{kind: dead, rate: 2, duration: 1m}]\nnoise:", `rate is "2": write how often`},
+		{"noise:", "faults: [{kind: dead, rate: 2/h}]\nnoise:", "add duration"},
+		{"noise:", "faults: [{kind: dead, rate: 2/h, duration: 1h}]\nnoise:", "more than all of the time"},
+		{"noise:", "faults: [{bbox: [1, 2, 3], kind: dead}]\nnoise:", "bbox is no box on Earth"},
+		{"noise:", "signals: [All]\nfaults: [{sensor: J1, kind: stuck}]\nnoise:", "it can only be dead"},
+		{"noise:", "plates: [{id: 010, detectors: no}]\nfaults: [{sensor: 010, kind: dead}]\nnoise:",
+			"one of the cameras and one of the plates: say which, as in table: cameras"},
+		{"noise:", "faults: [" + strings.Repeat("{table: loops, kind: dead},", 101) + "]\nnoise:", "more than 100 faults name no sensor"},
 		{"noise:", "---\nnoise:", "second document"},
 		{"    bearing", "\tbearing", "indent with spaces"},
 		{clean, "# nothing\n", "it is empty"},
@@ -156,6 +182,8 @@ func FuzzSensorsFile(f *testing.F) {
 	f.Add(`{"tolls": [&a {"id": "t", "at": {"x": 1, "y": 2}}, {<<: *a, id: u}], ` +
 		`"period": "00:00:02", "probes": {"types": [bus]}}`)
 	f.Add("loops: &l [{id: a, edge: 007, pos: -3, <<: *l}]")
+	f.Add(clean + "periods: {loops: 12s}\nmeasures: {loops: speed}\nsignals: all\n" +
+		"faults: [{kind: bias, rate: 2/day, duration: 1h, size: -5%}, {bbox: '1,2,3,4', kind: noisy, end: 9h}]")
 	f.Fuzz(func(t *testing.T, text string) {
 		sensors, _, err := resolve(text)
 		if err != nil {
@@ -164,6 +192,11 @@ func FuzzSensorsFile(f *testing.F) {
 		for _, c := range append(sensors.Cameras, sensors.Tolls...) {
 			if c.ID == "" || !geo.Point(c.At).Valid() || !(c.Bearing >= 0 && c.Bearing < 360 && c.RangeM <= maxRange) {
 				t.Errorf("accepted the camera %+v", c)
+			}
+		}
+		for _, fault := range sensors.Faults {
+			if (fault.Box != nil) != (fault.Table == schema.Probes) || fault.PerHour != 0 && fault.DurationMS < 1000 {
+				t.Errorf("accepted the fault %+v", fault)
 			}
 		}
 		if sensors.PeriodMS <= 0 || sensors.Probes.Sources < 1 {
@@ -202,5 +235,25 @@ func TestJSONEscapes(t *testing.T) {
 	got, _, err := resolve(`{"loops": [{"id": "a\/b \\/ \ud83d\ude97 \u00e9", "detectors": ["no"]}]}`)
 	if err != nil || got.Loops[0].ID != `a/b \/ 🚗 é` {
 		t.Errorf("got %+v, %v", got.Loops, err)
+	}
+}
+
+func TestFaultsAsPeopleTypeThem(t *testing.T) {
+	box := &schema.Bounds{West: -6.4, South: 53.2, East: -6.2, North: 53.4}
+	for text, want := range map[string][]schema.Fault{
+		"{sensor: 010, kind: dead, begin: 09:00, duration: 5m}": {
+			{Kind: schema.Dead, Table: schema.Cameras, Sensor: "010", BeginMS: 32_400_000, EndMS: 32_700_000},
+		},
+		"{size: -15%, sensor: 0x10, kind: bias}":                 {{Kind: schema.Biased, Table: schema.Loops, Sensor: "0x10", Size: -0.15}},
+		"{bbox: [-6.4, 53.2, -6.2, 53.4], kind: noisy}":          {{Kind: schema.Noisy, Table: schema.Probes, Box: box, Size: 50}},
+		"{size: 20 m, bbox: '-6.4, 53.2,-6.2,53.4', kind: bias}": {{Kind: schema.Biased, Table: schema.Probes, Box: box, Size: 20}},
+		"{kind: stuck, rate: 12 / day, duration: 90}": {
+			{Kind: schema.Stuck, Table: schema.Loops, PerHour: 0.5, DurationMS: 90_000},
+			{Kind: schema.Stuck, Table: schema.Cameras, PerHour: 0.5, DurationMS: 90_000},
+		},
+	} {
+		if got, _, err := resolve(clean + "faults: " + text); err != nil || !reflect.DeepEqual(got.Faults, want) {
+			t.Errorf("%s: got %+v, %v", text, got.Faults, err)
+		}
 	}
 }

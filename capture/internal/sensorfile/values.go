@@ -195,6 +195,11 @@ func (p *parser) duration(n *yaml.Node, what string, least, most time.Duration) 
 	return located[time.Duration]{value, text.line}
 }
 
+// millis returns a field that stores a time in milliseconds.
+func (p *parser) millis(target *int64, what string, least, most time.Duration) func(*yaml.Node) {
+	return func(n *yaml.Node) { *target = p.duration(n, what, least, most).value.Milliseconds() }
+}
+
 // examples has times to suggest, by the least that is allowed.
 var examples = map[time.Duration]string{0: "60s", time.Millisecond: "1s or 500ms", time.Second: "90s or 5m"}
 

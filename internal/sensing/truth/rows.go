@@ -60,9 +60,8 @@ func (r *Rows) Add(f *frame.Frame, faults []frame.Event) ([]*schema.Batch, error
 func isFault(e frame.Event) bool { return e.Kind == frame.SensorFault }
 
 // Unfinished returns the rows that still wait.
-func (r *Rows) Unfinished() []*schema.Batch {
-	batches, _ := r.batches(r.crossings.waiting(), r.events.waiting(), nil) // Add reports a bad row once it has ended.
-	return batches
+func (r *Rows) Unfinished() ([]*schema.Batch, error) {
+	return r.batches(r.crossings.waiting(), r.events.waiting(), nil)
 }
 
 func (r *Rows) batches(crossings, events, states []schema.Row) (batches []*schema.Batch, err error) {
