@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/internal/table"
@@ -67,7 +68,7 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	ms := &measurements{
 		manifest:   m,
 		span:       time.Duration(frames) * m.Spacing(),
-		binWidth:   time.Duration((max(frames, 1)+timeBins-1)/timeBins) * m.Spacing(),
+		binWidth:   binWidth(m, frames),
 		tables:     m.SensorDescriptors(),
 		messages:   map[schema.Table]*series{},
 		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
@@ -96,10 +97,41 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	return ms, ms.readTables(ctx, d, unread, progress)
 }
 
+// binWidth is a whole number of the longest period, since in shorter bins a slow sensor would come and go.
+func binWidth(m *schema.Manifest, frames int64) time.Duration {
+	span := time.Duration(max(frames, 1)) * m.Spacing()
+	unit := m.Spacing()
+	for t, period := range m.Sensors.Periods {
+		if t != schema.Probes {
+			unit = max(unit, min(span, time.Duration(period)*time.Millisecond))
+		}
+	}
+	return ((span-1)/unit/timeBins + 1) * unit
+}
+
+// withKindsNoise returns a filter that drops the rows of a table's sensors that have figures of their own.
+func withKindsNoise(m *schema.Manifest, d *schema.Descriptor) *filter.Rows {
+	if d.Moving != nil {
+		return filter.NewRows(d, nil)
+	}
+	usual := map[string]bool{}
+	for _, set := range m.Sensors.SetsOf(d.Table) {
+		usual[set.ID] = set.Noise == schema.SensorNoise{}
+	}
+	for _, camera := range m.Sensors.CamerasOf(d.Table) {
+		usual[camera.ID] = camera.Noise == schema.SensorNoise{}
+	}
+	return filter.NewRows(d, usual)
+}
+
 // readWithTruth reads the built-in tables beside what perfect sensors make of the truth.
 func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
 	m := ms.manifest
 	perfect := sensing.New(sensing.WithoutNoise(*m)) // These have the same faults, so only the noise is measured.
+	var usual []*filter.Rows
+	for _, t := range ms.tables {
+		usual = append(usual, withKindsNoise(m, t))
+	}
 	for instant, err := range truth.Instants(ctx, d) {
 		if err != nil {
 			return err
@@ -109,7 +141,7 @@ func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, 
 		}
 		for t, exact := range perfect.Sense(instant.Frame) {
 			ms.tally(instant.Stored[t])
-			ms.compare(ms.tables[t], exact, instant.Stored[t])
+			ms.compare(ms.tables[t], usual[t].Apply(exact), usual[t].Apply(instant.Stored[t]))
 		}
 		progress(float64(instant.Time.Sub(m.Begin)) / float64(m.End.Sub(m.Begin)))
 	}

@@ -82,7 +82,7 @@ func (ms *measurements) timelines(width float64) []chart {
 	}
 	charts := []chart{ms.timeChart("Messages", unit, width, names, messages)}
 
-	addSensors := func(t schema.Table, title, unit string, value func(s *series, bin int, seconds float64) float64) {
+	addSensors := func(t schema.Table, title, unit string, value func(s *series, bin int) float64) {
 		ids := ms.busiest(t, len(palette))
 		if len(ids) == 0 {
 			return
@@ -90,15 +90,17 @@ func (ms *measurements) timelines(width float64) []chart {
 		if all := len(ms.sensors[t]); all > len(ids) {
 			unit = fmt.Sprintf("%s, the busiest %d of %d", unit, len(ids), all)
 		}
-		charts = append(charts, ms.timeChart(title, unit, width, ids, func(i, bin int, seconds float64) float64 {
-			return value(ms.sensors[t][ids[i]], bin, seconds)
+		charts = append(charts, ms.timeChart(title, unit, width, ids, func(i, bin int, _ float64) float64 {
+			return value(ms.sensors[t][ids[i]], bin)
 		}))
 	}
-	addSensors(schema.Loops, "Loop counts", "vehicles an hour", func(s *series, bin int, seconds float64) float64 {
-		return s.sums[bin] * 3600 / seconds
+	// Where a sensor has reported nothing, these are not numbers, and so gaps.
+	addSensors(schema.Loops, "Loop counts", "vehicles an hour", func(s *series, bin int) float64 {
+		const hour = 3_600_000
+		return s.sums[bin] * hour / (s.counts[bin] * float64(ms.manifest.Sensors.PeriodOf(schema.Loops)))
 	})
-	addSensors(schema.Cameras, "Camera speeds", "mean km/h", func(s *series, bin int, _ float64) float64 {
-		return s.sums[bin] / s.counts[bin] // Where a camera saw nothing, this is not a number, and so a gap.
+	addSensors(schema.Cameras, "Camera speeds", "mean km/h", func(s *series, bin int) float64 {
+		return s.sums[bin] / s.counts[bin]
 	})
 	return charts
 }
@@ -154,9 +156,14 @@ func (ms *measurements) noise() (charts []chart, rows [][4]string) {
 		model, measured := figures(e.mean*e.bound, e.bound), figures(h.total/h.count, h.most)
 		rows = append(rows, [4]string{e.what + " error", model, measured, words.Number(int64(h.count))})
 		// Once it is rounded, the error in a probe's speed has too few values for even bins.
-		if h != &ms.probeSpeed {
-			charts = append(charts, errorChart(e.what, e.unit, h, e.bound))
+		if h == &ms.probeSpeed {
+			continue
 		}
+		c := errorChart(e.what, e.unit, h, e.bound)
+		if h == &ms.position && n.Probes.DriftMS > 0 {
+			c.Lines = nil // The line is that of errors which fill the disc evenly.
+		}
+		charts = append(charts, c)
 	}
 	return charts, rows
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/noise"
@@ -72,5 +73,19 @@ func TestSparseDatasetsDrawWithoutGarbage(t *testing.T) {
 		if garbage := regexp.MustCompile(`NaN|Inf\b|ZgotmplZ`).FindString(text); garbage != "" {
 			t.Errorf("the page holds %s", garbage)
 		}
+	}
+}
+
+func TestSlowFailingAndOddSensorsDoNotSkewThePage(t *testing.T) {
+	m := fixture.Manifest()
+	m.Sensors.Periods = map[schema.Table]int64{schema.Loops: 60_000}
+	m.Sensors.Cameras[0].Noise.Miss = new(0.9)
+	m.Sensors.Faults = []schema.Fault{{Kind: schema.Dead, Table: schema.Cameras, Sensor: "bottom", EndMS: 400_000}}
+	page, _ := draw(t, m, 900)
+	if !regexp.MustCompile(`Camera sightings missed</td><td>7%</td><td>[67](\.\d+)?%`).MatchString(page) {
+		t.Error("the cameras' misses are not those of their kind's figures")
+	}
+	if width := binWidth(&m, 900); width != time.Minute {
+		t.Errorf("a chart of loops that report each minute has bins of %s", width)
 	}
 }
