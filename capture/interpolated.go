@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
 	"github.com/tracekit/tracekit/capture/internal/sumo"
+	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
@@ -16,7 +18,9 @@ import (
 
 // addDetectors gives a stored run the detectors that a file places by edge and pos, and that the run lacks.
 // It returns what finds their crossings, or nil if there are none.
-func (s *source) addDetectors(file *sensorfile.File, o Options) (*truth.Interpolator, error) {
+func (s *source) addDetectors(
+	ctx context.Context, parent *datasets.Dataset, file *sensorfile.File, o Options,
+) (*truth.Interpolator, error) {
 	if s.roads == nil || !file.AddsLoops() {
 		return nil, nil
 	}
@@ -45,7 +49,7 @@ func (s *source) addDetectors(file *sensorfile.File, o Options) (*truth.Interpol
 	m.Detectors = slices.Concat(m.Detectors, added)
 	slices.SortFunc(m.Detectors, func(a, b schema.Detector) int { return strings.Compare(a.ID, b.ID) })
 	s.noteInterpolation(added, o)
-	return truth.NewInterpolator(m, s.roads, added), nil
+	return truth.NewInterpolator(ctx, parent, s.roads, added)
 }
 
 func (s *source) noteInterpolation(added []schema.Detector, o Options) {

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,6 +26,9 @@ import (
 
 // A vehicle stands on the detector south_0 over these seconds, and so across the first closing of parts.
 const stopBegins, stopEnds = 100, 400
+
+// Another parks on north_1 at this second, for good.
+const parks = 500
 
 // fullFrame gives the fixture's road crossings, a stop and a traffic light.
 func fullFrame(date time.Time, second int) *frame.Frame {
@@ -52,6 +56,9 @@ func fullFrame(date time.Time, second int) *frame.Frame {
 			f.Events = append(f.Events, stop)
 		}
 	}
+	if second > parks {
+		f.Crossings = append(f.Crossings, frame.Crossing{Detector: "north_1", Vehicle: "parked", Length: 5, Entry: parks})
+	}
 	if second%7 == 1 {
 		f.Signals = []frame.SignalChange{{Time: at(second - 1), ID: "light", State: []string{"Gr", "rG"}[second%2]}}
 	}
@@ -59,7 +66,7 @@ func fullFrame(date time.Time, second int) *frame.Frame {
 	return f
 }
 
-// captureRoad records eight minutes of fullFrame, as a simulation would be.
+// captureRoad records fullFrame, by default for eight minutes, as a simulation would be.
 func captureRoad(t *testing.T, change func(*schema.Manifest), o Options) *datasets.Dataset {
 	t.Helper()
 	m := fixture.Manifest()
@@ -71,7 +78,7 @@ func captureRoad(t *testing.T, change func(*schema.Manifest), o Options) *datase
 		return frame.Lane{Length: 1200, MaxSpeed: 20, Shape: shape}
 	}
 	src := &source{
-		manifest: m, last: 8 * time.Minute, close: func(context.Context) {},
+		manifest: m, last: cmp.Or(o.End, 8*time.Minute), close: func(context.Context) {},
 		roads: frame.Roads{"north": {lane(-3, -600), lane(-3, -600)}, "south": {lane(3, 600)}},
 		frames: func(_ context.Context, span frame.Span) iter.Seq2[*frame.Frame, error] {
 			return func(yield func(*frame.Frame, error) bool) {
@@ -273,5 +280,29 @@ func TestMoreTruthLeavesFormat1AsItWas(t *testing.T) {
 		if m := d.Manifest(); m.FormatVersion != 2 || !strings.HasPrefix(m.Digest, "tk2:") {
 			t.Errorf("with %s it has format %d and the digest %s", key, m.FormatVersion, m.Digest)
 		}
+	}
+}
+
+func TestALongStayGoesOnInANewRow(t *testing.T) {
+	road := captureRoad(t, measureOccupancy, Options{End: 42 * time.Minute, NoNoise: true})
+	var stays []string
+	for _, row := range rows(t, road, schema.Crossings, (*schema.Batch).Rows) {
+		if row.Values[2] == "parked" {
+			stays = append(stays, fmt.Sprint(row.Time.Format("04:05"), " ", row.Values[3], " ", row.Values[4]))
+		}
+	}
+	if want := []string{"08:20 500 1400", "23:20 500 2300", "38:20 500 <nil>"}; !slices.Equal(stays, want) {
+		t.Errorf("got %q, want %q", stays, want)
+	}
+	// In a longer period, a frame has two rows of the stay, which must not both count.
+	sensors := writeFile(t, "s.yaml", "period: 3m\nmeasures: {loops: occupancy}\nloops: {id: a, detectors: north_1}")
+	coarse := mustRun(t, Options{From: road.Path(), Sensors: sensors, NoNoise: true})
+	for _, row := range rows(t, coarse, schema.Loops, (*schema.Batch).Rows)[3:] {
+		if got := row.Values[2].([]float64)[0]; got < 108 || got > 111 { // The passing traffic adds a tenth.
+			t.Errorf("the occupancy at %s is %g", row.Time, got)
+		}
+	}
+	if problems := slices.Concat(problemsOf(t, road), problemsOf(t, coarse)); len(problems) > 0 {
+		t.Error(problems)
 	}
 }

@@ -56,7 +56,7 @@ func openTruth(ctx context.Context, o Options, file *sensorfile.File) (_ *source
 	}
 	var interpolator *truth.Interpolator
 	if file != nil {
-		interpolator, err = src.replaceSensors(file, old, o)
+		interpolator, err = src.replaceSensors(ctx, parent, file, o)
 		if err != nil {
 			return nil, err
 		}
@@ -91,12 +91,14 @@ func inherit(old *schema.Manifest) schema.Manifest {
 }
 
 // replaceSensors takes those of a file in place of a dataset's. It returns nil unless some need new detectors.
-func (s *source) replaceSensors(file *sensorfile.File, old *schema.Manifest, o Options) (*truth.Interpolator, error) {
-	m := &s.manifest
+func (s *source) replaceSensors(
+	ctx context.Context, parent *datasets.Dataset, file *sensorfile.File, o Options,
+) (*truth.Interpolator, error) {
+	m, old := &s.manifest, parent.Manifest()
 	if m.Provenance.Source == "fcd" {
 		dropUnsupported(file, m.Provenance.Lacks, o)
 	}
-	interpolator, err := s.addDetectors(file, o)
+	interpolator, err := s.addDetectors(ctx, parent, file, o)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package capture
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -60,19 +61,29 @@ func (r *recorder) noteChangedSightings() {
 // warnOfIdleFaults tells of the faults that can have changed no row, and of the loops that have made none.
 func warnOfIdleFaults(m *schema.Manifest, o Options) {
 	begin, end := m.Begin.Sub(m.Date).Milliseconds(), m.End.Sub(m.Date).Milliseconds()
-	var untimely []string
+	var untimely, brief []string
 	var misplaced error
 	for _, f := range m.Sensors.Faults {
-		if f.BeginMS >= end || f.EndMS != 0 && f.EndMS <= begin {
-			untimely = append(untimely, cmp.Or(f.Sensor, f.Table.String()))
+		name, period := cmp.Or(f.Sensor, f.Table.String()), m.Sensors.PeriodOf(f.Table)
+		switch {
+		case f.BeginMS >= end || f.EndMS != 0 && f.EndMS <= begin:
+			untimely = append(untimely, name)
+		case f.Box != nil:
+			misplaced = cmp.Or(misplaced, filter.CheckOverlap("a fault's bbox", f.Box, m.Bounds))
+		case f.EndMS != 0 && f.BeginMS/period == f.EndMS/period, f.PerHour > 0 && f.DurationMS < period:
+			brief = append(brief, name)
 		}
-		if f.Box != nil && misplaced == nil {
-			misplaced = filter.CheckOverlap("a fault's bbox", f.Box, m.Bounds)
+		if f.Box != nil && m.Sensors.Probes.Share == 0 {
+			misplaced = errors.New("a fault has a bbox, and there are no probes for it to strike: raise their share")
 		}
 	}
 	if len(untimely) > 0 && m.Complete {
 		o.Warn(fmt.Sprintf("a fault of %s lies outside the capture, which runs from %s: "+
 			"its begin and end are simulation times", words.Some(untimely, maxNamed), describe.Span(m)))
+	}
+	if len(brief) > 0 {
+		o.Warn(fmt.Sprintf("a fault of %s can fall between two reports, and then changes no row though the truth "+
+			"lists it: make it at least a period long", words.Some(brief, maxNamed)))
 	}
 	if misplaced != nil {
 		o.Warn(misplaced.Error())

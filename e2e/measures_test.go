@@ -182,7 +182,7 @@ func TestInterpolatedSensorsComeNearTheRealOnes(t *testing.T) {
 		between(t, "largest error in occupancy", n[4], 0, 5)
 		between(t, "mean error in speed", n[5], 0, 0.5)
 		between(t, "95th percentile of the error in speed", n[6], 0, 1)
-		between(t, "largest error in speed, where a fast vehicle is put in a queue's lane", n[7], 0, 50)
+		between(t, "largest error in speed, where a fast vehicle is put in a queue's lane", n[7], 0, 25)
 		n = figures(t, `SELECT count(*) FILTER (a.time IS NULL OR b.time IS NULL), max(abs(epoch_ms(a.time) - a.age_ms - epoch_ms(b.time) + b.age_ms))
 			FROM plates a FULL JOIN plates2 b USING (plate_camera_id, plate)`, placed, run)
 		between(t, "plates that only one has", n[0], 0, 3)
@@ -190,5 +190,47 @@ func TestInterpolatedSensorsComeNearTheRealOnes(t *testing.T) {
 
 		again, _ := withoutSUMO(t, "--from", placed, "--noise", "none")
 		sameDigests(t, "the truth with interpolated crossings", again, placed)
+	})
+}
+
+// A city has what a motorway lacks: stop lines, lane changes in queues, short edges and, here, many teleports.
+func TestInterpolatedLoopsInACity(t *testing.T) {
+	eachSUMO(t, func(t *testing.T, s sumoBuild) {
+		dir := realScenario(t, "bologna")
+		config, sensors := filepath.Join(dir, "run.sumocfg"), filepath.Join(dir, "sensors.yaml")
+		teleporting := []string{"--noise", "none", "--end", "10m", "--", "--time-to-teleport", "40"}
+		plain := s.capture(t, append([]string{config}, teleporting...)...)
+		text := everyMeasure + "loops:\n"
+		for _, edge := range duck(t, `SELECT edge_id, min(length_m) // 2 FROM roads WHERE edge_id NOT LIKE ':%'
+			GROUP BY edge_id HAVING min(length_m) > 40 ORDER BY edge_id`, plain) {
+			for name, pos := range map[string]string{"start": "0", "middle": edge[1], "line": "-1"} {
+				text += fmt.Sprintf("  - {id: '%s %s', edge: '%[2]s', pos: %s}\n", name, edge[0], pos)
+			}
+		}
+		writeFile(t, sensors, "%s", text)
+		exact := s.capture(t, append([]string{config, "--sensors", sensors}, teleporting...)...)
+		placed, _ := withoutSUMO(t, "--from", plain, "--sensors", sensors, "--noise", "none")
+		between(t, "teleports", float64(*manifest(t, plain).Incidents.Teleports), 50, math.Inf(1))
+
+		// These bound the share of equal counts, and the mean errors in occupancy and in speed.
+		for where, want := range map[string][3]float64{"start": {0.87, 3, 5}, "middle": {0.94, 0.1, 0.1}, "line": {0.92, 0.3, 0.6}} {
+			n := figures(t, `WITH lanes AS (SELECT unnest(a.counts) n, unnest(b.counts) m, unnest(b.occupancy_pct) busy,
+				unnest(a.occupancy_pct) - unnest(b.occupancy_pct) AS occupancy, unnest(a.speed_kmh) - unnest(b.speed_kmh) AS speed
+				FROM loops a JOIN loops2 b USING (time, loop_id) WHERE loop_id LIKE '`+where+` %')
+				SELECT count(*), avg((n = m)::INT), sum(n) / sum(m), avg(abs(occupancy)), max(abs(occupancy)),
+					avg(abs(speed)), max(abs(speed)) FROM lanes WHERE busy > 0 OR occupancy <> 0`, placed, exact)
+			between(t, where+": busy lane-intervals", n[0], 1000, math.Inf(1))
+			between(t, where+": share with the same count", n[1], want[0], 1)
+			between(t, where+": total over SUMO's", n[2], 0.99, 1.01)
+			between(t, where+": mean error in occupancy", n[3], 0, want[1])
+			between(t, where+": largest error in occupancy", n[4], 0, 55)
+			between(t, where+": mean error in speed", n[5], 0, want[2])
+			between(t, where+": largest error in speed", n[6], 0, 50)
+		}
+
+		late, _ := withoutSUMO(t, "--from", plain, "--sensors", sensors, "--noise", "none", "--begin", "5m")
+		n := figures(t, "SELECT count(*), (SELECT count(*) FROM (FROM loops EXCEPT FROM loops2)) FROM loops", late, placed)
+		between(t, "rows after a later begin", n[0], 1000, math.Inf(1))
+		between(t, "rows that it changes", n[1], 0, 0)
 	})
 }

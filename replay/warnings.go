@@ -18,7 +18,13 @@ const searchedRows = 2_000_000
 
 func (j *job) warnOfThinnedCounts() {
 	o := &j.options
-	period := time.Duration(j.manifest.Sensors.PeriodOf(schema.Loops)) * time.Millisecond
+	for _, topic := range j.topics {
+		if t := topic.Table; (t == schema.Plates || t == schema.Signals) && o.Every > j.periodOf(t) {
+			o.Warn(fmt.Sprintf("--every %s leaves out most of the %s, where each message tells of something else: "+
+				"send them in a replay of their own, with --only", o.Every, t))
+		}
+	}
+	period := j.periodOf(schema.Loops)
 	sendsLoops := slices.ContainsFunc(j.topics, func(t Topic) bool { return t.Table == schema.Loops })
 	if !sendsLoops || o.Every <= period {
 		return
@@ -27,6 +33,10 @@ func (j *job) warnOfThinnedCounts() {
 		"are left out: for whole counts, set periods: {loops: %s} in a copy of the dataset's sensors file, "+
 		"and run capture --from with it",
 		o.Every, o.Every.Seconds()/period.Seconds(), o.Every))
+}
+
+func (j *job) periodOf(t schema.Table) time.Duration {
+	return time.Duration(j.manifest.Sensors.PeriodOf(t)) * time.Millisecond
 }
 
 func (j *job) warnOfLostMeasures() {

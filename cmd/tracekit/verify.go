@@ -49,9 +49,13 @@ func printFindings(out *console, name string, found input.Findings, m *schema.Ma
 		return
 	}
 	out.print("%s is sound: its file hashes, columns, row order, counts and digest all agree.", name)
-	if found.NoiseChecked {
+	switch {
+	case found.NoiseChecked && m.Cut:
+		out.print("The sensor rows are what the manifest's noise makes of the truth. Not checked are those that " +
+			"rest on the time before this slice:\nthe first reports of loops, plates and signals, and stuck sensors.")
+	case found.NoiseChecked:
 		out.print("Every sensor row is what the manifest's noise makes of the truth.")
-	} else if !m.IsReal() {
+	case !m.IsReal():
 		out.print("It has no truth, so the noise is not checked.")
 	}
 	switch {

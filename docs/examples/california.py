@@ -45,6 +45,10 @@ def main(path: str) -> None:
         loops = read(pack, manifest["tables"]["loops"])
         events = read(pack, manifest["more_truth"]["truth/events"])
 
+    if "occupancy_pct" not in loops:
+        sys.exit(
+            "the loops lack occupancy: capture with measures: {loops: [occupancy]}"
+        )
     loops["occupancy"] = loops["occupancy_pct"].map(lambda lanes: lanes.mean())
     by_station = loops.pivot(index="time", columns="loop_id", values="occupancy")
     occupancy = by_station.asfreq("30s").rolling(2).mean()
@@ -79,4 +83,6 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2 or not zipfile.is_zipfile(sys.argv[1]):
+        sys.exit("name a pack, as tracekit pack DATASET -o FILE.zip makes one")
     main(sys.argv[1])

@@ -105,6 +105,9 @@ func setTexts(c *table.Column, text func(row int) string) {
 	*c = changed
 }
 
+// measurements are the columns that a biased or noisy sensor gets wrong.
+var measurements = setOf([]string{"counts", "heavy_counts", "occupancy_pct", "speed_kmh", "distance_m", "range_m"})
+
 // distort puts the error of a biased or noisy sensor into its report.
 func (fs *faults) distort(r *reporting, report *table.Batch, o outage) {
 	if o.fault.Kind != schema.Biased && o.fault.Kind != schema.Noisy {
@@ -129,7 +132,7 @@ func (fs *faults) distort(r *reporting, report *table.Batch, o outage) {
 		return
 	}
 	for i, column := range r.descriptor.Columns {
-		if column.Kind != schema.Decimal && !column.List {
+		if !measurements[column.Name] {
 			continue
 		}
 		for row := range report.Len() {

@@ -145,6 +145,7 @@ func (o *outages) drawSlot(d *drawnFault) {
 	const second, hour = 1000, 3_600_000
 	fault := d.fault
 	key := o.key.Text(fault.Table.String()).Text(string(fault.Kind)).Int(fault.DurationMS)
+	key = key.Int(int64(math.Float64bits(fault.Size)))
 	last := cmp.Or(fault.EndMS, never)
 	for _, sensor := range d.sensors {
 		slot := key.Text(sensor.id).Int(d.nextSlot)

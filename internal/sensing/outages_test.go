@@ -11,13 +11,16 @@ import (
 )
 
 // drawnOver returns the faults of a hundred loop sets that each fail twice an hour, for five minutes.
-func drawnOver(begin, end, period time.Duration) (events []frame.Event) {
+func drawnOver(begin, end, period time.Duration, sizes ...float64) (events []frame.Event) {
 	date := time.Unix(0, 0)
 	m := &schema.Manifest{Date: date, Begin: date.Add(begin), Seed: 1}
 	for i := range 100 {
 		m.Sensors.Loops = append(m.Sensors.Loops, schema.LoopSet{ID: fmt.Sprint(i)})
 	}
-	m.Sensors.Faults = []schema.Fault{{Kind: schema.Dead, Table: schema.Loops, PerHour: 2, DurationMS: 300_000}}
+	for _, size := range append(sizes, 0.2) {
+		fault := schema.Fault{Kind: schema.Biased, Table: schema.Loops, Size: size, PerHour: 2, DurationMS: 300_000}
+		m.Sensors.Faults = append(m.Sensors.Faults, fault)
+	}
 	o := newOutages(m)
 	for now := begin + period; now <= end; now += period {
 		o.advance(date.Add(now))
@@ -53,5 +56,14 @@ func TestDrawnFaultsDependOnNeitherBeginNorPeriod(t *testing.T) {
 	got, want := ends(drawnOver(begin, 154*time.Minute, 11*time.Minute)), ends(drawnOver(0, 154*time.Minute, time.Second))
 	if !slices.Equal(got, want) || len(want) < 200 {
 		t.Errorf("got %v,\nwant %v", got, want)
+	}
+}
+
+func TestFaultsOfTwoSizesAreDrawnApart(t *testing.T) {
+	events := drawnOver(0, time.Hour, time.Minute, -0.2)
+	all := len(events)
+	apart := len(slices.CompactFunc(events, func(a, b frame.Event) bool { return frame.CompareEvents(a, b) == 0 }))
+	if all < 300 || apart < all-3 {
+		t.Errorf("of %d faults, %d are at a time of their own", all, apart)
 	}
 }

@@ -27,20 +27,26 @@ var faultKinds = map[string]schema.FaultKind{
 }
 
 func (p *parser) faults(n *yaml.Node) (faults []fault) {
-	items := p.list(n)
-	if len(items) > maxSensors {
-		p.problems.add(n.Line, "there are %s, and the limit is %s: draw them at a rate",
-			words.Count(len(items), "fault"), words.Number(maxSensors))
-		return nil
-	}
-	for _, item := range items {
-		faults = append(faults, p.fault(item))
+	for _, item := range p.list(n) {
+		f, sensors := p.fault(item)
+		if len(sensors) == 0 {
+			faults = append(faults, f)
+		}
+		for _, f.Sensor = range sensors {
+			faults = append(faults, f)
+		}
+		if len(faults) > maxSensors {
+			p.problems.add(n.Line, "there are more than %s faults, which is the limit: draw them at a rate",
+				words.Number(maxSensors))
+			return nil
+		}
 	}
 	return faults
 }
 
-func (p *parser) fault(n *yaml.Node) fault {
-	f := fault{line: n.Line}
+// fault also returns the sensors that the entry names.
+func (p *parser) fault(n *yaml.Node) (f fault, sensors []string) {
+	f.line = n.Line
 	tables := map[string]schema.Table{}
 	for t := range nouns {
 		tables[t.String()] = t
@@ -49,7 +55,7 @@ func (p *parser) fault(n *yaml.Node) fault {
 	before := p.problems.count()
 	has := p.mapping(n, "a fault", fields{
 		"kind":     func(n *yaml.Node) { f.Kind, _ = choose(p, n, "a fault's kind", faultKinds) },
-		"sensor":   func(n *yaml.Node) { f.Sensor = p.text(n, "sensor").value },
+		"sensor":   func(n *yaml.Node) { sensors = values(p.texts(n, "sensor")) },
 		"table":    func(n *yaml.Node) { f.Table, f.hasTable = choose(p, n, "a fault's table", tables) },
 		"bbox":     func(n *yaml.Node) { f.Box = p.box(n) },
 		"begin":    p.millis(&f.BeginMS, "begin", 0, simtime.Max),
@@ -59,11 +65,11 @@ func (p *parser) fault(n *yaml.Node) fault {
 		"duration": p.millis(&f.DurationMS, "duration", time.Second, maxFaultDuration),
 	})
 	if p.problems.count() > before {
-		return f
+		return f, sensors
 	}
 	if problem := f.contradiction(has); problem != "" {
 		p.problems.add(f.line, "%s", problem)
-		return f
+		return f, sensors
 	}
 	if f.PerHour == 0 && f.DurationMS != 0 {
 		f.EndMS, f.DurationMS = f.BeginMS+f.DurationMS, 0
@@ -75,7 +81,7 @@ func (p *parser) fault(n *yaml.Node) fault {
 	default:
 		f.size = new(p.faultShare(size, f.Kind))
 	}
-	return f
+	return f, sensors
 }
 
 // contradiction says what is wrong with a fault that has some keys, whatever the sensors are.
@@ -84,11 +90,11 @@ func (f *fault) contradiction(has map[string]int) string {
 	switch {
 	case has["kind"] == 0:
 		return "this fault has no kind: add kind: dead, stuck, bias or noisy"
-	case f.Box != nil && (f.Sensor != "" || f.hasTable && f.Table != schema.Probes):
+	case f.Box != nil && (has["sensor"] > 0 || f.hasTable && f.Table != schema.Probes):
 		return "a fault with a bbox is one of the probes there: leave sensor and table out"
 	case f.Box == nil && f.hasTable && f.Table == schema.Probes:
 		return "probes fail by where they are: add bbox: [WEST, SOUTH, EAST, NORTH]"
-	case f.Box == nil && f.Sensor == "" && !f.hasTable && f.PerHour == 0:
+	case f.Box == nil && has["sensor"] == 0 && !f.hasTable && f.PerHour == 0:
 		return "this fault does not say what fails: add sensor, table or bbox"
 	case has["end"] > 0 && f.EndMS <= f.BeginMS:
 		return "this fault's end is not after its begin: both are simulation times"
@@ -107,7 +113,11 @@ func (f *fault) contradiction(has map[string]int) string {
 // faultShare reads a size that is a share. Only a bias can be negative, or more than the whole.
 func (p *parser) faultShare(n *yaml.Node, kind schema.FaultKind) float64 {
 	if kind == schema.Biased {
-		return p.number(n, "size", "%", -1, 10)
+		size := p.number(n, "size", "%", -1, 10)
+		if text := p.text(n, "size"); size > 1 && !strings.HasSuffix(text.value, "%") {
+			p.problems.add(text.line, "size is %s, which as a share is %g%%: write the %% sign", text.value, 100*size)
+		}
+		return size
 	}
 	return p.number(n, "size", "%", 0, 1)
 }

@@ -19,7 +19,15 @@ func (p *parser) noise(n *yaml.Node, figures *schema.Noise) {
 		for name, target := range targets {
 			valid[name] = p.share(target, name)
 		}
-		return func(n *yaml.Node) { p.mapping(n, "the "+t.String()+"' noise", valid) }
+		return func(n *yaml.Node) {
+			if !isNone(n) {
+				p.mapping(n, "the "+t.String()+"' noise", valid)
+				return
+			}
+			for _, target := range targets {
+				*target = 0
+			}
+		}
 	}
 	camera := func(t schema.Table, c *schema.CameraNoise) func(*yaml.Node) {
 		return shares(t, map[string]*float64{"miss": &c.Miss, "speed": &c.Speed, "distance": &c.Distance})
@@ -39,6 +47,10 @@ func (p *parser) noise(n *yaml.Node, figures *schema.Noise) {
 }
 
 func (p *parser) probeNoise(n *yaml.Node, figures *schema.ProbeNoise) {
+	if isNone(n) {
+		*figures = schema.ProbeNoise{}
+		return
+	}
 	p.mapping(n, "the probes' noise", fields{
 		"position_m":  p.into(&figures.PositionM, "position_m", "m", 0, 2000),
 		"speed_kmh":   p.into(&figures.SpeedKMH, "speed_kmh", "km/h", 0, 100),

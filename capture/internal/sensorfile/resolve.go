@@ -126,7 +126,8 @@ func (r *resolver) signals() (signals []schema.Signal) {
 		signal, found := known[id.value]
 		switch {
 		case !found:
-			r.problems.add(id.line, "signals names %q, which is no traffic light of %s%s", id.value, r.site.Name,
+			r.problems.add(id.line, "signals names %q, which is neither all nor a traffic light of %s%s",
+				id.value, r.site.Name,
 				r.suggest(id.value, func() []string { return slices.Sorted(maps.Keys(known)) }))
 		case listed[id.value]:
 			r.problems.add(id.line, "signals names %q twice: list each once", id.value)

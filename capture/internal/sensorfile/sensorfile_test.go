@@ -123,7 +123,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"noise:", "periods: {loops: 2s}\nnoise:", "line 9: the period of loops, 2s, is not a multiple of the truth's, 1.2s: use 2.4s, or set period: 400ms"},
 		{"noise:", "periods: {loop: 12s}\nnoise:", `did you mean "loops"?`},
 		{"noise:", "measures: {loops: [ocupancy]}\nnoise:", `line 9: "ocupancy" cannot be a measure of loops: did you mean "occupancy"?`},
-		{"noise:", "signals: [J2]\nnoise:", `line 9: signals names "J2", which is no traffic light of the scenario`},
+		{"noise:", "signals: [J2]\nnoise:", `line 9: signals names "J2", which is neither all nor a traffic light of the scenario`},
 		{"noise:", "plates: [{id: p, detectors: [nope]}]\nnoise:", `line 9: plate camera "p" names detector "nope"`},
 		{"noise:", "radars: [{id: r, at: {x: 170, y: 0}}]\nnoise:", `radar "r" is 170 m from any road, beyond its range of 150 m`},
 		{"bearing: 270", "noise: {misread: 1%}", `line 7: unknown key "misread" in a camera's noise`},
@@ -137,6 +137,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"noise:", "faults: [{sensor: 010, kind: dead, begin: 9m, end: 5m}]\nnoise:", "end is not after its begin"},
 		{"noise:", "faults: [{sensor: 010, kind: dead, size: 5%}]\nnoise:", "only a fault of the kind bias or noisy has a size"},
 		{"noise:", "faults: [{sensor: 010, kind: bias, size: 20}]\nnoise:", "size is 20: write a share from -100% to 1000%"},
+		{"noise:", "faults: [{sensor: 010, kind: bias, size: 5}]\nnoise:", "size is 5, which as a share is 500%: write the % sign"},
 		{"noise:", "faults: [{kind: dead, rate: 2, duration: 1m}]\nnoise:", `rate is "2": write how often`},
 		{"noise:", "faults: [{kind: dead, rate: 2/h}]\nnoise:", "add duration"},
 		{"noise:", "faults: [{kind: dead, rate: 2/h, duration: 1h}]\nnoise:", "more than all of the time"},
@@ -247,6 +248,9 @@ func TestFaultsAsPeopleTypeThem(t *testing.T) {
 		"{size: -15%, sensor: 0x10, kind: bias}":                 {{Kind: schema.Biased, Table: schema.Loops, Sensor: "0x10", Size: -0.15}},
 		"{bbox: [-6.4, 53.2, -6.2, 53.4], kind: noisy}":          {{Kind: schema.Noisy, Table: schema.Probes, Box: box, Size: 50}},
 		"{size: 20 m, bbox: '-6.4, 53.2,-6.2,53.4', kind: bias}": {{Kind: schema.Biased, Table: schema.Probes, Box: box, Size: 20}},
+		"{sensor: [0x10, 010], kind: dead}": {
+			{Kind: schema.Dead, Table: schema.Loops, Sensor: "0x10"}, {Kind: schema.Dead, Table: schema.Cameras, Sensor: "010"},
+		},
 		"{kind: stuck, rate: 12 / day, duration: 90}": {
 			{Kind: schema.Stuck, Table: schema.Loops, PerHour: 0.5, DurationMS: 90_000},
 			{Kind: schema.Stuck, Table: schema.Cameras, PerHour: 0.5, DurationMS: 90_000},
@@ -255,5 +259,13 @@ func TestFaultsAsPeopleTypeThem(t *testing.T) {
 		if got, _, err := resolve(clean + "faults: " + text); err != nil || !reflect.DeepEqual(got.Faults, want) {
 			t.Errorf("%s: got %+v, %v", text, got.Faults, err)
 		}
+	}
+}
+
+func TestAKindCanHaveNoNoise(t *testing.T) {
+	want := sensing.DefaultNoise()
+	want.Loops, want.Probes = schema.LoopNoise{}, schema.ProbeNoise{}
+	if _, got, err := resolve("noise: {loops: none, probes: none}"); err != nil || got != want {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

@@ -22,6 +22,10 @@ func Frames(
 	return func(yield func(*frame.Frame, error) bool) {
 		r := newFrameReader(ctx, d, span, interpolator)
 		defer r.stop()
+		if err := r.warmUp(ctx, d); err != nil {
+			yield(nil, err)
+			return
+		}
 		for t := span.Begin + span.Period; t <= span.End; t += span.Period {
 			f, err := r.read(t)
 			err = cmp.Or(ctx.Err(), err)
@@ -50,6 +54,26 @@ func newFrameReader(ctx context.Context, d *datasets.Dataset, span frame.Span, i
 		return frame.NewCutter(m.Descriptor(t), d.Batches(ctx, t, m.Date.Add(span.Begin), m.Date.Add(span.End)))
 	}
 	return &frameReader{m, span, open(schema.Vehicles), open(schema.Passages), newMoreReader(ctx, d, span), in}
+}
+
+// warmUp shows the interpolator the frames before the span, so that its crossings do not depend on the begin.
+func (r *frameReader) warmUp(ctx context.Context, d *datasets.Dataset) error {
+	m := r.manifest
+	if r.interpolator == nil {
+		return nil
+	}
+	begin := m.Date.Add(r.span.Begin)
+	earlier := frame.NewCutter(m.Descriptor(schema.Vehicles), d.Batches(ctx, schema.Vehicles, m.Begin, begin))
+	defer earlier.Stop()
+	for at := m.Begin.Add(m.Period()); !at.After(begin); at = at.Add(m.Period()) {
+		vehicles, err := earlier.Take(at.Add(-time.Millisecond), at)
+		if err != nil {
+			return err
+		}
+		r.interpolator.add(at.Sub(m.Date).Seconds(), vehicles)
+		r.interpolator.take()
+	}
+	return nil
 }
 
 func (r *frameReader) stop() {

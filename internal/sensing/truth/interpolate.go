@@ -1,14 +1,27 @@
 package truth
 
 import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
-// usualLength is that of SUMO's default car, for a type whose length the truth lacks.
-const usualLength = 5.0
+const (
+	// usualLength is that of SUMO's default car, for a type whose length the truth lacks.
+	usualLength = 5.0
+	// rounding is taken off every position. SUMO halts a car a millimetre short
+	// of a round figure, and the stored degrees could put it a centimetre beyond.
+	rounding = 0.03
+	// departureGap is how far from an edge's start SUMO puts the back of a vehicle that sets out there.
+	departureGap = 0.1
+)
 
 // Interpolator finds the crossings of detectors that SUMO did not have, from where the vehicles are in each frame.
 // Between two frames, it takes a vehicle to keep its speed and its lane.
@@ -17,12 +30,20 @@ type Interpolator struct {
 	lengths map[string]float64
 	// detectors has the detectors of each edge that has any.
 	detectors map[string][]schema.Detector
-	period    float64 // This is in seconds.
+	// These are in seconds: the time between the stored frames, and SUMO's step.
+	period, step float64
+	// teleports has, by the number of a frame, the vehicles that have begun to teleport since the one before.
+	teleports map[int64][]string
 
-	// before has every vehicle's position in the frame before. It is nil at first.
-	before map[string]geo.Point
+	// before has every vehicle's place in the frame before. It is nil at first.
+	before map[string]place
 	tracks map[trackKey]*track
 	ended  []frame.Crossing
+}
+
+type place struct {
+	at   geo.Point
+	edge string
 }
 
 type trackKey struct{ vehicle, edge string }
@@ -39,36 +60,68 @@ type track struct {
 }
 
 // NewInterpolator returns one for some detectors on the roads of a dataset.
-func NewInterpolator(m *schema.Manifest, roads frame.Roads, detectors []schema.Detector) *Interpolator {
+func NewInterpolator(
+	ctx context.Context, d *datasets.Dataset, roads frame.Roads, detectors []schema.Detector,
+) (*Interpolator, error) {
+	m := d.Manifest()
 	in := &Interpolator{
 		roads: roads, lengths: m.VehicleLengths, detectors: map[string][]schema.Detector{},
-		period: m.Period().Seconds(), tracks: map[trackKey]*track{},
+		period: m.Period().Seconds(), step: float64(m.Provenance.StepMS) / 1000,
+		teleports: map[int64][]string{}, tracks: map[trackKey]*track{},
 	}
-	for _, d := range detectors {
-		in.detectors[d.EdgeID] = append(in.detectors[d.EdgeID], d)
+	for _, detector := range detectors {
+		in.detectors[detector.EdgeID] = append(in.detectors[detector.EdgeID], detector)
 	}
-	return in
+	for batch, err := range d.Batches(ctx, schema.Events, time.Time{}, time.Time{}) {
+		if err != nil {
+			return nil, err
+		}
+		for row := range batch.Rows() {
+			if e := eventOf(row); e.Kind == frame.Teleport {
+				next := int64(e.Begin.Sub(m.Date)/m.Period()) + 1
+				in.teleports[next] = append(in.teleports[next], e.Subject)
+			}
+		}
+	}
+	return in, nil
 }
 
 // add takes the next stored frame's vehicles, at a second of simulation time.
 func (in *Interpolator) add(now float64, vehicles *table.Batch) {
-	positions := make(map[string]geo.Point, vehicles.Len())
+	in.forget(now, in.teleports[int64(math.Round(now/in.period))])
+	places := make(map[string]place, vehicles.Len())
 	for v := range (*schema.Batch)(vehicles).Vehicles() {
 		at := geo.Point{Lat: v.Lat, Lon: v.Lon}
-		positions[v.VehicleID] = at
+		places[v.VehicleID] = place{at, v.EdgeID}
 		if in.detectors[v.EdgeID] == nil {
 			continue
 		}
 		if lanes := in.roads[v.EdgeID]; v.LaneIndex >= 0 && int(v.LaneIndex) < len(lanes) {
-			in.follow(now, v, lanes[v.LaneIndex].Pos(at))
+			in.follow(now, v, lanes[v.LaneIndex].Pos(at)-rounding)
 		}
 	}
 	for key, t := range in.tracks {
 		if t.seen != now {
-			in.followBeyond(now, key, t, positions)
+			in.followBeyond(now, key, t, places)
 		}
 	}
-	in.before = positions
+	in.before = places
+}
+
+// forget ends the tracks of vehicles that have teleported, so that the jump is not taken for a drive.
+func (in *Interpolator) forget(now float64, vehicles []string) {
+	if len(vehicles) == 0 {
+		return
+	}
+	for _, id := range vehicles {
+		delete(in.before, id)
+	}
+	for key, t := range in.tracks {
+		if slices.Contains(vehicles, key.vehicle) {
+			in.leaveLane(t, now)
+			delete(in.tracks, key)
+		}
+	}
 }
 
 // follow moves a vehicle that is on an edge with detectors to where it is now.
@@ -85,7 +138,7 @@ func (in *Interpolator) follow(now float64, v schema.Vehicle, front float64) {
 	if t.lane != int(v.LaneIndex) {
 		in.leaveLane(t, now)
 		t.lane = int(v.LaneIndex)
-		in.enterLane(t, v.EdgeID, now)
+		in.enterLane(t, v.EdgeID, now-in.step) // SUMO, too, counts the whole step for the new lane.
 	}
 }
 
@@ -101,12 +154,12 @@ func (in *Interpolator) newTrack(v schema.Vehicle, front float64) *track {
 	before, wasThere := in.before[v.VehicleID]
 	driven := float64(v.SpeedKMH / kmhPerMS * in.period)
 	switch {
-	case wasThere:
-		t.front = front - before.Distance(geo.Point{Lat: v.Lat, Lon: v.Lon})
+	case wasThere && before.edge != v.EdgeID: // The straight line cuts corners, but it did start off the edge.
+		t.front = min(front-before.at.Distance(geo.Point{Lat: v.Lat, Lon: v.Lon}), -rounding)
 	case in.before == nil:
 		t.front = front - driven
 	case front-driven < t.length: // It has set out from the edge's start, with all of its length on the edge.
-		t.front = min(front, t.length)
+		t.front = min(front, t.length+departureGap)
 	default:
 		t.front = front
 	}
@@ -114,12 +167,12 @@ func (in *Interpolator) newTrack(v schema.Vehicle, front float64) *track {
 }
 
 // followBeyond moves a vehicle whose front has left the edge, or that has parked or vanished.
-func (in *Interpolator) followBeyond(now float64, key trackKey, t *track, positions map[string]geo.Point) {
+func (in *Interpolator) followBeyond(now float64, key trackKey, t *track, places map[string]place) {
 	length := in.roads[key.edge][t.lane].Length
-	at, isThere := positions[t.vehicle]
+	next, isThere := places[t.vehicle]
 	driven := float64(t.speed * in.period)
 	if isThere {
-		driven = in.before[t.vehicle].Distance(at)
+		driven = in.before[t.vehicle].at.Distance(next.at)
 	}
 	// Corners are cut between two frames, so a vehicle on the next edge may seem not to have reached it.
 	const slack = 10

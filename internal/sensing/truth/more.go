@@ -16,6 +16,7 @@ type moreReader struct {
 	cutters map[schema.Table]*frame.Cutter
 	// shift is how much later the frames' date is than the dataset's.
 	shift   time.Duration
+	date    time.Time // This is the frames' date.
 	staying []storedCrossing
 }
 
@@ -26,7 +27,7 @@ type storedCrossing struct {
 
 func newMoreReader(ctx context.Context, d *datasets.Dataset, span frame.Span) *moreReader {
 	m := d.Manifest()
-	r := &moreReader{cutters: map[schema.Table]*frame.Cutter{}, shift: span.Date.Sub(m.Date)}
+	r := &moreReader{cutters: map[schema.Table]*frame.Cutter{}, shift: span.Date.Sub(m.Date), date: span.Date}
 	begin, end := m.Date.Add(span.Begin), m.Date.Add(span.End)
 	for _, t := range m.MoreTruth {
 		if t != schema.Roads {
@@ -71,6 +72,11 @@ func (r *moreReader) add(f *frame.Frame, t schema.Table, row schema.Row) {
 	switch t {
 	case schema.Crossings:
 		c, end := crossingOf(row)
+		if c.Entry < row.Time.Sub(r.date).Seconds() { // It may go on from a row that was cut short.
+			r.staying = slices.DeleteFunc(r.staying, func(earlier storedCrossing) bool {
+				return !earlier.Passed && keyOf(earlier.Crossing) == keyOf(c)
+			})
+		}
 		r.staying = append(r.staying, storedCrossing{c, end})
 	case schema.Events:
 		e := eventOf(row)

@@ -3,6 +3,7 @@ package truth
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
@@ -22,6 +23,11 @@ type crossingKey struct {
 	entry             float64
 }
 
+func keyOf(c frame.Crossing) crossingKey { return crossingKey{c.Detector, c.Vehicle, c.Entry} }
+
+// longestCrossing is when a stay goes on in a new row. Otherwise one parked car would keep all later rows in memory.
+const longestCrossing = 15 * time.Minute
+
 type eventKey struct {
 	begin                 int64
 	kind, subject, detail string
@@ -40,8 +46,12 @@ func NewRows(m schema.Manifest) *Rows {
 // faults replace those of the frame, which belong to the sensors of another dataset.
 func (r *Rows) Add(f *frame.Frame, faults []frame.Event) ([]*schema.Batch, error) {
 	for _, c := range f.Crossings {
-		key := crossingKey{c.Detector, c.Vehicle, c.Entry}
-		if c.Left || !r.crossings.isOpen(key) {
+		key := keyOf(c)
+		since, isOpen := r.crossings.openSince(key)
+		if isOpen && !c.Left && f.Time.Sub(since) >= longestCrossing {
+			c.Leave, c.Left = f.Time.Sub(r.manifest.Date).Seconds(), true
+		}
+		if c.Left || !isOpen {
 			r.crossings.put(key, crossingRow(c, f.Time.Add(-r.manifest.Period()), f.Time), c.Left)
 		}
 	}
@@ -92,7 +102,13 @@ type pendingRow struct {
 	ended bool
 }
 
-func (b *backlog[K]) isOpen(key K) bool { return b.open[key] != nil }
+// openSince returns the time of a row that has not ended, if there is one.
+func (b *backlog[K]) openSince(key K) (since time.Time, isOpen bool) {
+	if pending := b.open[key]; pending != nil {
+		return pending.row.Time, true
+	}
+	return time.Time{}, false
+}
 
 // put adds a row, or gives new values to one that has not ended. That keeps its time.
 func (b *backlog[K]) put(key K, row schema.Row, ended bool) {
