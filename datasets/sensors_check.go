@@ -47,6 +47,11 @@ func checkSensors(m *schema.Manifest) error {
 	if i := slices.IndexFunc(s.Faults, isImpossible); i >= 0 {
 		return fmt.Errorf("its fault number %d is impossible", i+1)
 	}
+	const maxTableFaults = 1000 // Each is worked out for every sensor of a table.
+	namesOne := func(f schema.Fault) bool { return f.Sensor != "" || f.Box != nil }
+	if len(slices.DeleteFunc(slices.Clone(s.Faults), namesOne)) > maxTableFaults {
+		return fmt.Errorf("more than %d of its faults name no sensor", maxTableFaults)
+	}
 	return nil
 }
 

@@ -106,7 +106,8 @@ func binWidth(m *schema.Manifest, frames int64) time.Duration {
 			unit = max(unit, min(span, time.Duration(period)*time.Millisecond))
 		}
 	}
-	return ((span-1)/unit/timeBins + 1) * unit
+	units := int64((span-1)/unit)/timeBins + 1
+	return time.Duration(units) * unit
 }
 
 // withKindsNoise returns a filter that drops the rows of a table's sensors that have figures of their own.
