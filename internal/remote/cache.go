@@ -76,7 +76,7 @@ func Open(ctx context.Context, address string, options Options) (*datasets.Datas
 	if err != nil {
 		return nil, err
 	}
-	e := &entry{options: options, store: s, url: u}
+	e := &entry{options: options, store: patientStore{s, options.Warn}, url: u}
 	unlock, err := e.lock(ctx)
 	if errors.Is(err, context.Canceled) {
 		return nil, err
@@ -101,7 +101,7 @@ func Open(ctx context.Context, address string, options Options) (*datasets.Datas
 		return e.open(name)
 	case err == nil:
 		return e.refresh(ctx, current)
-	case usable && transient(err) && ctx.Err() == nil:
+	case usable && (transient(err) || errors.As(err, new(busyError))) && ctx.Err() == nil:
 		e.options.Warn(shown(e.url) + " cannot be reached, so the copy in the cache is used")
 		return e.open(name)
 	}
@@ -213,7 +213,7 @@ func (e *entry) probe(ctx context.Context) (current string, err error) {
 // sniff asks for the URL's first bytes, and keeps the answer in e.first.
 func (e *entry) sniff(ctx context.Context) (isZip bool, err error) {
 	err = retry(ctx, e.url, func() (bool, error) {
-		first, err := get(ctx, e.store, e.url, byteRange(0, zipfile.SignatureBytes))
+		first, err := e.store.get(ctx, e.url, byteRange(0, zipfile.SignatureBytes))
 		if err != nil {
 			return false, err
 		}

@@ -85,13 +85,13 @@ func (t *transfer) attempt(ctx context.Context) (err error) {
 // requestRest asks for the bytes that are missing, or for all of them if the file has changed meanwhile.
 func (t *transfer) requestRest(ctx context.Context) (*reply, error) {
 	known, _ := os.ReadFile(t.versionFile) // Without it, no version matches.
-	r, err := get(ctx, t.store, t.url, fmt.Sprintf("bytes=%d-", t.done))
+	r, err := t.store.get(ctx, t.url, fmt.Sprintf("bytes=%d-", t.done))
 	switch {
 	case hasStatus(err, http.StatusRequestedRangeNotSatisfiable):
-		return get(ctx, t.store, t.url, "")
+		return t.store.get(ctx, t.url, "")
 	case err == nil && r.ranged && t.done > 0 && r.fingerprint() != string(known):
 		_ = r.Close()
-		return get(ctx, t.store, t.url, "")
+		return t.store.get(ctx, t.url, "")
 	}
 	return r, err
 }
@@ -128,7 +128,7 @@ func (r *rangeReader) ReadAt(p []byte, offset int64) (int, error) {
 	if offset < r.start || end > r.start+int64(len(r.block)) {
 		block := make([]byte, min(max(end, offset+blockBytes), r.size)-offset)
 		err := retry(r.ctx, r.url, func() (bool, error) {
-			reply, err := get(r.ctx, r.store, r.url, byteRange(offset, len(block)))
+			reply, err := r.store.get(r.ctx, r.url, byteRange(offset, len(block)))
 			if err != nil {
 				return false, err
 			}

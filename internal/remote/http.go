@@ -75,6 +75,9 @@ func fetch(client doer, request *http.Request) (*reply, error) {
 	}
 	if !succeeded {
 		defer response.Body.Close()
+		if wait, given := retryAfter(response); given && transient(statusError(status)) {
+			return nil, busyError{statusError(status), wait}
+		}
 		return nil, statusOf(response)
 	}
 	r := &reply{

@@ -30,7 +30,8 @@ const (
 type s3Store struct {
 	client      aws.HTTPClient
 	credentials aws.CredentialsProvider // nil for none
-	endpoints   s3Endpoints
+	// endpoints gets another region when the server says that the bucket is there.
+	endpoints   atomic.Pointer[s3Endpoints]
 	putAttempts int
 	// skew is how far the server's clock is ahead of ours, in nanoseconds. S3 refuses a signature 15 minutes off.
 	skew atomic.Int64
@@ -45,9 +46,9 @@ func newS3(ctx context.Context) (*s3Store, error) {
 	}
 	s := &s3Store{
 		client:      settings.HTTPClient,
-		endpoints:   endpointsOf(ctx, settings),
 		putAttempts: cmp.Or(settings.RetryMaxAttempts, defaultPutAttempts),
 	}
+	s.endpoints.Store(new(endpointsOf(ctx, settings)))
 	if s.client == nil {
 		s.client = awshttp.NewBuildableClient()
 	}
@@ -57,7 +58,7 @@ func newS3(ctx context.Context) (*s3Store, error) {
 	return s, nil
 }
 
-// Do sends a request, and notes the server's time.
+// Do sends a request, and notes the server's time and the bucket's region.
 func (s *s3Store) Do(request *http.Request) (*http.Response, error) {
 	response, err := s.client.Do(request)
 	if err != nil {
@@ -66,13 +67,32 @@ func (s *s3Store) Do(request *http.Request) (*http.Response, error) {
 	if now, err := http.ParseTime(response.Header.Get("Date")); err == nil {
 		s.skew.Store(int64(time.Until(now)))
 	}
+	endpoints := *s.endpoints.Load()
+	region := response.Header.Get("X-Amz-Bucket-Region")
+	if response.StatusCode >= 300 && awsRegion.MatchString(region) {
+		endpoints.region = region
+		s.endpoints.Store(&endpoints)
+	}
 	return response, nil
+}
+
+// inItsRegion repeats an attempt that has shown the bucket to be in another region.
+func (s *s3Store) inItsRegion(attempt func() error) error {
+	region := s.endpoints.Load().region
+	err := attempt()
+	if err != nil && s.endpoints.Load().region != region {
+		return attempt()
+	}
+	return err
 }
 
 // get asks once more after a timeout, which may have come from a clock that is now corrected.
 // Other failures are left to the caller, which knows where to carry on.
-func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
-	answer, err := s.getOnce(ctx, u, ranges)
+func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (answer *reply, err error) {
+	err = s.inItsRegion(func() error {
+		answer, err = s.getOnce(ctx, u, ranges)
+		return err
+	})
 	if hasStatus(err, http.StatusRequestTimeout) {
 		return s.getOnce(ctx, u, ranges)
 	}
@@ -80,7 +100,7 @@ func (s *s3Store) get(ctx context.Context, u *url.URL, ranges string) (*reply, e
 }
 
 func (s *s3Store) getOnce(ctx context.Context, u *url.URL, ranges string) (*reply, error) {
-	address, err := s.endpoints.objectURL(u)
+	address, err := s.endpoints.Load().objectURL(u)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +118,7 @@ func (s *s3Store) getOnce(ctx context.Context, u *url.URL, ranges string) (*repl
 // With onlyNew, the server is asked to refuse if the key exists.
 func (s *s3Store) put(ctx context.Context, u *url.URL, body *io.SectionReader, onlyNew bool) error {
 	for attempt := 1; ; attempt++ {
-		err := s.putOnce(ctx, u, body, onlyNew)
+		err := s.inItsRegion(func() error { return s.putOnce(ctx, u, body, onlyNew) })
 		if err == nil || !transient(err) || hasStatus(err, http.StatusNotImplemented) || attempt >= s.putAttempts {
 			return err
 		}
@@ -109,7 +129,7 @@ func (s *s3Store) put(ctx context.Context, u *url.URL, body *io.SectionReader, o
 }
 
 func (s *s3Store) putOnce(ctx context.Context, u *url.URL, body *io.SectionReader, onlyNew bool) error {
-	address, err := s.endpoints.objectURL(u)
+	address, err := s.endpoints.Load().objectURL(u)
 	if err != nil {
 		return err
 	}
@@ -157,7 +177,7 @@ func (s *s3Store) sign(request *http.Request, bucket, bodyHash string) error {
 	// S3, unlike AWS's other services, signs a path as it is sent.
 	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = true })
 	return signer.SignHTTP(request.Context(), credentials, request, bodyHash,
-		serviceOf(bucket), s.endpoints.region, time.Now().Add(time.Duration(s.skew.Load())))
+		serviceOf(bucket), s.endpoints.Load().region, time.Now().Add(time.Duration(s.skew.Load())))
 }
 
 // hashOf returns the SHA-256 of all that r yields, in hexadecimal.

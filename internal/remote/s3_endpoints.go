@@ -66,6 +66,8 @@ var (
 	// directoryBucket matches a bucket of S3 Express, whose name holds its zone.
 	directoryBucket = regexp.MustCompile(`^.+--(.+)--x-s3$`)
 	regionName      = regexp.MustCompile(`^[A-Za-z0-9.-]+$`)
+	// awsRegion is stricter, since a region that a server names goes into the name of a host.
+	awsRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 )
 
 // serviceOf returns the name that a bucket's requests are signed for.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -65,7 +66,7 @@ func TestSettingsDecideTheAddress(t *testing.T) {
 				t.Fatal(err)
 			}
 			object, _ := parse("s3://" + c.object)
-			if got := fmt.Sprint(s.endpoints.objectURL(object)); !strings.Contains(got, c.want) {
+			if got := fmt.Sprint(s.endpoints.Load().objectURL(object)); !strings.Contains(got, c.want) {
 				t.Errorf("got %s", got)
 			}
 		})
@@ -150,5 +151,28 @@ func TestSignaturesFollowTheServersClock(t *testing.T) {
 	}
 	if got := digestAt(t, "s3://traffic/a.zip", Options{}); got != d.Manifest().Digest {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestABucketIsFollowedToItsRegion(t *testing.T) {
+	b := &bucket{objects: map[string][]byte{}, logins: map[string]bool{}, writes: 2}
+	var misdirected atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !strings.Contains(r.Header.Get("Authorization"), "/eu-west-1/s3/") {
+			misdirected.Add(1)
+			w.Header().Set("X-Amz-Bucket-Region", "eu-west-1")
+			http.Error(w, "<Error><Code>PermanentRedirect</Code></Error>", http.StatusMovedPermanently)
+			return
+		}
+		b.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	useAWS(t, "", "AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret", "AWS_ENDPOINT_URL="+server.URL)
+	d := fixture.Dataset(t, 10)
+	if err := Push(t.Context(), d, "s3://traffic/folder", func(int64) {}); err != nil {
+		t.Fatal(err)
+	}
+	if got := digestAt(t, "s3://traffic/folder", Options{}); got != d.Manifest().Digest || misdirected.Load() != 2 {
+		t.Errorf("got %s, after %d requests to the wrong region", got, misdirected.Load())
 	}
 }

@@ -136,8 +136,12 @@ func retry(ctx context.Context, u *url.URL, attempt func() (gotFurther bool, err
 // backOff waits twice as long for each failure so far.
 func backOff(ctx context.Context, failures int) error {
 	const longest = 20 * time.Second
+	return sleep(ctx, min(firstBackoff<<min(failures, 10), longest))
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
 	select {
-	case <-time.After(min(firstBackoff<<min(failures, 10), longest)):
+	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
