@@ -94,10 +94,13 @@ func (e finalError) Unwrap() error { return e.error }
 
 // transient reports whether a failure may pass.
 func transient(err error) bool {
+	if errors.As(err, new(finalError)) {
+		return false
+	}
 	if status, ok := errors.AsType[statusError](err); ok {
 		return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 	}
-	return !errors.As(err, new(finalError))
+	return true
 }
 
 func explain(u *url.URL, err error) error {
