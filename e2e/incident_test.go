@@ -32,12 +32,13 @@ const everyFault = `  - {sensor: s2, kind: stuck, begin: 3m, end: 5m}
 func add(tb testing.TB, path, text string) { writeFile(tb, path, "%s%s", readFile(tb, path), text) }
 
 // incidentRun returns the shared capture of the example, with neither noise nor faults.
-// Beside it, with .NAME.xml added, are SUMO's own outputs of that run: loops, instant, signals and stops.
+// Beside it, with .NAME.xml added, are SUMO's own outputs of that run: loops, instant, signals, edges and stops.
 func (s sumoBuild) incidentRun(tb testing.TB) string {
 	tb.Helper()
 	program, sc := s.tracekit(tb), incident(tb)
 	return once(tb, "incident-"+s.version, func(path string) {
 		more := fmt.Sprintf(`<timedEvent type="SaveTLSSwitchStates" source="meter" dest="%s.signals.xml"/>`, path)
+		more += fmt.Sprintf(`<edgeData id="minutes" period="60" file="%s.edges.xml"/>`, path)
 		for _, place := range []string{"500", "2500"} {
 			for lane := range 2 {
 				more += fmt.Sprintf(`<instantInductionLoop id="i%[1]s_%[2]d" lane="main_%[2]d" pos="%[1]s" file="%[3]s.instant.xml"/>`,

@@ -111,7 +111,7 @@ func newRoot(out *console) *cobra.Command {
 	addGroup(root, "Record a dataset:", captureCommand(out), importCommand(out), recordCommand(out),
 		sensorsCommand(out))
 	addGroup(root, "Replay it:", replayCommand(out), brokerCommand(out))
-	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out))
+	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out), exportCommand(out))
 	addGroup(root, "Cut and share it:", sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
 	addGroup(root, "Measure a broker:", benchCommand(out), measureCommand(out), relayCommand(out))
 	addGroup(root, "Run and score a digital twin:", twinCommand(out), scoreCommand(out))

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 var (
@@ -40,13 +42,13 @@ func WriteCSV(w io.Writer, runs []*Result) error {
 	for i, r := range runs {
 		for _, topic := range append([]TopicFigures{{"all", r.Figures}}, r.Topics...) {
 			row := []string{
-				asText(r.Name), strconv.Itoa(i + 1), asText(cmp.Or(r.Broker.Kind, "?")), r.Started.Format(time.RFC3339),
-				strconv.FormatBool(r.Valid), asText(r.Digest), asText(topic.Name),
+				words.Cell(r.Name), strconv.Itoa(i + 1), words.Cell(cmp.Or(r.Broker.Kind, "?")), r.Started.Format(time.RFC3339),
+				strconv.FormatBool(r.Valid), words.Cell(r.Digest), words.Cell(topic.Name),
 			}
 			row = append(row, topic.cells()...)
 			row = append(row, asNumber(r.ThrottledSeconds))
 			for _, name := range settings {
-				row = append(row, asText(r.Settings[name]))
+				row = append(row, words.Cell(r.Settings[name]))
 			}
 			rows = append(rows, row)
 		}
@@ -93,11 +95,3 @@ func (f Figures) cells() []string {
 }
 
 func asNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-
-// asText keeps a spreadsheet from taking a cell for a formula.
-func asText(cell string) string {
-	if trimmed := strings.TrimSpace(cell); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) {
-		return "'" + cell
-	}
-	return cell
-}
