@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
 	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/dirlock"
@@ -30,6 +31,9 @@ var ErrNoFrames = errors.New("no frame")
 // ErrNoTruth is the cause of the error where Options.From is a dataset that was made without its truth.
 var ErrNoTruth = errors.New("no truth")
 
+// ErrSweep is the cause of the error where Run is given a recipe that varies something, which is one for Sweep.
+var ErrSweep = errors.New("the recipe makes several datasets")
+
 // ErrNoSUMO is the cause of the error where a scenario is to be run and SUMO is not installed.
 var ErrNoSUMO = sumo.ErrNotInstalled
 
@@ -37,7 +41,8 @@ var ErrNoSUMO = sumo.ErrNotInstalled
 type Options struct {
 	// Exactly one of Scenario, Attach and From names the source.
 
-	// Scenario is a .sumocfg file to launch SUMO with.
+	// Scenario is a .sumocfg file to launch SUMO with, or a recipe that names one, in a .yaml, .yml or .json file.
+	// Any other option that is set replaces the recipe's value.
 	Scenario string
 	// SUMOArgs are more arguments for that SUMO, and GUI launches sumo-gui in its place.
 	SUMOArgs []string
@@ -76,6 +81,9 @@ type Options struct {
 	// NoTruth leaves the truth out of the dataset.
 	NoTruth bool
 
+	// About goes into the manifest.
+	About schema.About
+
 	// The callbacks are optional, and are called from Run's own goroutine.
 
 	// Note is told what tracekit chose, and Warn what may not be as the user meant it.
@@ -88,6 +96,11 @@ type Options struct {
 	// Batch gets each frame's rows: one batch, even an empty one, for every table but those of MoreTruth.
 	// An error from Started or Batch ends the capture.
 	Batch func(*schema.Batch) error
+
+	// layout, if it is set, stands for the file Sensors.
+	layout *sensorfile.File
+	// orphan leaves out the parent's digest, for a capture from a dataset that is not kept.
+	orphan bool
 }
 
 // Progress is how far a capture has come, in simulation time.
@@ -105,7 +118,7 @@ func (o Options) Check() error {
 	switch {
 	case len(sources) != 1:
 		return errors.New("name one source: " +
-			"a scenario's .sumocfg file, --attach HOST:PORT, or --from a dataset or FCD file")
+			"a scenario's .sumocfg file or a recipe, --attach HOST:PORT, or --from a dataset or FCD file")
 	case o.Scenario == "" && (o.GUI || len(o.SUMOArgs) > 0):
 		return errors.New("--gui and SUMO's arguments are for a scenario that tracekit launches: leave them out")
 	case o.Attach != "" && portErr != nil:
@@ -132,20 +145,36 @@ func (o Options) Check() error {
 //
 // When ctx ends, or the source or the disk fails, Run keeps what it has as an
 // incomplete dataset and returns that beside the error. The dataset is nil if
-// there was nothing to keep.
+// there was nothing to keep. Where a recipe states another digest than the dataset
+// has, Run returns it beside an error whose cause is datasets.ErrWrongDigest.
 func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
-	if err := options.Check(); err != nil {
+	if err := options.prepare(); err != nil {
 		return nil, err
 	}
-	if options.Output == "" {
-		return nil, errors.New("there is nowhere to write: name an output folder with -o")
+	if isRecipe(options.Scenario) {
+		return runRecipe(ctx, options)
 	}
-	if options.Note == nil {
-		options.Note = func(string) {}
+	return run(ctx, options)
+}
+
+// prepare checks the options, and fills in the callbacks.
+func (o *Options) prepare() error {
+	if err := o.Check(); err != nil {
+		return err
 	}
-	if options.Warn == nil {
-		options.Warn = func(string) {}
+	if o.Output == "" {
+		return errors.New("there is nowhere to write: name an output folder with -o")
 	}
+	if o.Note == nil {
+		o.Note = func(string) {}
+	}
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	return nil
+}
+
+func run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 	if err := dirlock.Check(options.Output); err != nil {
 		return nil, err
 	}

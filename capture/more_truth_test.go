@@ -134,7 +134,7 @@ faults:
 		oneOf("detectors: south_0", "edge: south, pos: 310"), oneOf("0", "20s"))
 	for range r.IntN(6) {
 		when := fmt.Sprintf("begin: %d, duration: %d", r.IntN(400), 1+r.IntN(200))
-		text += fmt.Sprintf("  - {kind: %s, %s, %s}\n", oneOf("dead", "stuck", "noisy"),
+		text += fmt.Sprintf("  - {kind: %s, %s, %s}\n", oneOf("dead", "stuck", "noisy", "noisy, size: 0.07"),
 			oneOf("sensor: a", "sensor: p", "sensor: r", "table: cameras", "table: loops", "bbox: [-7, 53.299, -6, 53.302]"),
 			oneOf(when, when, "rate: 30/h, duration: 20"))
 	}
@@ -154,6 +154,14 @@ func TestAnyMixOfSensorsSurvivesSlicingAndSensingAgain(t *testing.T) {
 		slice, err := whole.Slice(t.Context(), filepath.Join(t.TempDir(), "slice"), datasets.SliceOptions{Begin: begin, End: end, Only: only})
 		if err != nil {
 			t.Fatal(err)
+		}
+		printed, err := SensorsOf(whole.Manifest())
+		if err != nil {
+			t.Fatal(err)
+		}
+		reprinted := mustRun(t, Options{From: road.Path(), Sensors: writeFile(t, "printed.yaml", string(printed)), Seed: &seed})
+		if reprinted.Manifest().Digest != whole.Manifest().Digest {
+			t.Errorf("seed %d: the sensors\n%s\nare printed as\n%s", seed, text, printed)
 		}
 		again := mustRun(t, Options{From: whole.Path()})
 		part := mustRun(t, Options{From: whole.Path(), Begin: begin, End: end})

@@ -21,16 +21,6 @@ func scenarioOf(o Options) sumo.Scenario {
 	return sumo.Scenario{Config: o.Scenario, Args: o.SUMOArgs, GUI: o.GUI}
 }
 
-// AutomaticSensors returns, as a sensors file, the sensors that Run chooses for
-// a scenario when it is given none. It reads Scenario, SUMOArgs and Origin, and writes nothing.
-func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
-	survey, err := scenarioOf(options).Survey(ctx, origin(options))
-	if err != nil {
-		return nil, err
-	}
-	return sensorfile.Choose(survey.Network, survey.Origin, true).Text, nil
-}
-
 // chooseSensors is for a capture without a sensors file.
 func chooseSensors(o Options, network *sumo.Network, laidAt *geo.Point, mayAddLoops bool) (*sensorfile.File, error) {
 	chosen := sensorfile.Choose(network, laidAt, mayAddLoops)

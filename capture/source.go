@@ -41,8 +41,8 @@ type source struct {
 
 // open opens the source that the options name.
 func open(ctx context.Context, o Options) (_ *source, err error) {
-	var file *sensorfile.File
-	if o.Sensors != "" {
+	file := o.layout
+	if file == nil && o.Sensors != "" {
 		file, err = sensorfile.Read(o.Sensors)
 		if err != nil {
 			return nil, err
@@ -104,6 +104,10 @@ func (s *source) plan(o Options) (frame.Span, error) {
 	m := &s.manifest
 	if !o.Date.IsZero() {
 		m.Date = o.Date.UTC().Truncate(time.Millisecond)
+	}
+	m.About = o.About
+	if o.orphan {
+		m.Provenance.Parent = ""
 	}
 	if o.Seed != nil {
 		m.Seed = *o.Seed

@@ -162,7 +162,7 @@ func siteOf(m *schema.Manifest) sensorfile.Site {
 	}
 	return sensorfile.Site{
 		Name: "the truth", Step: m.Period(), StepName: "the period that the truth was stored with",
-		Period: period, Bounds: m.Bounds, Signals: m.Signals, NoCrossings: noCrossings,
+		Period: period, Bounds: m.Bounds, Detectors: m.Detectors, Signals: m.Signals, NoCrossings: noCrossings,
 		NoNewLoops: "the truth holds passages only where its capture had detectors, and has no roads to place it on: " +
 			"capture the scenario again",
 		Locate: func(xy geo.XY) (geo.Point, error) {

@@ -43,12 +43,13 @@ func captureCommand(out *console) *cobra.Command {
 		sending: s,
 	}
 	cmd := &cobra.Command{
-		Use: "capture SCENARIO.sumocfg | --attach HOST:PORT | --from DATASET-OR-FCD  " +
+		Use: "capture SCENARIO.sumocfg | RECIPE.yaml | --attach HOST:PORT | --from DATASET-OR-FCD  " +
 			"-o DIR [flags] [-- SUMO-ARGS]",
 		Short: "Record a simulation, or trajectories, as a dataset",
 		Example: "  tracekit capture city.sumocfg -o city\n" +
 			"  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h " +
 			"-o rush-hour -- --scale 1.5\n" +
+			"  tracekit capture study.yaml -o study\n" +
 			"  tracekit capture --attach localhost:8813 --order 2 -o controlled\n" +
 			"  tracekit capture --from rush-hour --seed 2 -o rush-hour-2\n" +
 			"  tracekit capture --from rush-hour --noise rain.yaml -o rush-hour-rain\n" +
@@ -163,6 +164,9 @@ func (f *captureFlags) run(ctx context.Context) error {
 	collectSooner()
 	start := time.Now()
 	dataset, sent, err := f.capture(ctx)
+	if errors.Is(err, capture.ErrSweep) && !f.publishes() {
+		return f.sweep(ctx, start)
+	}
 	if dataset == nil {
 		return err
 	}
@@ -209,6 +213,24 @@ func (f *captureFlags) print(dataset *datasets.Dataset, sent *replay.Summary, to
 	}
 	out.print("")
 	return f.sending.printSummary(*sent, false)
+}
+
+func (f *captureFlags) sweep(ctx context.Context, start time.Time) error {
+	index, err := capture.Sweep(ctx, f.options)
+	if err != nil {
+		return err
+	}
+	if f.asJSON {
+		return f.out.printJSON(index)
+	}
+	f.out.print("Captured %s from one simulation into %s in %s. index.csv there lists them.\n",
+		words.Count(len(index), "dataset"), f.options.Output, brief(time.Since(start)))
+	rows := [][]string{{"dataset", "messages", "digest"}}
+	for _, v := range index {
+		rows = append(rows, []string{v.Name, words.Number(v.Messages), v.Digest})
+	}
+	f.out.printTable("lrl", rows)
+	return nil
 }
 
 func parseDate(text string) (time.Time, error) {

@@ -37,8 +37,8 @@ type camera struct {
 	reported, passedOver map[string]bool
 }
 
-// noEdge fills a list of edges that must match nothing. No id in SUMO has a space.
-const noEdge = "no edge"
+// NoEdge fills a list of edges that must match nothing. No id in SUMO has a space.
+const NoEdge = "no edge"
 
 type vehicleInView struct {
 	row      int
@@ -185,7 +185,7 @@ func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
 		switch {
 		case len(c.passedOver) == 0 || shared:
 		case len(edges) == 0:
-			edgesOf[c.ID] = []string{noEdge}
+			edgesOf[c.ID] = []string{NoEdge}
 		default:
 			edgesOf[c.ID] = edges
 		}
@@ -201,9 +201,9 @@ func (cs *cameras) withEdges(specs []schema.Camera) []schema.Camera {
 
 func (c *camera) hasPassedOver() bool { return len(c.passedOver) > 0 }
 
-// sawOnlyOffRoad also holds for a camera that a dataset stores with noEdge, which it does for that reason.
+// sawOnlyOffRoad also holds for a camera that a dataset stores with NoEdge, which it does for that reason.
 func (c *camera) sawOnlyOffRoad() bool {
-	return len(c.reported) == 0 && (c.hasPassedOver() || c.edges[noEdge])
+	return len(c.reported) == 0 && (c.hasPassedOver() || c.edges[NoEdge])
 }
 
 func (c *camera) isIdle() bool { return len(c.reported) == 0 && !c.sawOnlyOffRoad() }

@@ -17,6 +17,7 @@ import (
 )
 
 const (
+	automaticName    = "the automatic layout"
 	automaticCameras = 8
 	automaticLoops   = 4
 	// sameSetMetres is how far apart along an edge the loops of one set may lie.
@@ -32,7 +33,10 @@ type Automatic struct {
 }
 
 // File parses the text.
-func (a Automatic) File() (*File, error) { return parse("the automatic layout", a.Text) }
+func (a Automatic) File() (*File, error) { return parse(automaticName, a.Text) }
+
+// AutomaticText returns the Text of an Automatic, for a recipe that varies it.
+func AutomaticText(text []byte) (*Text, error) { return newText(automaticName, text) }
 
 // Choose places cameras and a toll point on the main roads, and groups the network's own
 // loops into sets. If it has none and mayAddLoops is set, Choose adds some.

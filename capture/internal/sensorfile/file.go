@@ -1,13 +1,16 @@
-// Package sensorfile reads sensors files and checks them against a scenario.
-// docs/sensors.md describes the file.
+// Package sensorfile reads sensors files, and the recipes that hold them, and checks them against a scenario.
+// docs/sensors.md and docs/recipes.md describe the files.
 package sensorfile
 
 import (
 	"fmt"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/tracekit/tracekit/internal/base/bounded"
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -78,13 +81,39 @@ func newFile(name string) *File {
 	return &File{name: name, probes: schema.Fleet{Share: 0.2, Sources: 10}, Noise: sensing.DefaultNoise()}
 }
 
-// Read reads the sensors file at path, which may be a pipe.
-func Read(path string) (*File, error) {
+// Text is a sensors file that is yet to be parsed.
+type Text struct {
+	name string
+	root *yaml.Node
+}
+
+// ReadText reads the sensors file at path, which may be a pipe.
+func ReadText(path string) (*Text, error) {
 	data, err := bounded.ReadFile(path, "sensors file", maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, data)
+	return newText(path, data)
+}
+
+func newText(name string, data []byte) (*Text, error) {
+	root, err := textfile.YAML(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if root == nil {
+		return nil, fmt.Errorf("%s: it is empty: describe some sensors in it, or leave --sensors out", name)
+	}
+	return &Text{name, root}, nil
+}
+
+// Read is ReadText and then File.
+func Read(path string) (*File, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	return text.File()
 }
 
 // nouns has what messages call one sensor of each table.

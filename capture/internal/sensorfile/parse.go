@@ -1,7 +1,6 @@
 package sensorfile
 
 import (
-	"fmt"
 	"math"
 	"strings"
 	"time"
@@ -9,22 +8,23 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func parse(name string, data []byte) (*File, error) {
-	root, err := textfile.YAML(data)
+	text, err := newText(name, data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	if root == nil {
-		return nil, fmt.Errorf("%s: it is empty: describe some sensors in it, or leave --sensors out", name)
-	}
-	f := newFile(name)
-	p := &parser{problems: problems{file: name}}
-	f.keys = p.mapping(root, "the file", fields{
+	return text.File()
+}
+
+// File parses the text.
+func (t *Text) File() (*File, error) {
+	f := newFile(t.name)
+	p := &parser{problems: problems{file: t.name}}
+	f.keys = p.mapping(t.root, "the file", fields{
 		"period":   func(n *yaml.Node) { f.period = p.duration(n, "period", time.Millisecond, maxPeriod) },
 		"periods":  func(n *yaml.Node) { f.periods = p.periods(n) },
 		"measures": func(n *yaml.Node) { p.measures(n, &f.measures) },

@@ -1,0 +1,92 @@
+package capture
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/sentinel"
+	"github.com/tracekit/tracekit/schema"
+)
+
+func isRecipe(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// readRecipe returns the recipe that the options name, and the options with its values where they set none.
+func readRecipe(o Options) (*sensorfile.Recipe, Options, error) {
+	recipe, err := sensorfile.ReadRecipe(o.Scenario)
+	if err != nil {
+		return nil, o, err
+	}
+	if o.Sensors != "" {
+		recipe.Sensors, err = sensorfile.ReadText(o.Sensors)
+		if err != nil {
+			return nil, o, err
+		}
+	}
+	o.Scenario = recipe.Scenario
+	o.Begin, o.End = cmp.Or(o.Begin, recipe.Begin), cmp.Or(o.End, recipe.End)
+	o.Date, o.Seed, o.About = cmp.Or(o.Date, recipe.Date), cmp.Or(o.Seed, recipe.Seed), cmp.Or(o.About, recipe.About)
+	o.SUMOArgs = slices.Concat(recipe.SUMOArgs, o.SUMOArgs)
+	return recipe, o, o.Check()
+}
+
+// changesRows reports whether any option is set that could give other rows than a recipe alone.
+func (o Options) changesRows() bool {
+	hasNoise := o.NoNoise || o.NoiseFile != "" || o.Seed != nil
+	hasSpan := o.Begin != 0 || o.End != 0 || !o.Date.IsZero()
+	return hasNoise || hasSpan || o.Sensors != "" || len(o.SUMOArgs) > 0 || o.Origin != schema.Position{}
+}
+
+func runRecipe(ctx context.Context, given Options) (*datasets.Dataset, error) {
+	recipe, o, err := readRecipe(given)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(recipe.Vary) > 0:
+		return nil, fmt.Errorf("%w, which cannot be published while they are recorded: replay one afterwards", ErrSweep)
+	case recipe.Sensors != nil:
+		o.layout, err = recipe.Sensors.File()
+		if err != nil {
+			return nil, err
+		}
+	}
+	if recipe.Digest != "" && given.changesRows() {
+		o.Note("the recipe's digest is not checked, since other options change what it says")
+		recipe.Digest = ""
+	}
+	dataset, err := run(ctx, o)
+	if err != nil || recipe.Digest == "" {
+		return dataset, err
+	}
+	return dataset, checkDigest(given.Scenario, recipe, dataset.Manifest())
+}
+
+func checkDigest(name string, recipe *sensorfile.Recipe, m *schema.Manifest) error {
+	_, digits, _ := strings.Cut(m.Digest, ":")
+	if recipe.Digest == m.Digest || recipe.Digest == digits {
+		return nil
+	}
+	version := m.Provenance.SUMOVersion
+	var cause string
+	switch {
+	case m.Provenance.SUMOSeed == "random":
+		cause = "the scenario has SUMO choose a random seed: turn that off"
+	case recipe.SUMOVersion == "":
+		cause = fmt.Sprintf("this is SUMO %s, and each version simulates other traffic: "+
+			"if the digest is from this one, the scenario or the sensors have changed", version)
+	case !strings.HasPrefix(version+".", recipe.SUMOVersion+"."):
+		cause = fmt.Sprintf("the recipe is for SUMO %s and this is SUMO %s, which simulates other traffic: "+
+			"install that version (pip install 'eclipse-sumo==%[1]s.*')", recipe.SUMOVersion, version)
+	default:
+		cause = "SUMO has the recipe's version, so the scenario or the sensors have changed: get them again"
+	}
+	return sentinel.Errorf(datasets.ErrWrongDigest, "%s states the digest %s, and the capture has %s; %s",
+		name, recipe.Digest, m.Digest, cause)
+}
