@@ -99,6 +99,8 @@ type Options struct {
 
 	// layout, if it is set, stands for the file Sensors.
 	layout *sensorfile.File
+	// figures, if they are set, stand for the file NoiseFile.
+	figures *schema.Noise
 	// orphan leaves out the parent's digest, for a capture from a dataset that is not kept.
 	orphan bool
 }

@@ -24,12 +24,7 @@ func readRecipe(o Options) (*sensorfile.Recipe, Options, error) {
 	if err != nil {
 		return nil, o, err
 	}
-	if o.Sensors != "" {
-		recipe.Sensors, err = sensorfile.ReadText(o.Sensors)
-		if err != nil {
-			return nil, o, err
-		}
-	}
+	o.Origin = cmp.Or(o.Origin, recipe.Origin)
 	o.Scenario = recipe.Scenario
 	o.Begin, o.End = cmp.Or(o.Begin, recipe.Begin), cmp.Or(o.End, recipe.End)
 	o.Date, o.Seed, o.About = cmp.Or(o.Date, recipe.Date), cmp.Or(o.Seed, recipe.Seed), cmp.Or(o.About, recipe.About)
@@ -46,16 +41,18 @@ func (o Options) changesRows() bool {
 
 func runRecipe(ctx context.Context, given Options) (*datasets.Dataset, error) {
 	recipe, o, err := readRecipe(given)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(recipe.Vary) > 0:
-		return nil, fmt.Errorf("%w, which cannot be published while they are recorded: replay one afterwards", ErrSweep)
-	case recipe.Sensors != nil:
-		o.layout, err = recipe.Sensors.File()
-		if err != nil {
-			return nil, err
-		}
+	}
+	if len(recipe.Vary) > 0 {
+		return nil, fmt.Errorf("%s has a vary: %w", given.Scenario, ErrSweep)
+	}
+	sensors, err := recipe.Sensors(o.Sensors)
+	if err == nil && sensors != nil {
+		o.layout, err = sensors.File()
+	}
+	if err != nil {
+		return nil, err
 	}
 	if recipe.Digest != "" && given.changesRows() {
 		o.Note("the recipe's digest is not checked, since other options change what it says")

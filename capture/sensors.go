@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
@@ -39,12 +41,21 @@ func SensorsOf(m *schema.Manifest) ([]byte, error) {
 	if origin := m.Grid.Origin; origin != nil {
 		flags += fmt.Sprintf(" --origin %g,%g", origin.Lat, origin.Lon)
 	}
-	for i, arg := range m.Provenance.SUMOArgs {
-		if i == 0 {
-			flags += " --"
+	if args := m.Provenance.SUMOArgs; len(args) > 0 {
+		quoted := make([]string, len(args))
+		for i, arg := range args {
+			quoted[i] = words.Shell(words.Printable(arg))
 		}
-		flags += " " + words.Shell(words.Printable(arg))
+		flags += " -- " + strings.Join(quoted, " ")
 	}
-	return fmt.Appendf(nil, "# Pass this to tracekit capture --sensors. With the scenario in place of --from, add:\n"+
-		"#   %s\n%s", flags, text), nil
+	header := "# Pass this to tracekit capture --sensors. With the scenario in place of --from, add:\n"
+	header += "#   " + flags + "\n"
+	isInterpolated := func(set schema.LoopSet) bool { return set.Interpolated }
+	if slices.ContainsFunc(slices.Concat(m.Sensors.Loops, m.Sensors.Plates), isInterpolated) {
+		header += "# The scenario gives exact rows in place of the interpolated ones, and so another digest.\n"
+	}
+	if m.Cut {
+		header += "# The dataset is a slice. A capture that begins where it does has other first reports.\n"
+	}
+	return append([]byte(header), text...), nil
 }

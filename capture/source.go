@@ -69,8 +69,8 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 
 // readNoise returns the figures of Options.NoiseFile, or nil if there is none.
 func readNoise(o Options) (*schema.Noise, error) {
-	if o.NoiseFile == "" {
-		return nil, nil
+	if o.NoiseFile == "" || o.figures != nil {
+		return o.figures, nil
 	}
 	file, err := sensorfile.Read(o.NoiseFile)
 	switch {

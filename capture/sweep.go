@@ -1,18 +1,14 @@
 package capture
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -20,18 +16,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
-	"github.com/tracekit/tracekit/datasets"
-	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/dirlock"
-	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/schema"
-)
-
-// These stand in a sweep's folder beside its datasets. The simulation is removed at the end.
-const (
-	indexName      = "index.csv"
-	simulationName = "simulation.tmp"
 )
 
 // Variant is one dataset of a sweep.
@@ -83,6 +70,7 @@ func Sweep(ctx context.Context, options Options) ([]Variant, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.warnOfEqualVariants()
 	return s.index, s.writeIndex()
 }
 
@@ -97,22 +85,33 @@ func newSweep(ctx context.Context, given Options) (*sweep, error) {
 	if err := checkVary(recipe.Vary, given); err != nil {
 		return nil, err
 	}
-	if recipe.Sensors == nil {
-		text, err := AutomaticSensors(ctx, o)
-		if err == nil {
-			recipe.Sensors, err = sensorfile.AutomaticText(text)
-		}
-		if err != nil {
-			return nil, err
-		}
+	sensors, err := sensorsOf(ctx, recipe, o)
+	if err != nil {
+		return nil, err
+	}
+	o.figures, err = readNoise(o)
+	if err != nil {
+		return nil, err
 	}
 	o.Started, o.Batch = nil, nil
 	s := &sweep{options: o, axes: recipe.Vary}
-	s.variants, err = recipe.Sensors.Variants(s.axes)
+	s.variants, err = sensors.Variants(s.axes)
 	for i := range s.variants {
 		s.index = append(s.index, s.entry(i))
 	}
 	return s, err
+}
+
+func sensorsOf(ctx context.Context, recipe *sensorfile.Recipe, o Options) (*sensorfile.Text, error) {
+	sensors, err := recipe.Sensors(o.Sensors)
+	if sensors != nil || err != nil {
+		return sensors, err
+	}
+	automatic, err := AutomaticSensors(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return sensorfile.AutomaticText(automatic)
 }
 
 // checkVary refuses an option that would make some variants the same.
@@ -126,43 +125,6 @@ func checkVary(axes []sensorfile.Axis, given Options) error {
 		}
 		if strings.HasPrefix(axis.Key, "noise") && (given.NoNoise || given.NoiseFile != "") {
 			return fmt.Errorf("the recipe varies %s: leave --noise out", axis.Key)
-		}
-	}
-	return nil
-}
-
-var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9.]+`)
-
-// entry names a variant by its number, so that no two clash, and by its values.
-func (s *sweep) entry(i int) Variant {
-	const maxNameBytes = 120
-	digits := len(strconv.Itoa(len(s.variants)))
-	v := Variant{Name: fmt.Sprintf("%0*d", digits, i+1), Values: map[string]string{}}
-	for k, axis := range s.axes {
-		value := s.variants[i].Values[k]
-		v.Values[axis.Key] = value
-		v.Name += "_" + unsafeInName.ReplaceAllString(axis.Key+"-"+strings.ReplaceAll(value, "%", "pct"), "-")
-	}
-	v.Name = strings.TrimRight(v.Name[:min(len(v.Name), maxNameBytes)], ".")
-	return v
-}
-
-// checkOutput lets Force replace an earlier sweep of the same variants, and nothing else.
-func (s *sweep) checkOutput() error {
-	dir := s.options.Output
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write to %s (%w): choose another output folder", dir, err)
-	}
-	ours := map[string]bool{indexName: true, simulationName: true}
-	for _, v := range s.index {
-		ours[v.Name] = true
-	}
-	for _, entry := range entries {
-		name, _, _ := strings.Cut(entry.Name(), ".new")
-		if !ours[name] && !strings.HasPrefix(name, ".") || !s.options.Force {
-			return sentinel.Errorf(datasets.ErrExists, "%s already exists and holds %s: choose another output folder "+
-				"(--force replaces only the datasets of the same sweep)", dir, entry.Name())
 		}
 	}
 	return nil
@@ -248,7 +210,7 @@ func (s *sweep) sense(ctx context.Context, simulation string, i int) (warnings [
 		Begin: o.Begin, Seed: cmp.Or(v.Seed, o.Seed), About: o.About,
 		NoiseFile: o.NoiseFile, NoNoise: o.NoNoise, NoTruth: o.NoTruth,
 		Note: func(string) {}, Warn: func(warning string) { warnings = append(warnings, warning) },
-		layout: v.File, orphan: true,
+		layout: v.File, figures: o.figures, orphan: true,
 	})
 	if dataset == nil {
 		return warnings, err
@@ -257,22 +219,14 @@ func (s *sweep) sense(ctx context.Context, simulation string, i int) (warnings [
 	return warnings, errors.Join(err, dataset.Close())
 }
 
-func (s *sweep) writeIndex() error {
-	header := []string{"dataset"}
-	for _, axis := range s.axes {
-		header = append(header, axis.Key)
-	}
-	rows := [][]string{append(header, "messages", "digest")}
+func (s *sweep) warnOfEqualVariants() {
+	first := map[string]string{}
 	for _, v := range s.index {
-		row := []string{v.Name}
-		for _, axis := range s.axes {
-			row = append(row, words.Cell(v.Values[axis.Key]))
+		if other, repeated := first[v.Digest]; repeated {
+			s.options.Warn(fmt.Sprintf("%s and %s have the same rows, and so may others: "+
+				"check that each varied key belongs to a sensor that is there", other, v.Name))
+			return
 		}
-		rows = append(rows, append(row, strconv.FormatInt(v.Messages, 10), v.Digest))
+		first[v.Digest] = v.Name
 	}
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
-	}
-	return atomicfile.Write(filepath.Join(s.options.Output, indexName), text.Bytes())
 }

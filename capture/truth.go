@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/describe"
@@ -103,7 +104,7 @@ func (s *source) replaceSensors(
 		return nil, err
 	}
 	site := siteOf(old)
-	site.Detectors = m.Detectors
+	site.Detectors, site.Roads = m.Detectors, sumo.NetworkOf(s.roads).Edges
 	m.Sensors, err = file.Resolve(site)
 	if err != nil {
 		return nil, err

@@ -65,8 +65,26 @@ func TestASweepOfPeriods(t *testing.T) {
 
 	wheel.tracekit(t).start(t, "capture", recipe, "-o", out).exits(t, 1, "already exists")
 	wheel.tracekit(t).ok(t, "capture", recipe, "-o", out, "--force")
-	writeFile(t, filepath.Join(out, "notes.txt"), "mine")
-	wheel.tracekit(t).start(t, "capture", recipe, "-o", out, "--force").exits(t, 1, "holds notes.txt")
+	for _, dir := range []string{".", index[1].Dataset, "simulation.tmp"} {
+		notes := filepath.Join(out, dir, "notes.txt")
+		writeFile(t, notes, "mine")
+		wheel.tracekit(t).start(t, "capture", recipe, "-o", out, "--force").exits(t, 1, "holds notes.txt")
+		check(t, os.Remove(notes))
+	}
+	check(t, os.Remove(filepath.Join(out, "index.csv")))
+	wheel.tracekit(t).start(t, "capture", recipe, "-o", out).exits(t, 1, "a sweep that broke off")
+	writeFile(t, filepath.Join(out, "index.csv"), "mine")
+	wheel.tracekit(t).start(t, "capture", recipe, "-o", out, "--force").exits(t, 1, "holds index.csv")
+
+	// No vehicle has reached the cameras by then, and a pipe can be read only once.
+	piped := wheel.tracekit(t)
+	piped.stdin = automatic
+	writeFile(t, recipe, "scenario: motorway.sumocfg\nsensors: gone.yaml\nbegin: 4\nend: 8\nvary: {seed: [1, 2]}")
+	early := output(t)
+	piped.ok(t, "capture", recipe, "--sensors", "/dev/stdin", "--begin", "0", "-o", early)
+	if m := manifest(t, filepath.Join(early, "2_seed-2")); !m.Begin.Equal(m.Date) {
+		t.Errorf("under --begin 0 it begins at %s", m.Begin)
+	}
 
 	writeFile(t, recipe, "scenario: motorway.sumocfg\nvary: {periods.probes: [2s, 2.5s]}")
 	refused := output(t)

@@ -62,6 +62,10 @@ func captureCommand(out *console) *cobra.Command {
 				}
 				f.options.Scenario = args[0]
 			}
+			// Zero would leave a recipe's begin in place. Any begin is rounded down to a frame.
+			if cmd.Flags().Changed("begin") && hasExtension(f.options.Scenario, ".yaml", ".yml", ".json") {
+				f.options.Begin = max(f.options.Begin, time.Nanosecond)
+			}
 			if err := f.check(); err != nil {
 				return err
 			}
@@ -164,7 +168,10 @@ func (f *captureFlags) run(ctx context.Context) error {
 	collectSooner()
 	start := time.Now()
 	dataset, sent, err := f.capture(ctx)
-	if errors.Is(err, capture.ErrSweep) && !f.publishes() {
+	if errors.Is(err, capture.ErrSweep) && f.publishes() {
+		return usage(fmt.Errorf("%w, which cannot be published while they are recorded: replay one afterwards", err))
+	}
+	if errors.Is(err, capture.ErrSweep) {
 		return f.sweep(ctx, start)
 	}
 	if dataset == nil {

@@ -27,6 +27,7 @@ type laneCount struct {
 type countedInterval struct {
 	// These are simulation times.
 	begin, end time.Duration
+	isShort    bool // The dataset begins or ends within it.
 	lanes      []laneCount
 }
 
@@ -34,7 +35,7 @@ type countedInterval struct {
 func readCounts(ctx context.Context, j *job) ([]countedInterval, error) {
 	m := j.manifest
 	if len(m.Sensors.Loops) == 0 {
-		return nil, errors.New("the dataset has no loops to take counts from: place some with capture --from")
+		return nil, errors.New("the dataset has no loops to take counts from: capture the scenario with some")
 	}
 	period := time.Duration(m.Sensors.PeriodOf(schema.Loops)) * time.Millisecond
 	in, err := j.intervals(period)
@@ -55,8 +56,11 @@ func readCounts(ctx context.Context, j *job) ([]countedInterval, error) {
 			counter.add(b)
 		}
 		lanes := counter.whole(int(end.Sub(begin)/period), gaps)
-		all = append(all, countedInterval{begin.Sub(m.Date), end.Sub(m.Date), lanes})
+		all = append(all, countedInterval{begin.Sub(m.Date), end.Sub(m.Date), end.Sub(begin) < in.every, lanes})
 		j.reached(end)
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("the dataset holds no whole period of its loops, %s: export a longer one", period)
 	}
 	if len(gaps) > 0 {
 		j.Warn(fmt.Sprintf("loop %s missed some reports, and is left out of those intervals",

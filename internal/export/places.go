@@ -87,7 +87,8 @@ func roadFeatures(ctx context.Context, j *job) iter.Seq2[feature[roadProperties]
 					line = append(line, orb.Point{at.Lon, at.Lat})
 				}
 				p := roadProperties{
-					EdgeID: edge, LaneIndex: int32(index), Length: lane.Length, SpeedLimit: round(lane.MaxSpeed * kmhPerMS),
+					EdgeID: edge, LaneIndex: int32(index), Length: lane.Length,
+					SpeedLimit: round(lane.MaxSpeed * kmhPerMS),
 				}
 				if !yield(feature[roadProperties]{p, line}, nil) {
 					return

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -129,6 +130,11 @@ func countsForFlowrouter(ctx context.Context, j *job, w io.Writer) (int, error) 
 	}
 	rows := [][]string{{"Detector", "Time", "qPKW", "vPKW"}}
 	for _, in := range counted {
+		if in.isShort { // The file gives only each interval's begin, so flowrouter would spread these counts too thin.
+			j.Warn(fmt.Sprintf("%s to %s is only part of an interval, and is left out: choose an --every that divides "+
+				"the dataset's begin and end", simtime.Format(in.begin), simtime.Format(in.end)))
+			continue
+		}
 		for _, lane := range in.lanes {
 			speed := number(round(lane.speeds / float64(max(lane.timed, 1))))
 			minute := number(in.begin.Minutes())

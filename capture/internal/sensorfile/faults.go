@@ -135,17 +135,8 @@ func (p *parser) rate(n *yaml.Node) float64 {
 	return count / max(hours[unit], hours["min"])
 }
 
-// box reads WEST,SOUTH,EAST,NORTH, as a list or as one text.
 func (p *parser) box(n *yaml.Node) *schema.Bounds {
-	var parts []string
-	for _, text := range p.texts(n, "bbox") {
-		parts = append(parts, strings.Split(text.value, ",")...)
-	}
-	var degrees []float64
-	for _, part := range parts {
-		degrees = append(degrees, p.number(&yaml.Node{Kind: yaml.ScalarNode, Value: part, Line: n.Line},
-			"a side of bbox", "°", -1e7, 1e7))
-	}
+	degrees := p.degrees(n, "bbox")
 	if len(degrees) == 4 {
 		box := &schema.Bounds{West: degrees[0], South: degrees[1], East: degrees[2], North: degrees[3]}
 		if filter.CheckBox(box) == nil {

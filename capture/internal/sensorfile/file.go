@@ -48,7 +48,10 @@ type File struct {
 }
 
 // Has reports whether the file has a top-level key.
-func (f *File) Has(key string) bool { return f.keys[key] > 0 }
+func (f *File) Has(key string) bool {
+	_, found := f.keys[key]
+	return found
+}
 
 // HasOnly reports whether the file has a top-level key and no other.
 func (f *File) HasOnly(key string) bool { return f.Has(key) && len(f.keys) == 1 }

@@ -20,13 +20,9 @@ func (r *resolver) checkReach(name string, c camera) {
 	case r.site.Edges != nil && len(c.edges) > 0:
 		target = "the nearest of its edges"
 		distance = func(p geo.Point) float64 { return distanceToEdges(p, r.site.Edges, values(c.edges)) }
+	case r.isByARoad(c.at.value, c.reach+verge):
+		return
 	case r.site.Edges != nil:
-		if r.roads == nil {
-			r.roads = newRoadIndex(r.site.Edges)
-		}
-		if r.roads.within(c.at.value, c.reach+verge) {
-			return
-		}
 		target = "any road"
 		distance = func(p geo.Point) float64 {
 			return distanceToEdges(p, r.site.Edges, slices.Collect(maps.Keys(r.site.Edges)))
@@ -54,6 +50,15 @@ func (r *resolver) checkReach(name string, c camera) {
 	}
 	r.problems.add(c.at.line, "%s is %s from %s, beyond its range of %g m: %s",
 		name, metres(away), target, c.reach, remedy)
+}
+
+func (r *resolver) isByARoad(at geo.Point, metres float64) bool {
+	if r.roads == nil && r.site.Edges != nil {
+		r.roads = newRoadIndex(r.site.Edges)
+	} else if r.roads == nil {
+		r.roads = newRoadIndex(r.site.Roads)
+	}
+	return r.roads.within(at, metres)
 }
 
 func metres(d float64) string {

@@ -1,6 +1,7 @@
 package sensorfile
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tracekit/tracekit/internal/base/bounded"
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/schema"
@@ -20,13 +22,15 @@ import (
 type Recipe struct {
 	// Scenario is relative to the working folder, though in the file it is relative to that.
 	Scenario string
-	// Sensors is nil where the layout is automatic.
-	Sensors    *Text
-	Begin, End time.Duration
-	Date       time.Time
-	Seed       *uint64
-	SUMOArgs   []string
-	About      schema.About
+	// The sensors are in a file or in the recipe, or else the layout is automatic.
+	sensorsPath string
+	sensors     *Text
+	Origin      schema.Position
+	Begin, End  time.Duration
+	Date        time.Time
+	Seed        *uint64
+	SUMOArgs    []string
+	About       schema.About
 	// Digest is the expected one, and SUMOVersion the version that gives it. Both may be empty.
 	Digest, SUMOVersion string
 	Vary                []Axis
@@ -34,28 +38,41 @@ type Recipe struct {
 
 var digestForm = regexp.MustCompile(`^(tk\d+:)?[0-9a-f]{64}$`)
 
-// ReadRecipe reads the recipe at path, and the sensors file that it names.
+// ReadRecipe reads the recipe at path.
 func ReadRecipe(path string) (*Recipe, error) {
 	data, err := bounded.ReadFile(path, "recipe", maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	r, sensorsPath, err := parseRecipe(path, data)
-	if err == nil && sensorsPath != "" {
-		r.Sensors, err = ReadText(sensorsPath)
-	}
-	return r, err
+	return parseRecipe(path, data)
 }
 
-// parseRecipe also returns the path of the sensors file, if the recipe names one.
-func parseRecipe(path string, data []byte) (_ *Recipe, sensorsPath string, _ error) {
-	root, err := textfile.YAML(data)
-	if err != nil {
-		return nil, "", fmt.Errorf("%s: %w", path, err)
+// Sensors reads the file that replaces the recipe's sensors, if there is one, and otherwise those.
+// It returns nil where the layout is automatic.
+func (r *Recipe) Sensors(replacement string) (*Text, error) {
+	if path := cmp.Or(replacement, r.sensorsPath); path != "" {
+		return ReadText(path)
 	}
-	if root == nil || !hasKey(root, "scenario") && (hasKey(root, "loops") || hasKey(root, "probes")) {
-		return nil, "", fmt.Errorf("%s names no scenario, so it is no recipe: "+
-			"for a sensors file, write capture SCENARIO.sumocfg --sensors %[1]s", path)
+	return r.sensors, nil
+}
+
+func parseRecipe(path string, data []byte) (*Recipe, error) {
+	root, err := textfile.YAML(data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", path, err)
+	case root == nil:
+		return nil, fmt.Errorf("%s is empty: a recipe names at least a scenario", path)
+	}
+	for _, key := range []string{"period", "loops", "cameras", "probes", "noise"} {
+		switch {
+		case !hasKey(root, key):
+		case hasKey(root, "scenario"):
+			return nil, fmt.Errorf("%s: %s is a key of a sensors file: indent it under the key sensors", path, key)
+		default:
+			return nil, fmt.Errorf("%s names no scenario, so it is no recipe: "+
+				"for a sensors file, write capture SCENARIO.sumocfg --sensors %[1]s", path)
+		}
 	}
 	r := new(Recipe)
 	p := &parser{problems: problems{file: path}}
@@ -63,19 +80,20 @@ func parseRecipe(path string, data []byte) (_ *Recipe, sensorsPath string, _ err
 		"scenario": func(n *yaml.Node) { r.Scenario = beside(path, p.text(n, "scenario").value) },
 		"sensors": func(n *yaml.Node) {
 			if n = p.follow(n); n.Kind == yaml.ScalarNode {
-				sensorsPath = beside(path, p.text(n, "sensors").value)
+				r.sensorsPath = beside(path, p.text(n, "sensors").value)
 			} else {
-				r.Sensors = &Text{path, n}
+				r.sensors = &Text{path, n}
 			}
 		},
 		"begin":        func(n *yaml.Node) { r.Begin = p.duration(n, "begin", 0, simtime.Max).value },
 		"end":          func(n *yaml.Node) { r.End = p.duration(n, "end", time.Millisecond, simtime.Max).value },
 		"date":         func(n *yaml.Node) { r.Date = p.date(n) },
+		"origin":       func(n *yaml.Node) { r.Origin = p.origin(n) },
 		"seed":         func(n *yaml.Node) { r.Seed = new(p.seed(n)) },
 		"sumo_args":    func(n *yaml.Node) { r.SUMOArgs = p.arguments(n) },
 		"about":        func(n *yaml.Node) { p.about(n, &r.About) },
 		"digest":       func(n *yaml.Node) { r.Digest = strings.ToLower(p.text(n, "digest").value) },
-		"sumo_version": func(n *yaml.Node) { r.SUMOVersion = p.text(n, "sumo_version").value },
+		"sumo_version": func(n *yaml.Node) { r.SUMOVersion = strings.TrimPrefix(p.text(n, "sumo_version").value, "v") },
 		"vary":         func(n *yaml.Node) { r.Vary = p.vary(n) },
 	})
 	switch {
@@ -89,7 +107,7 @@ func parseRecipe(path string, data []byte) (_ *Recipe, sensorsPath string, _ err
 	case r.Digest != "" && len(r.Vary) > 0:
 		p.problems.add(has["digest"], "with vary there are many datasets, each with its own digest: leave digest out")
 	}
-	return r, sensorsPath, p.problems.err()
+	return r, p.problems.err()
 }
 
 func hasKey(n *yaml.Node, key string) bool { return indexOf(n, key) >= 0 }
@@ -118,6 +136,15 @@ func (p *parser) date(n *yaml.Node) time.Time {
 		p.problems.add(text.line, "date is %q: write the year, month and day, as in 2022-04-05", text.value)
 	}
 	return date
+}
+
+func (p *parser) origin(n *yaml.Node) schema.Position {
+	degrees := p.degrees(n, "origin")
+	if len(degrees) != 2 || !(geo.Point{Lat: degrees[0], Lon: degrees[1]}).Valid() {
+		p.problems.add(n.Line, "origin is no place on Earth: write [LAT, LON] in degrees")
+		return schema.Position{}
+	}
+	return schema.Position{Lat: degrees[0], Lon: degrees[1]}
 }
 
 func (p *parser) seed(n *yaml.Node) uint64 {

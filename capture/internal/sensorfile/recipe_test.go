@@ -20,11 +20,11 @@ vary:
 `
 
 func variantsOf(text string) (*Recipe, []Variant, error) {
-	r, _, err := parseRecipe(filepath.Join("study", "r.yaml"), []byte(text))
-	if err != nil || r.Sensors == nil {
+	r, err := parseRecipe(filepath.Join("study", "r.yaml"), []byte(text))
+	if err != nil || r.sensors == nil {
 		return r, nil, err
 	}
-	variants, err := r.Sensors.Variants(r.Vary)
+	variants, err := r.sensors.Variants(r.Vary)
 	return r, variants, err
 }
 
@@ -66,7 +66,9 @@ func TestMistakesInARecipeAreNamed(t *testing.T) {
 		{"seed: 7", "sumo_args: [a, b]", "line 10: sumo_args cannot be varied on one simulation"},
 		{"seed: 7", "period: [[1s]]", "line 10: a value of period must be plain text"},
 		{"seed: 7", "seed: [" + strings.Repeat("1,", 251) + "]", "more than 1,000 combinations"},
-		{"0.1]", "10]", "with probes.share 10, noise.probes.drift 0, seed 7: "},
+		{"0.1]", "10]", "r.yaml: share is 10"},
+		{"end: 09:30", "probes: {share: 1}", "probes is a key of a sensors file: indent it"},
+		{"end: 09:30", "origin: 48.1", "line 5: origin is no place on Earth"},
 		{"{cameras: {miss: 1%}}", "none", "vary cannot set noise.probes.drift"},
 	} {
 		_, _, err := variantsOf(strings.Replace(recipe, c.old, c.replacement, 1))

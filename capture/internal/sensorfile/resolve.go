@@ -27,6 +27,8 @@ type Site struct {
 	Edges     map[string][]sumo.Lane
 	Bounds    *schema.Bounds
 	Somewhere *geo.Point
+	// Roads are a dataset's. They only excuse a camera that stands by a road which no vehicle has taken.
+	Roads     map[string][]sumo.Lane
 	Detectors []schema.Detector
 	Signals   []schema.Signal
 	// NoCrossings, unless it is empty, says why there are no crossings and signals here, and what to do about it.

@@ -213,3 +213,14 @@ func choose[T any](p *parser, n *yaml.Node, what string, valid map[string]T) (ch
 	}
 	return chosen, known
 }
+
+// degrees reads some angles, as a list or as one text with commas.
+func (p *parser) degrees(n *yaml.Node, what string) (degrees []float64) {
+	for _, text := range p.texts(n, what) {
+		for part := range strings.SplitSeq(text.value, ",") {
+			number := &yaml.Node{Kind: yaml.ScalarNode, Value: part, Line: text.line}
+			degrees = append(degrees, p.number(number, "an entry of "+what, "°", -1e7, 1e7))
+		}
+	}
+	return degrees
+}

@@ -97,6 +97,8 @@ func (t *Text) Variants(axes []Axis) ([]Variant, error) {
 				v.Seed = new(new(parser).seed(value))
 				continue
 			}
+			// The value's line is one of the recipe, and messages would give it as one of the sensors file.
+			value = &yaml.Node{Kind: value.Kind, Tag: value.Tag, Value: value.Value}
 			var fits bool
 			changed.root, fits = withValue(changed.root, strings.Split(axes[i].Key, "."), value)
 			if !fits {
@@ -150,8 +152,8 @@ func withValue(n *yaml.Node, path []string, value *yaml.Node) (_ *yaml.Node, fit
 	}
 	changed := &yaml.Node{Kind: yaml.MappingNode, Line: n.Line, Content: slices.Clone(n.Content)}
 	if !hasKey(changed, path[0]) {
-		key := &yaml.Node{Kind: yaml.ScalarNode, Value: path[0], Line: value.Line}
-		changed.Content = append(changed.Content, key, &yaml.Node{Kind: yaml.MappingNode, Line: value.Line})
+		key := &yaml.Node{Kind: yaml.ScalarNode, Value: path[0]}
+		changed.Content = append(changed.Content, key, &yaml.Node{Kind: yaml.MappingNode})
 	}
 	i := indexOf(changed, path[0])
 	changed.Content[i], fits = withValue(changed.Content[i], path[1:], value)

@@ -42,7 +42,8 @@ func WriteCSV(w io.Writer, runs []*Result) error {
 	for i, r := range runs {
 		for _, topic := range append([]TopicFigures{{"all", r.Figures}}, r.Topics...) {
 			row := []string{
-				words.Cell(r.Name), strconv.Itoa(i + 1), words.Cell(cmp.Or(r.Broker.Kind, "?")), r.Started.Format(time.RFC3339),
+				words.Cell(r.Name), strconv.Itoa(i + 1), words.Cell(cmp.Or(r.Broker.Kind, "?")),
+				r.Started.Format(time.RFC3339),
 				strconv.FormatBool(r.Valid), words.Cell(r.Digest), words.Cell(topic.Name),
 			}
 			row = append(row, topic.cells()...)
