@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -158,6 +159,39 @@ func TestATopicDeletedAfterItsLastMessageFailsTheReplay(t *testing.T) {
 			if !strings.Contains(fmt.Sprint(err), want) {
 				t.Errorf("got %v, want %q", err, want)
 			}
+		}
+	})
+}
+
+// A new topic knows nothing of the producer, and may refuse its next batch before the sink has seen the change.
+func TestASequenceErrorFromAReplacedTopicNamesThatCause(t *testing.T) {
+	eachPath(t, func(t *testing.T, config kafka.Config) {
+		cluster := must(kfake.NewCluster(kfake.NumBrokers(1)))
+		defer cluster.Close()
+		config.Brokers = cluster.ListenAddrs()[0]
+		admin := kadm.NewClient(must(kgo.NewClient(kgo.SeedBrokers(config.Brokers))))
+		defer admin.Close()
+		var replace sync.Once
+		cluster.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) {
+			cluster.KeepControl()
+			replace.Do(func() {
+				cluster.SleepControl(func() {
+					must(admin.DeleteTopic(t.Context(), "probe_vehicles"))
+					must(admin.CreateTopic(t.Context(), 1, 1, nil, "probe_vehicles"))
+				})
+			})
+			response := request.ResponseKind().(*kmsg.ProduceResponse)
+			for _, topic := range request.(*kmsg.ProduceRequest).Topics {
+				refused := kmsg.ProduceResponseTopicPartition{ErrorCode: kerr.OutOfOrderSequenceNumber.Code}
+				response.Topics = append(response.Topics, kmsg.ProduceResponseTopic{
+					Topic: topic.Topic, TopicID: topic.TopicID, Partitions: []kmsg.ProduceResponseTopicPartition{refused},
+				})
+			}
+			return response, nil, true
+		})
+		_, err := send(t, config, replay.Options{Only: []string{"probes"}, Partitions: 1, Messages: 1, Timeout: 10 * time.Second})
+		if !strings.Contains(fmt.Sprint(err), "deleted and created again") {
+			t.Errorf("got %v", err)
 		}
 	})
 }

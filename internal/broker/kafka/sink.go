@@ -40,7 +40,10 @@ type Sink struct {
 	// checking guards the topics' ids.
 	checking sync.Mutex
 	// replaced is set once a topic has been deleted and created again.
-	replaced    atomic.Pointer[error]
+	replaced atomic.Pointer[error]
+	// lastCheck is that of goneTopic, and missing is what it has found.
+	lastCheck   sync.Once
+	missing     error
 	stopMonitor context.CancelFunc
 	monitoring  sync.WaitGroup
 }
@@ -218,6 +221,11 @@ func isSequenceError(err error) bool {
 func (s *Sink) explainProduce(topic string, partition int32, err error) error {
 	const safer = "raise --replication and min.insync.replicas"
 	what := fmt.Sprintf("a message for %s, partition %d, was refused", topic, partition)
+	if isSequenceError(err) {
+		if gone := s.goneTopic(); gone != nil {
+			return fmt.Errorf("%w (in partition %d of %s, %w)", gone, partition, topic, err)
+		}
+	}
 	switch {
 	case errors.Is(err, errOffsetsWentBack):
 		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): "+

@@ -94,6 +94,19 @@ func (s *Sink) checkTopics(ctx context.Context) (missing error) {
 	return missing
 }
 
+// goneTopic returns an error if a topic has been deleted. A topic that was created again refuses the
+// producer's next batch for its sequence, often before the monitor has seen the change.
+// Such an error ends the replay and fails many messages, so the brokers are asked only once.
+func (s *Sink) goneTopic() error {
+	s.lastCheck.Do(func() {
+		const patience = 2 * time.Second
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		s.missing = s.checkTopics(ctx)
+	})
+	return cmp.Or(s.replacedTopic(), s.missing)
+}
+
 // noTopicID is what a missing topic has, and every topic before Kafka 2.8.
 var noTopicID [16]byte
 
