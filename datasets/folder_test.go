@@ -99,7 +99,7 @@ func TestOneWriterAtATime(t *testing.T) {
 			check(t, source.Unpack(t.Context(), dir, true))
 			wantSound(t, dir, source.Manifest().Digest)
 			wantEntries(t, parent, "out")
-			wantEntries(t, dir, "README.md", "cameras", "loops", "manifest.json", "probes", "tolls", "truth")
+			wantEntries(t, dir, "CITATION.cff", "README.md", "cameras", "croissant.json", "loops", "manifest.json", "probes", "tolls", "truth")
 		})
 	}
 }

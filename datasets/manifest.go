@@ -16,6 +16,9 @@ import (
 const (
 	manifestName = "manifest.json"
 	cardName     = "README.md"
+	// A pack has these two as well.
+	citationName  = "CITATION.cff"
+	croissantName = "croissant.json"
 )
 
 // numberList matches an indented list of numbers. JSON strings hold no raw line break, so none can match.

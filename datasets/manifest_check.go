@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -79,7 +80,7 @@ func checkManifest(m *schema.Manifest) error {
 	case m.Descriptor(schema.Probes) != nil && (sources < 1 || sources > maxSources):
 		return fmt.Errorf("it has %d probe sources", sources)
 	}
-	if err := checkSensors(m); err != nil {
+	if err := cmp.Or(checkSensors(m), checkScenario(m.Scenario)); err != nil {
 		return err
 	}
 	for _, d := range m.Descriptors() {

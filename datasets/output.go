@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -58,7 +59,9 @@ func foreignFile(dir string) (foreign string) {
 	var header struct {
 		FormatVersion int                 `json:"format_version"`
 		Tracekit      string              `json:"tracekit_version"`
+		Digest        string              `json:"digest"`
 		Own           []schema.Descriptor `json:"descriptors"`
+		Scenario      []schema.Part       `json:"scenario"`
 	}
 	data, _ := readLimited(os.DirFS(dir), manifestName, maxManifestBytes)
 	hasManifest := json.Unmarshal(data, &header) == nil && header.FormatVersion > 0 && header.Tracekit != ""
@@ -71,18 +74,31 @@ func foreignFile(dir string) (foreign string) {
 		isOwn := slices.ContainsFunc(header.Own, func(d schema.Descriptor) bool { return d.Name == name })
 		return isOwn || new(schema.Table).UnmarshalText([]byte(name)) == nil
 	}
+	described := map[string]bool{manifestName: true, cardName: true}
+	// A user may have written one of these. Ours have the digest in them.
+	for _, name := range []string{citationName, croissantName} {
+		text, _ := readLimited(os.DirFS(dir), name, maxManifestBytes)
+		described[name] = bytes.Contains(text, []byte(header.Digest))
+	}
+	if hasManifest && checkScenario(header.Scenario) == nil {
+		for _, part := range header.Scenario {
+			for name := part.Path; name != "."; name = path.Dir(name) {
+				described[name] = true
+			}
+		}
+	}
 
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-		case entry.IsDir() && (name == "." || name == "truth" || isTable(name)):
+		case entry.IsDir() && (name == "." || name == "truth" || isTable(name) || described[name]):
 			return nil
 		case !entry.Type().IsRegular():
 		case entry.Name() == ".DS_Store":
 			return nil // A desktop has left it.
 		case atomicfile.IsTemporary(entry.Name()) && (ours || isTable(path.Dir(name))):
 			return nil // A killed capture has left it.
-		case ours && (name == manifestName || name == cardName):
+		case ours && described[name]:
 			return nil
 		case ours && isTable(path.Dir(name)) && partName.MatchString(entry.Name()):
 			return nil

@@ -9,8 +9,6 @@ import (
 	"hash/crc32"
 	"io"
 	"io/fs"
-	"iter"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,7 +16,6 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
-	"github.com/tracekit/tracekit/schema"
 )
 
 // A pack may unpack to maxExpansion times its size plus spareBytes. Parts are
@@ -82,56 +79,6 @@ func checkEntries(entries []*zip.File, size int64) (root string, err error) {
 	return cmp.Or(root, "."), nil
 }
 
-// PackOptions are the settings of Pack. What is left empty stays as the dataset has it.
-type PackOptions struct {
-	About   schema.About
-	NoTruth bool
-}
-
-// File is one file of a dataset.
-type File struct {
-	Path string
-	Data []byte
-}
-
-// Files yields the parts, each checked against its hash, then the card, and last the manifest.
-func (d *Dataset) Files(ctx context.Context, options PackOptions) iter.Seq2[File, error] {
-	m := *d.manifest
-	m.About = schema.About{
-		Title:   cmp.Or(options.About.Title, m.About.Title),
-		Author:  cmp.Or(options.About.Author, m.About.Author),
-		License: cmp.Or(options.About.License, m.About.License),
-	}
-	if options.NoTruth {
-		m.TruthDigest, m.MoreTruthDigest = "", ""
-		m.MoreTruth = nil
-		m.Tables = maps.Clone(m.Tables)
-		maps.DeleteFunc(m.Tables, func(table schema.Table, _ schema.Contents) bool { return table.IsTruth() })
-	}
-	return func(yield func(File, error) bool) {
-		for _, t := range storedTables(&m) {
-			for _, part := range m.Tables[t.Table].Parts {
-				if err := ctx.Err(); err != nil {
-					yield(File{Path: part.Path}, err)
-					return
-				}
-				data, err := d.loadPart(part)
-				if err != nil {
-					yield(File{Path: part.Path}, fmt.Errorf("%s: %w", d.path, err))
-					return
-				}
-				if !yield(File{part.Path, data}, nil) {
-					return
-				}
-			}
-		}
-		if yield(File{cardName, card(&m)}, nil) {
-			encoded, err := encodeManifest(&m)
-			yield(File{manifestName, encoded}, err)
-		}
-	}
-}
-
 // Pack writes the dataset as one ordinary zip, the same bytes every time.
 func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) error {
 	const january1980 = 1<<5 | 1 // This is the first date that a zip can hold.
@@ -184,8 +131,13 @@ func (d *Dataset) unpackInto(ctx context.Context, f *folder, dir string) error {
 			return err
 		}
 		target := filepath.Join(f.path, filepath.FromSlash(file.Path))
-		f.created = append(f.created, target)
-		if err := atomicfile.Write(target, file.Data); err != nil {
+		made, err := mkdirAll(filepath.Dir(target))
+		f.created = append(f.created, made...)
+		if err == nil {
+			f.created = append(f.created, target)
+			err = atomicfile.Write(target, file.Data)
+		}
+		if err != nil {
 			return explainWriteError(dir, err)
 		}
 	}

@@ -16,7 +16,11 @@ import (
 // Verify reads every file, and returns all that is wrong with the hashes, the
 // columns, the order and number of rows, and the digests. progress may be nil.
 func (d *Dataset) Verify(ctx context.Context, progress func(done float64)) ([]Problem, error) {
-	return d.verify(ctx, d.manifest.Descriptors(), progress)
+	problems, err := d.verify(ctx, d.manifest.Descriptors(), progress)
+	if err != nil {
+		return problems, err
+	}
+	return append(problems, d.scenarioProblems()...), nil
 }
 
 // Require fails unless a digest is that of the dataset or of its truth. The prefix may be left out.
@@ -75,10 +79,8 @@ func (d *Dataset) checkTable(ctx context.Context, t *schema.Descriptor, checked 
 		if ctx.Err() != nil {
 			return problems
 		}
-		if problem, ok := errors.AsType[Problem](err); ok {
-			problems = append(problems, problem)
-		} else if err != nil {
-			problems = append(problems, Problem{part.Path, err.Error()})
+		if err != nil {
+			problems = append(problems, problemOf(part, err))
 		}
 		checked(part.Rows)
 	}
@@ -92,6 +94,13 @@ func (d *Dataset) checkTable(ctx context.Context, t *schema.Descriptor, checked 
 		return []Problem{falseDigest(t.Name)}
 	}
 	return nil
+}
+
+func problemOf(part schema.Part, err error) Problem {
+	if problem, ok := errors.AsType[Problem](err); ok {
+		return problem
+	}
+	return Problem{part.Path, err.Error()}
 }
 
 func falseDigest(table string) Problem {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tracekit/tracekit/datasets/internal/metadata"
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/version"
 	"github.com/tracekit/tracekit/internal/table"
@@ -197,6 +198,8 @@ func (w *Writer) publish(complete bool, unfinished map[schema.Table]*table.Batch
 	m.TracekitVersion = version.Number
 	m.End = utc(w.reached)
 	m.Complete = complete
+	// These belong to a published pack, and not to what is made from it.
+	m.Scenario, m.About.DOI = nil, ""
 	m.Tables = map[schema.Table]schema.Contents{}
 	for _, t := range w.tables {
 		err := t.closePart()
@@ -225,7 +228,11 @@ func (w *Writer) publish(complete bool, unfinished map[schema.Table]*table.Batch
 		return w.fail(err)
 	}
 	w.published = &m
-	return w.fail(atomicfile.Write(filepath.Join(w.folder.path, cardName), card(&m)))
+	card, err := metadata.Card(&m)
+	if err != nil {
+		return w.fail(err)
+	}
+	return w.fail(atomicfile.Write(filepath.Join(w.folder.path, cardName), card))
 }
 
 // checkSameSensors fails if Describe has changed what the rows were checked against.

@@ -44,7 +44,7 @@ func (m *Manifest) CheckOwn() error {
 	if err := m.checkSpacing(); err != nil {
 		return err
 	}
-	taken := []string{"truth", "manifest.json", "readme.md"}
+	taken := []string{"truth", "manifest.json", "readme.md", "citation.cff", "croissant.json"}
 	for _, builtin := range builtinTables {
 		if m.has(builtin) {
 			taken = append(taken, builtin.String())

@@ -33,6 +33,8 @@ type Manifest struct {
 
 	TracekitVersion string     `json:"tracekit_version"`
 	Provenance      Provenance `json:"provenance"`
+	// Scenario lists the recipe and the scenario's files, where a pack includes them. They have no rows.
+	Scenario []Part `json:"scenario,omitempty"`
 
 	// Seed decides the noise and which vehicles are probes.
 	Seed    uint64  `json:"seed"`
@@ -98,9 +100,12 @@ type Incidents struct {
 
 // About is what a dataset's publisher says of it.
 type About struct {
-	Title   string `json:"title,omitempty"`
+	Title string `json:"title,omitempty"`
+	// Author may hold several names, with semicolons between them.
 	Author  string `json:"author,omitempty"`
 	License string `json:"license,omitempty"`
+	// DOI is given when a dataset is packed. A dataset that is made from it does not keep it.
+	DOI string `json:"doi,omitempty"`
 }
 
 // Provenance says where the frames came from.
@@ -178,7 +183,7 @@ type Contents struct {
 	SHA256  string   `json:"sha256,omitempty"`
 }
 
-// Part is one Parquet file.
+// Part is one Parquet file, or one file of an included scenario.
 type Part struct {
 	Path   string    `json:"path"`
 	Rows   int64     `json:"rows"`

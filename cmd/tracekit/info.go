@@ -126,7 +126,9 @@ func infoOf(path string, m *schema.Manifest) info {
 func printInfo(out *console, path string, m *schema.Manifest) {
 	field := out.printField
 	field("dataset", "%s", path)
-	about := [][2]string{{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}}
+	about := [][2]string{
+		{"title", m.About.Title}, {"author", m.About.Author}, {"licence", m.About.License}, {"doi", m.About.DOI},
+	}
 	for _, about := range about {
 		if about[1] != "" {
 			field(about[0], "%s", about[1])
@@ -151,6 +153,9 @@ func printInfo(out *console, path string, m *schema.Manifest) {
 	printMissed(out, m)
 	if m.Incidents != nil {
 		field("incidents", "%s", incidentsText(m.Incidents))
+	}
+	if len(m.Scenario) > 0 {
+		field("scenario", "included, with recipe.yaml")
 	}
 	if m.Provenance.Parent != "" {
 		field("parent", "%s", m.Provenance.Parent)

@@ -137,7 +137,7 @@ func partsOf(d *datasets.Dataset) (parts []schema.Part) {
 	for _, t := range d.Manifest().Descriptors() {
 		parts = append(parts, d.Manifest().Tables[t.Table].Parts...)
 	}
-	return parts
+	return append(parts, d.Manifest().Scenario...)
 }
 
 func (e *entry) file(names ...string) string { return filepath.Join(e.dir, filepath.Join(names...)) }
