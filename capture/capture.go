@@ -10,9 +10,11 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/standard"
 	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/dirlock"
@@ -42,7 +44,7 @@ type Options struct {
 	// Exactly one of Scenario, Attach and From names the source.
 
 	// Scenario is a .sumocfg file to launch SUMO with, or a recipe that names one, in a .yaml, .yml or .json file.
-	// Any other option that is set replaces the recipe's value.
+	// "standard:NAME" is a built-in recipe. Any other option that is set replaces the recipe's value.
 	Scenario string
 	// SUMOArgs are more arguments for that SUMO, and GUI launches sumo-gui in its place.
 	SUMOArgs []string
@@ -153,8 +155,11 @@ func Run(ctx context.Context, options Options) (*datasets.Dataset, error) {
 	if err := options.prepare(); err != nil {
 		return nil, err
 	}
+	if name, isStandard := strings.CutPrefix(options.Scenario, standard.Prefix); isStandard {
+		return runStandard(ctx, name, options)
+	}
 	if isRecipe(options.Scenario) {
-		return runRecipe(ctx, options)
+		return runRecipe(ctx, options.Scenario, options)
 	}
 	return run(ctx, options)
 }

@@ -4,18 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tracekit/tracekit/capture/internal/sensorfile"
+	"github.com/tracekit/tracekit/capture/internal/standard"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func isRecipe(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+	extension := strings.ToLower(filepath.Ext(path))
+	return strings.HasPrefix(path, standard.Prefix) || slices.Contains([]string{".yaml", ".yml", ".json"}, extension)
 }
 
 // readRecipe returns the recipe that the options name, and the options with its values where they set none.
@@ -39,13 +42,29 @@ func (o Options) changesRows() bool {
 	return hasNoise || hasSpan || o.Sensors != "" || len(o.SUMOArgs) > 0 || o.Origin != schema.Position{}
 }
 
-func runRecipe(ctx context.Context, given Options) (*datasets.Dataset, error) {
+// runStandard captures the standard dataset of that name.
+func runStandard(ctx context.Context, name string, o Options) (*datasets.Dataset, error) {
+	if !slices.Contains(standard.Names(), name) {
+		return nil, fmt.Errorf("there is no standard dataset %q: use one of %s%s",
+			name, standard.Prefix, strings.Join(standard.Names(), ", "+standard.Prefix))
+	}
+	dir, err := standard.Unpack()
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	o.Scenario = filepath.Join(dir, name+".yaml")
+	return runRecipe(ctx, standard.Prefix+name, o)
+}
+
+// runRecipe captures the recipe that the options name, which messages call name.
+func runRecipe(ctx context.Context, name string, given Options) (*datasets.Dataset, error) {
 	recipe, o, err := readRecipe(given)
 	if err != nil {
 		return nil, err
 	}
 	if len(recipe.Vary) > 0 {
-		return nil, fmt.Errorf("%s has a vary: %w", given.Scenario, ErrSweep)
+		return nil, fmt.Errorf("%s has a vary: %w", name, ErrSweep)
 	}
 	sensors, err := recipe.Sensors(o.Sensors)
 	if err == nil && sensors != nil {
@@ -58,11 +77,25 @@ func runRecipe(ctx context.Context, given Options) (*datasets.Dataset, error) {
 		o.Note("the recipe's digest is not checked, since other options change what it says")
 		recipe.Digest = ""
 	}
+	o.Started = func(m *schema.Manifest) error {
+		if version := m.Provenance.SUMOVersion; recipe.Digest != "" && isOtherVersion(recipe, version) {
+			o.Warn(fmt.Sprintf("%s is for SUMO %s and this is SUMO %s, so expect another digest",
+				name, recipe.SUMOVersion, version))
+		}
+		if given.Started == nil {
+			return nil
+		}
+		return given.Started(m)
+	}
 	dataset, err := run(ctx, o)
 	if err != nil || recipe.Digest == "" {
 		return dataset, err
 	}
-	return dataset, checkDigest(given.Scenario, recipe, dataset.Manifest())
+	return dataset, checkDigest(name, recipe, dataset.Manifest())
+}
+
+func isOtherVersion(recipe *sensorfile.Recipe, version string) bool {
+	return recipe.SUMOVersion != "" && !strings.HasPrefix(version+".", recipe.SUMOVersion+".")
 }
 
 func checkDigest(name string, recipe *sensorfile.Recipe, m *schema.Manifest) error {
@@ -78,11 +111,12 @@ func checkDigest(name string, recipe *sensorfile.Recipe, m *schema.Manifest) err
 	case recipe.SUMOVersion == "":
 		cause = fmt.Sprintf("this is SUMO %s, and each version simulates other traffic: "+
 			"if the digest is from this one, the scenario or the sensors have changed", version)
-	case !strings.HasPrefix(version+".", recipe.SUMOVersion+"."):
+	case isOtherVersion(recipe, version):
 		cause = fmt.Sprintf("the recipe is for SUMO %s and this is SUMO %s, which simulates other traffic: "+
 			"install that version (pip install 'eclipse-sumo==%[1]s.*')", recipe.SUMOVersion, version)
 	default:
-		cause = "SUMO has the recipe's version, so the scenario or the sensors have changed: get them again"
+		cause = "SUMO has the recipe's version, so the scenario or the sensors have changed, " +
+			"or this build of SUMO rounds differently: get the files again, or the dataset itself"
 	}
 	return sentinel.Errorf(datasets.ErrWrongDigest, "%s states the digest %s, and the capture has %s; %s",
 		name, recipe.Digest, m.Digest, cause)

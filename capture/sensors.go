@@ -17,6 +17,10 @@ import (
 // AutomaticSensors returns, as a sensors file, the sensors that Run chooses for
 // a scenario when it is given none. It reads Scenario, SUMOArgs and Origin, and writes nothing.
 func AutomaticSensors(ctx context.Context, options Options) ([]byte, error) {
+	if isRecipe(options.Scenario) {
+		return nil, fmt.Errorf("%s is a recipe: name a .sumocfg file, or the dataset that the recipe makes",
+			options.Scenario)
+	}
 	survey, err := scenarioOf(options).Survey(ctx, origin(options))
 	if err != nil {
 		return nil, err
@@ -50,12 +54,16 @@ func SensorsOf(m *schema.Manifest) ([]byte, error) {
 	}
 	header := "# Pass this to tracekit capture --sensors. With the scenario in place of --from, add:\n"
 	header += "#   " + flags + "\n"
-	isInterpolated := func(set schema.LoopSet) bool { return set.Interpolated }
-	if slices.ContainsFunc(slices.Concat(m.Sensors.Loops, m.Sensors.Plates), isInterpolated) {
+	if hasInterpolated(m) {
 		header += "# The scenario gives exact rows in place of the interpolated ones, and so another digest.\n"
 	}
 	if m.Cut {
 		header += "# The dataset is a slice. A capture that begins where it does has other first reports.\n"
 	}
 	return append([]byte(header), text...), nil
+}
+
+func hasInterpolated(m *schema.Manifest) bool {
+	isInterpolated := func(set schema.LoopSet) bool { return set.Interpolated }
+	return slices.ContainsFunc(slices.Concat(m.Sensors.Loops, m.Sensors.Plates), isInterpolated)
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -43,13 +44,14 @@ func captureCommand(out *console) *cobra.Command {
 		sending: s,
 	}
 	cmd := &cobra.Command{
-		Use: "capture SCENARIO.sumocfg | RECIPE.yaml | --attach HOST:PORT | --from DATASET-OR-FCD  " +
-			"-o DIR [flags] [-- SUMO-ARGS]",
+		Use: "capture SCENARIO.sumocfg | RECIPE.yaml | standard:NAME | --attach HOST:PORT | " +
+			"--from DATASET-OR-FCD  -o DIR [flags] [-- SUMO-ARGS]",
 		Short: "Record a simulation, or trajectories, as a dataset",
 		Example: "  tracekit capture city.sumocfg -o city\n" +
 			"  tracekit capture city.sumocfg --sensors sensors.yaml --begin 9h --end 10h " +
 			"-o rush-hour -- --scale 1.5\n" +
 			"  tracekit capture study.yaml -o study\n" +
+			"  tracekit capture standard:motorway -o motorway    # or standard:city, standard:minute\n" +
 			"  tracekit capture --attach localhost:8813 --order 2 -o controlled\n" +
 			"  tracekit capture --from rush-hour --seed 2 -o rush-hour-2\n" +
 			"  tracekit capture --from rush-hour --noise rain.yaml -o rush-hour-rain\n" +
@@ -63,7 +65,9 @@ func captureCommand(out *console) *cobra.Command {
 				f.options.Scenario = args[0]
 			}
 			// Zero would leave a recipe's begin in place. Any begin is rounded down to a frame.
-			if cmd.Flags().Changed("begin") && hasExtension(f.options.Scenario, ".yaml", ".yml", ".json") {
+			isStandard := strings.HasPrefix(f.options.Scenario, "standard:")
+			isRecipe := isStandard || hasExtension(f.options.Scenario, ".yaml", ".yml", ".json")
+			if cmd.Flags().Changed("begin") && isRecipe {
 				f.options.Begin = max(f.options.Begin, time.Nanosecond)
 			}
 			if err := f.check(); err != nil {

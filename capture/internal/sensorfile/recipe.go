@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/internal/base/bounded"
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/base/simtime"
@@ -20,7 +21,7 @@ import (
 
 // Recipe is all of a capture in one file. docs/recipes.md describes it.
 type Recipe struct {
-	// Scenario is relative to the working folder, though in the file it is relative to that.
+	// Scenario and the inputs in SUMOArgs are relative to the working folder. In the file they are relative to that.
 	Scenario string
 	// The sensors are in a file or in the recipe, or else the layout is automatic.
 	sensorsPath string
@@ -76,6 +77,12 @@ func parseRecipe(path string, data []byte) (*Recipe, error) {
 	}
 	r := new(Recipe)
 	p := &parser{problems: problems{file: path}}
+	besideRecipe := func(_, input string) string {
+		if strings.HasPrefix(input, "${") || strings.HasPrefix(input, "~/") {
+			return input // SUMO expands these.
+		}
+		return beside(path, input)
+	}
 	has := p.mapping(root, "a recipe", fields{
 		"scenario": func(n *yaml.Node) { r.Scenario = beside(path, p.text(n, "scenario").value) },
 		"sensors": func(n *yaml.Node) {
@@ -90,7 +97,7 @@ func parseRecipe(path string, data []byte) (*Recipe, error) {
 		"date":         func(n *yaml.Node) { r.Date = p.date(n) },
 		"origin":       func(n *yaml.Node) { r.Origin = p.origin(n) },
 		"seed":         func(n *yaml.Node) { r.Seed = new(p.seed(n)) },
-		"sumo_args":    func(n *yaml.Node) { r.SUMOArgs = p.arguments(n) },
+		"sumo_args":    func(n *yaml.Node) { r.SUMOArgs = sumo.MapInputs(p.arguments(n), besideRecipe) },
 		"about":        func(n *yaml.Node) { p.about(n, &r.About) },
 		"digest":       func(n *yaml.Node) { r.Digest = strings.ToLower(p.text(n, "digest").value) },
 		"sumo_version": func(n *yaml.Node) { r.SUMOVersion = strings.TrimPrefix(p.text(n, "sumo_version").value, "v") },

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,36 +121,21 @@ func (s *Survey) readLoops(path string, includedBy []string) error {
 		return fmt.Errorf("cannot read an additional file (%w): correct the scenario", err)
 	}
 	defer file.Close()
-	text, err := textfile.New(file)
-	if err != nil {
-		return fmt.Errorf("cannot read %s (%w): correct the scenario", path, err)
-	}
-	decoder := text.XML()
-	for {
-		text.NextItem()
-		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("cannot read %s (%w): correct the scenario", path, err)
-		}
-		switch element, _ := token.(xml.StartElement); element.Name.Local {
+	return eachElement(path, file, func(element xml.StartElement) error {
+		switch element.Name.Local {
 		case "inductionLoop", "e1Detector":
 			// SUMO will report a position that is no number.
 			pos, _ := strconv.ParseFloat(strings.TrimSpace(textfile.Attribute(element, "pos")), 64)
-			err = s.Network.AddDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
+			return s.Network.AddDetector(textfile.Attribute(element, "id"), textfile.Attribute(element, "lane"), pos)
 		case "include":
 			included := textfile.Attribute(element, "href")
 			if !filepath.IsAbs(included) {
 				included = filepath.Join(filepath.Dir(path), included)
 			}
-			err = s.readLoops(included, append(includedBy, path))
+			return s.readLoops(included, append(includedBy, path))
 		}
-		if err != nil {
-			return err
-		}
-	}
+		return nil
+	})
 }
 
 // Loop is an induction loop to add to a scenario.
@@ -183,20 +166,8 @@ func (s *Survey) WithLoops(loops []Loop, path string) (Scenario, error) {
 		return Scenario{}, err
 	}
 	scenario := s.scenario
-	scenario.Args = append(withoutOption(scenario.Args, "-a", "+a", "--additional", "--additional-files"),
+	isAdditional := func(name string) bool { return inputOption(name) == "additional-files" }
+	scenario.Args = append(withoutOption(scenario.Args, isAdditional),
 		"--additional-files", strings.Join(append(slices.Clone(s.additional), path), ","))
 	return scenario, os.WriteFile(path, data, 0o666)
-}
-
-// withoutOption removes an option that takes a value.
-func withoutOption(args []string, names ...string) (kept []string) {
-	for i := 0; i < len(args); i++ {
-		switch name, _, inline := strings.Cut(args[i], "="); {
-		case !slices.Contains(names, name):
-			kept = append(kept, args[i])
-		case !inline:
-			i++
-		}
-	}
-	return kept
 }

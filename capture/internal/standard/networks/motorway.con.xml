@@ -1,0 +1,47 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<connections>
+    <connection from="main_00.0" to="off1" fromLane="0" toLane="0"/>
+    <connection from="main_00.0" to="main_03.0" fromLane="0" toLane="0"/>
+    <connection from="main_00.0" to="main_03.0" fromLane="1" toLane="1"/>
+    <connection from="main_00.0" to="main_03.0" fromLane="2" toLane="2"/>
+    <connection from="on1" to="main_03.4" fromLane="0" toLane="0"/>
+    <connection from="main_03.0" to="main_03.4" fromLane="0" toLane="1"/>
+    <connection from="main_03.0" to="main_03.4" fromLane="1" toLane="2"/>
+    <connection from="main_03.0" to="main_03.4" fromLane="2" toLane="3"/>
+    <connection from="main_03.4" to="main_03.7" fromLane="1" toLane="0"/>
+    <connection from="main_03.4" to="main_03.7" fromLane="2" toLane="1"/>
+    <connection from="main_03.4" to="main_03.7" fromLane="3" toLane="2"/>
+    <connection from="main_03.7" to="off2" fromLane="0" toLane="0"/>
+    <connection from="main_03.7" to="main_08.0" fromLane="0" toLane="0"/>
+    <connection from="main_03.7" to="main_08.0" fromLane="1" toLane="1"/>
+    <connection from="main_03.7" to="main_08.0" fromLane="2" toLane="2"/>
+    <connection from="on2" to="main_08.4" fromLane="0" toLane="0"/>
+    <connection from="main_08.0" to="main_08.4" fromLane="0" toLane="1"/>
+    <connection from="main_08.0" to="main_08.4" fromLane="1" toLane="2"/>
+    <connection from="main_08.0" to="main_08.4" fromLane="2" toLane="3"/>
+    <connection from="main_08.4" to="main_08.7" fromLane="1" toLane="0"/>
+    <connection from="main_08.4" to="main_08.7" fromLane="2" toLane="1"/>
+    <connection from="main_08.4" to="main_08.7" fromLane="3" toLane="2"/>
+    <connection from="main_08.7" to="off3" fromLane="0" toLane="0"/>
+    <connection from="main_08.7" to="main_13.0" fromLane="0" toLane="0"/>
+    <connection from="main_08.7" to="main_13.0" fromLane="1" toLane="1"/>
+    <connection from="main_08.7" to="main_13.0" fromLane="2" toLane="2"/>
+    <connection from="on3" to="main_13.4" fromLane="0" toLane="0"/>
+    <connection from="main_13.0" to="main_13.4" fromLane="0" toLane="1"/>
+    <connection from="main_13.0" to="main_13.4" fromLane="1" toLane="2"/>
+    <connection from="main_13.0" to="main_13.4" fromLane="2" toLane="3"/>
+    <connection from="main_13.4" to="main_13.7" fromLane="1" toLane="0"/>
+    <connection from="main_13.4" to="main_13.7" fromLane="2" toLane="1"/>
+    <connection from="main_13.4" to="main_13.7" fromLane="3" toLane="2"/>
+    <connection from="main_13.7" to="off4" fromLane="0" toLane="0"/>
+    <connection from="main_13.7" to="main_17.0" fromLane="0" toLane="0"/>
+    <connection from="main_13.7" to="main_17.0" fromLane="1" toLane="1"/>
+    <connection from="main_13.7" to="main_17.0" fromLane="2" toLane="2"/>
+    <connection from="on4" to="main_17.4" fromLane="0" toLane="0"/>
+    <connection from="main_17.0" to="main_17.4" fromLane="0" toLane="1"/>
+    <connection from="main_17.0" to="main_17.4" fromLane="1" toLane="2"/>
+    <connection from="main_17.0" to="main_17.4" fromLane="2" toLane="3"/>
+    <connection from="main_17.4" to="main_17.7" fromLane="1" toLane="0"/>
+    <connection from="main_17.4" to="main_17.7" fromLane="2" toLane="1"/>
+    <connection from="main_17.4" to="main_17.7" fromLane="3" toLane="2"/>
+</connections>
