@@ -84,7 +84,14 @@ func (t *Twin) onSighting(s *Sensor, m *message) {
 func (t *Twin) onSilence(s *Sensor, now int64) {
 	limit := int64(cameraSilence)
 	if s.Kind == "loop" {
+		period := t.loopPeriod(s)
+		if period == 0 {
+			return // Its next report may not be due yet.
+		}
 		limit = loopSilence
+		if period >= loopSilence {
+			limit += period
+		}
 	}
 	if now-s.confirmed > limit && !s.silentReported {
 		s.silentReported = true

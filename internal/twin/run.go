@@ -113,6 +113,9 @@ func (r *runner) open(ctx context.Context) (err error) {
 		OnEvent: func(e Event) { r.output.add(toEvents, e.VehicleID, e) },
 		OnAlert: func(a Alert) { r.output.add(toAlerts, a.Subject, a) },
 	}
+	if c.Manifest != nil {
+		settings.LoopPeriod = duration(c.Manifest.Sensors.PeriodOf(schema.Loops))
+	}
 	if c.Snapshots != "" {
 		r.snapshots, err = newSnapshots(c.Snapshots, c.Areas.All, c.SnapshotEvery)
 		if err != nil {

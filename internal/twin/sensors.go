@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -68,12 +69,30 @@ func (t *Twin) confirm(s *Sensor, until int64) {
 		}
 		if s.confirmed != 0 {
 			t.onSilence(s, millis)
+			t.noteGap(s, millis-s.confirmed)
 		}
 		s.confirmed = millis
 		s.silentReported = false
 		believed++
 	}
 	s.unconfirmed = append(s.unconfirmed[:0], s.unconfirmed[believed:]...)
+}
+
+// noteGap takes the time between two of a sensor's reports.
+func (t *Twin) noteGap(s *Sensor, gap int64) {
+	if s.Kind != "loop" || gap <= 0 {
+		return
+	}
+	// One gap may be short, as it is between two laps of a replay.
+	s.period = max(s.gap, gap)
+	s.gap = gap
+	t.latestLoopPeriod = s.period
+}
+
+// loopPeriod returns the milliseconds between a loop set's reports, or 0 while nothing tells.
+// Messages do not give it, so without a dataset it comes from this set's reports, or else from another's.
+func (t *Twin) loopPeriod(s *Sensor) int64 {
+	return cmp.Or(t.settings.LoopPeriod.Milliseconds(), s.period, t.latestLoopPeriod)
 }
 
 // takeBack drops the unconfirmed times from millis on. A message of that earlier time has shown them to be wrong.

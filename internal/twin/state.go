@@ -35,6 +35,7 @@ type Sensor struct {
 	heard          time.Time // on the wall clock
 	confirmed      int64     // the latest time that is believed
 	unconfirmed    []int64   // the times since, up to Last
+	gap, period    int64     // a loop set's latest time between reports, and the longer of its last two
 	silentReported bool
 	views          map[string]*view // a camera's, by direction
 }

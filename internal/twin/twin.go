@@ -29,8 +29,10 @@ type Settings struct {
 	Margin float64
 	// Timeout is how long after its last fix a vehicle has left.
 	Timeout time.Duration
-	OnEvent func(Event)
-	OnAlert func(Alert)
+	// LoopPeriod is the time between a loop set's reports. If it is zero, the twin works it out from them.
+	LoopPeriod time.Duration
+	OnEvent    func(Event)
+	OnAlert    func(Alert)
 	// OnSnapshot, if set, gets one partition's counts by area at each multiple of SnapshotEvery.
 	OnSnapshot    func(partition int32, millis int64, counts map[int32]int)
 	SnapshotEvery time.Duration
@@ -49,6 +51,8 @@ type Twin struct {
 	counters     Counters
 	crowding     crowding
 	areasChecked bool // against the first fix
+	// latestLoopPeriod stands in for the period of a loop set that has reported only once.
+	latestLoopPeriod int64
 
 	decoded   []message
 	crossings []geofence.Crossing
@@ -80,6 +84,7 @@ func (t *Twin) Reset(partitions []int32) {
 	t.partitions = map[int32]*partition{}
 	t.sensors = map[[2]string]*Sensor{}
 	t.dates = dateCheck{}
+	t.latestLoopPeriod = 0
 	t.alerts = nil
 	t.crowding = newCrowding(len(t.settings.Areas.All))
 	for _, index := range partitions {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -165,6 +166,48 @@ func TestAlerts(t *testing.T) {
 	if groups, _ := b.Aggregate("camera"); fmt.Sprint(groups) != "[{cam {10 51 0 100}}]" {
 		t.Error(groups)
 	}
+}
+
+func TestALoopSetIsSilentOnlyOnceItsReportIsOverdue(t *testing.T) {
+	for name, c := range map[string]struct {
+		known   time.Duration
+		reports []int
+		want    string
+	}{
+		"every five minutes":         {0, []int{300, 600, 900, 1200, 1500}, ""},
+		"every minute":               {0, []int{1320, 1380, 1440, 1500}, ""},
+		"one short gap":              {0, []int{540, 840, 900, 1200, 1500}, ""},
+		"a first report":             {0, []int{1300}, ""},
+		"a report is missed":         {0, []int{300, 600, 1200, 1500}, "16:00 loop silent_sensor"},
+		"the reports end":            {0, []int{300, 600, 900}, "21:00 loop silent_sensor"},
+		"every half minute":          {0, []int{30, 60, 90}, "02:30 loop silent_sensor"},
+		"the dataset has the period": {5 * time.Minute, []int{300}, "11:00 loop silent_sensor"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench(t)
+			b.settings.LoopPeriod = c.known
+			for second := 1; second <= 1570; second++ {
+				for _, id := range []string{"x", "y", "z"} {
+					b.fix(0, second, id, 2, 50)
+				}
+				if slices.Contains(c.reports, second) {
+					b.take(schema.Loops, 0, second, `"loop_id":"loop","counts":[1]`)
+				}
+				b.Tick(time.Now().Add(time.Minute), nil)
+			}
+			b.wants(t, c.want)
+		})
+	}
+}
+
+func TestALoopSetThatReportsOnceIsJudgedByTheOthers(t *testing.T) {
+	b := newBench(t)
+	b.take(schema.Loops, 0, 1, `"loop_id":"dead","counts":[1]`)
+	for second := 1; second <= 70; second++ {
+		b.take(schema.Loops, 0, second, `"loop_id":"sound","counts":[1]`)
+	}
+	b.Tick(time.Now().Add(time.Minute), nil)
+	b.wants(t, "01:01 dead silent_sensor")
 }
 
 func FuzzHandle(f *testing.F) {
