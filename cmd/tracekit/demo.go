@@ -97,6 +97,11 @@ func runLiveDemo(ctx context.Context, out *console, folder demo.Folder, listen s
 		}
 	}
 	return folder.Live(ctx, func(ctx context.Context, c twin.Config) error {
+		roads, err := twin.NetworkRoads(filepath.Join(string(folder), "motorway.net.xml"), c.Manifest.Grid)
+		if err != nil {
+			return err
+		}
+		c.Roads = roads
 		c.Listener = listener
 		c.Ready = ready
 		return runTwin(ctx, out, c, false)

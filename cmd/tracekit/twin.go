@@ -59,7 +59,7 @@ func twinCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Output", func(flags *pflag.FlagSet) {
 		flags.StringVar(&f.listen, "listen", "",
 			"serve the page at `HOST:PORT` (default 127.0.0.1:"+twin.DefaultPort+", or any free port)")
-		flags.StringVar(&f.dataset, "dataset", "", "put the sensors of this `DATASET` on the map")
+		flags.StringVar(&f.dataset, "dataset", "", "put the roads and sensors of this `DATASET` on the map")
 		flags.StringVar(&c.Redis, "redis", "", "keep the count of each area in the Redis at `URL`")
 		flags.StringVar(&c.Snapshots, "snapshots", "", "write the counts to Parquet files in `DIR`")
 		flags.Var(parsed(&c.SnapshotEvery, wholeSeconds, "TIME", "10s"), "snapshot-every",
@@ -85,17 +85,8 @@ func (f *twinFlags) run(ctx context.Context) (err error) {
 		return err
 	}
 	if f.dataset != "" {
-		in := newDatasetArg(f.out)
-		in.options.Remote.ManifestOnly = true
-		dataset, err := in.open(ctx, f.dataset)
-		if err != nil {
+		if err := f.readDataset(ctx, &c); err != nil {
 			return err
-		}
-		defer dataset.Close()
-		c.Manifest = dataset.Manifest()
-		if c.Manifest.IsReal() {
-			return fmt.Errorf("%s is real data, and the twin reads only simulated sensors: "+
-				"name a dataset that tracekit capture wrote", in.name)
 		}
 	}
 	c.Listener, err = twin.Listen(ctx, f.listen)
@@ -105,6 +96,27 @@ func (f *twinFlags) run(ctx context.Context) (err error) {
 	defer c.Listener.Close()
 	c.Ready = func() { f.out.note("reading until Ctrl-C; the page is at " + pageURL(c.Listener)) }
 	return runTwin(ctx, f.out, c, f.asJSON)
+}
+
+// readDataset gives the twin the dataset's manifest and its roads.
+func (f *twinFlags) readDataset(ctx context.Context, c *twin.Config) error {
+	in := newDatasetArg(f.out)
+	in.options.Remote.ManifestOnly = true
+	dataset, err := in.open(ctx, f.dataset)
+	if err != nil {
+		return err
+	}
+	defer dataset.Close()
+	c.Manifest = dataset.Manifest()
+	if c.Manifest.IsReal() {
+		return fmt.Errorf("%s is real data, and the twin reads only simulated sensors: "+
+			"name a dataset that tracekit capture wrote", in.name)
+	}
+	c.Roads, err = twin.DatasetRoads(ctx, dataset)
+	if err != nil { // The roads are not worth a failure, nor the download of a whole dataset.
+		f.out.warn(fmt.Sprintf("the map will have no roads, which need a pack or a local copy of the dataset: %v", err))
+	}
+	return nil
 }
 
 func geofenceFlags(flags *pflag.FlagSet, path *string, timeout *time.Duration) {
@@ -137,7 +149,7 @@ func runTwin(ctx context.Context, out *console, c twin.Config, asJSON bool) erro
 	c.Progress = func(s twin.Status) {
 		out.progress(-1, false, func(time.Duration) string {
 			return fmt.Sprintf("%s, %s, %s, %s",
-				words.Count(s.Messages, "message"), words.Count(s.Vehicles, "vehicle"),
+				words.Count(s.Messages, "message"), words.Count(s.Vehicles, "probe"),
 				words.Count(s.Events, "event"), words.Count(s.Alerts, "alert"))
 		})
 	}

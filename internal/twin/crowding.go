@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/tracekit/tracekit/internal/base/words"
 )
 
 // crowding judges thresholds. An area's vehicles are in all the partitions, which
@@ -49,8 +51,8 @@ func (t *Twin) judge(index int32, count int, millis int64) {
 	switch {
 	case count > threshold && !t.crowding.over[index]:
 		t.crowding.over[index] = true
-		t.alert("crowded_area", area.ID, millis,
-			fmt.Sprintf("holds %d vehicles, more than its threshold of %d", count, threshold))
+		t.alert("crowded_area", area.ID, alertPlace{Kind: "area", ID: area.ID}, millis,
+			fmt.Sprintf("holds %s, more than its threshold of %d", words.Count(count, "probe"), threshold))
 	case 10*count <= 9*threshold:
 		t.crowding.over[index] = false
 	}

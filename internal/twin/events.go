@@ -3,10 +3,13 @@ package twin
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
+	"sort"
 	"strconv"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/twin/geofence"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // The topics that a twin writes, after the prefix.
@@ -35,6 +38,20 @@ type Alert struct {
 	Type    string `json:"type"`
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
+}
+
+// shownAlert is an alert as the page gets it.
+type shownAlert struct {
+	Alert
+	Place alertPlace `json:"place"`
+}
+
+// alertPlace names what an alert is about: an area, a probe or a kind of sensor, and its id.
+type alertPlace struct {
+	Kind string `json:"kind"`
+	ID   string `json:"id"`
+	// At is where a probe was, since it may have left by the time that someone looks.
+	At *schema.Position `json:"at,omitempty"`
 }
 
 func formatTime(millis int64) string {
@@ -70,9 +87,13 @@ func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64
 	})
 }
 
-func (t *Twin) alert(kind, subject string, millis int64, text string) {
+func (t *Twin) alert(kind, subject string, about alertPlace, millis int64, text string) {
 	a := Alert{ID: stableID(millis, kind, subject), Time: formatTime(millis), Type: kind, Subject: subject, Text: text}
-	t.alerts = append(t.alerts[max(0, len(t.alerts)+1-keptAlerts):], a)
+	// Partitions are read at their own pace, so alerts are raised out of order.
+	index := sort.Search(len(t.alerts), func(i int) bool { return t.alerts[i].Time > a.Time })
+	t.alerts = slices.Insert(t.alerts, index, shownAlert{a, about})
+	t.alerts = t.alerts[max(0, len(t.alerts)-keptAlerts):]
+	t.alertsTotal++
 	t.counters.Alerts++
 	t.settings.OnAlert(a)
 }

@@ -1,47 +1,37 @@
 package twin
 
 import (
+	"context"
+	"crypto/rand"
 	"embed"
 	"encoding/json"
 	"io/fs"
 	"net/http"
+	"time"
 
-	"github.com/tracekit/tracekit/internal/twin/geofence"
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
 //go:embed page
 var pageFiles embed.FS
 
-type placedSensor struct {
-	Kind string `json:"kind"`
-	ID   string `json:"id"`
-	schema.Position
-}
-
-// Handler serves the page and its JSON. The manifest, which may be nil, says where the sensors stand.
-func (t *Twin) Handler(m *schema.Manifest) http.Handler {
-	layout := struct {
-		Areas   []geofence.Area `json:"areas"`
-		Sensors []placedSensor  `json:"sensors"`
-		Bounds  *schema.Bounds  `json:"bounds,omitempty"`
-	}{Areas: append([]geofence.Area{}, t.settings.Areas.All...), Sensors: []placedSensor{}}
-	if m != nil {
-		layout.Bounds = m.Bounds
-		for table, kind := range sensorKinds {
-			if d := m.Descriptor(schema.Table(table)); d != nil {
-				for _, sensor := range d.Sensors {
-					layout.Sensors = append(layout.Sensors, placedSensor{kind, sensor.ID, sensor.At})
-				}
-			}
-		}
-	}
+// handler serves the page and its JSON. Its checks of the broker end with ctx.
+func (r *runner) handler(ctx context.Context) http.Handler {
+	t, c := r.twin, r.config
+	layout := newLayout(rand.Text(), c)
+	check := &brokerCheck{broker: c.Broker.Plain(), topic: c.Prefix + wire.Topics[schema.Probes]}
 	page, _ := fs.Sub(pageFiles, "page")
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(page))
 	mux.HandleFunc("GET /api/layout", func(w http.ResponseWriter, _ *http.Request) { reply(w, layout) })
 	mux.HandleFunc("GET /api/status", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.Status()) })
-	mux.HandleFunc("GET /api/state", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.pageState()) })
+	mux.HandleFunc("GET /api/state", func(w http.ResponseWriter, _ *http.Request) { reply(w, t.pageState(time.Now())) })
+	mux.HandleFunc("GET /api/feed", func(w http.ResponseWriter, _ *http.Request) {
+		f := r.feed(ctx, check)
+		f.Run = layout.Run
+		reply(w, f)
+	})
 	mux.HandleFunc("GET /api/aggregates", func(w http.ResponseWriter, r *http.Request) {
 		if groups, err := t.Aggregate(r.URL.Query().Get("by")); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
@@ -52,8 +42,20 @@ func (t *Twin) Handler(m *schema.Manifest) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", "default-src 'self'; img-src data:")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
 		mux.ServeHTTP(w, r)
 	})
+}
+
+// feed judges the feed, and has the broker checked if no message comes.
+func (r *runner) feed(ctx context.Context, check *brokerCheck) feed {
+	o := obstacles{blocked: r.output.blocked()}
+	o.brokerAsked, o.brokerErr = check.latest()
+	f := r.twin.feed(time.Now(), o)
+	if f.Quiet >= checkEvery.Seconds() || f.State == feedWaiting || f.State == feedBrokerGone {
+		check.refresh(ctx)
+	}
+	return f
 }
 
 func reply(w http.ResponseWriter, value any) {

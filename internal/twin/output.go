@@ -87,6 +87,15 @@ func (o *output) timeoutError(waited time.Duration) error {
 	return fmt.Errorf("%s: check that the brokers are up", what)
 }
 
+// blocked returns why the twin has stopped reading until its events are acknowledged, or nil if it has not.
+func (o *output) blocked() error {
+	count := o.acks.Count()
+	if count.Pending <= maxUnsettled || time.Since(count.Since) <= idleAfter {
+		return nil
+	}
+	return o.timeoutError(time.Since(count.Since).Truncate(time.Second))
+}
+
 // await waits until at most that many messages are unsettled.
 func (o *output) await(most int) error {
 	for {

@@ -1,13 +1,11 @@
 package twin
 
 import (
-	"container/list"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Status is a twin in brief.
@@ -107,51 +105,4 @@ func (t *Twin) Counts() map[int32]map[int32]int {
 		counts[index] = maps.Clone(p.counts)
 	}
 	return counts
-}
-
-// shownVehicles is as many as a page can draw.
-const shownVehicles = 3000
-
-type pageState struct {
-	Vehicles []shownVehicle `json:"vehicles"`
-	Sensors  []shownSensor  `json:"sensors"`
-	Alerts   []Alert        `json:"alerts"`
-}
-
-type shownVehicle struct {
-	ID    string  `json:"id"`
-	Lat   float64 `json:"lat"`
-	Lon   float64 `json:"lon"`
-	Speed float64 `json:"speed_kmh"`
-	// Age is how many seconds its last fix is behind its partition's.
-	Age float64 `json:"age_s"`
-}
-
-type shownSensor struct {
-	Kind     string `json:"kind"`
-	ID       string `json:"id"`
-	Vehicles int    `json:"vehicles"`
-	Silent   bool   `json:"silent"`
-}
-
-func (t *Twin) pageState() pageState {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	shown := pageState{Vehicles: []shownVehicle{}, Sensors: []shownSensor{}, Alerts: append([]Alert{}, t.alerts...)}
-	for _, p := range t.partitions {
-		room := shownVehicles / len(t.partitions)
-		for _, vehicles := range []*list.List{&p.ahead, &p.inStep} {
-			for e := vehicles.Back(); e != nil && room > 0; e = e.Prev() {
-				v := e.Value.(*Vehicle)
-				age := duration(max(p.clock.now-v.Last, 0))
-				shown.Vehicles = append(shown.Vehicles, shownVehicle{v.ID, v.Lat, v.Lon, v.Speed, age.Seconds()})
-				room--
-			}
-		}
-	}
-	for _, s := range t.sensors {
-		shown.Sensors = append(shown.Sensors, shownSensor{s.Kind, s.ID, s.Vehicles, s.silentReported})
-	}
-	slices.SortFunc(shown.Sensors, func(a, b shownSensor) int { return strings.Compare(a.Kind+a.ID, b.Kind+b.ID) })
-	return shown
 }

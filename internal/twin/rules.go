@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
+	"github.com/tracekit/tracekit/schema"
 )
 
 // This file is the twin's knowledge of traffic: one function for each kind of
@@ -46,7 +47,8 @@ func (t *Twin) onFix(p *partition, v *Vehicle, m *message) {
 		v.stoppedSince = m.millis
 	case m.millis-v.stoppedSince >= stoppedFor && !v.stopReported:
 		v.stopReported = true
-		t.alert("stopped_vehicle", v.ID, m.millis,
+		place := alertPlace{Kind: "probe", ID: v.ID, At: &schema.Position{Lat: v.Lat, Lon: v.Lon}}
+		t.alert("stopped_vehicle", v.ID, place, m.millis,
 			fmt.Sprintf("has stood still for %s", duration(m.millis-v.stoppedSince)))
 	}
 }
@@ -69,7 +71,7 @@ func (t *Twin) onSighting(s *Sensor, m *message) {
 			v.slowSince = v.time
 		case v.time-v.slowSince >= queueFor && !v.queueReported:
 			v.queueReported = true
-			t.alert("queue", s.ID+"/"+m.Direction, v.time,
+			t.alert("queue", s.ID+"/"+m.Direction, s.place(), v.time,
 				fmt.Sprintf("sees a queue: %d vehicles at %.0f km/h", report.Count, report.Mean))
 		}
 		s.Vehicles += v.open.Count - v.whole.Count
@@ -95,7 +97,8 @@ func (t *Twin) onSilence(s *Sensor, now int64) {
 	}
 	if now-s.confirmed > limit && !s.silentReported {
 		s.silentReported = true
-		t.alert("silent_sensor", s.ID, s.confirmed+limit, fmt.Sprintf("has been silent for %s", duration(limit)))
+		t.alert("silent_sensor", s.ID, s.place(), s.confirmed+limit,
+			fmt.Sprintf("has been silent for %s", duration(limit)))
 	}
 }
 

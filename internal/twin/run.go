@@ -39,6 +39,7 @@ type Config struct {
 
 	Listener net.Listener
 	Manifest *schema.Manifest // may be nil
+	Roads    Roads            // may be nil
 	// Redis and Snapshots are optional.
 	Redis, Snapshots string
 	SnapshotEvery    time.Duration
@@ -72,7 +73,7 @@ func Run(ctx context.Context, c Config) (status Status, err error) {
 	if err := r.open(ctx); err != nil {
 		return status, err
 	}
-	server := &http.Server{Handler: r.twin.Handler(c.Manifest), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: r.handler(alive), ReadHeaderTimeout: 10 * time.Second}
 	go func() { fail(server.Serve(c.Listener)) }()
 	defer server.Close()
 

@@ -40,6 +40,8 @@ type Sensor struct {
 	views          map[string]*view // a camera's, by direction
 }
 
+func (s *Sensor) place() alertPlace { return alertPlace{Kind: s.Kind, ID: s.ID} }
+
 func (s *Sensor) view(direction string) *view {
 	if s.views[direction] == nil {
 		s.views[direction] = new(view)

@@ -46,8 +46,10 @@ type Twin struct {
 	mu           sync.Mutex
 	partitions   map[int32]*partition // of the probes' topic
 	sensors      map[[2]string]*Sensor
-	dates        dateCheck // of the sensors
-	alerts       []Alert
+	dates        dateCheck    // of the sensors
+	alerts       []shownAlert // the latest, in order of time
+	alertsTotal  int
+	arrivals     arrivals
 	counters     Counters
 	crowding     crowding
 	areasChecked bool // against the first fix
@@ -86,6 +88,8 @@ func (t *Twin) Reset(partitions []int32) {
 	t.dates = dateCheck{}
 	t.latestLoopPeriod = 0
 	t.alerts = nil
+	t.alertsTotal = 0
+	t.arrivals = arrivals{}
 	t.crowding = newCrowding(len(t.settings.Areas.All))
 	for _, index := range partitions {
 		t.partition(index).heard = time.Now()
@@ -105,6 +109,7 @@ func (t *Twin) Handle(messages []replay.Message) error {
 	defer t.mu.Unlock()
 	now := time.Now()
 	t.decoded = decodeAll(t.decoded, messages)
+	before := t.counters
 	for i := range messages {
 		m := &t.decoded[i]
 		t.counters.Messages++
@@ -128,6 +133,10 @@ func (t *Twin) Handle(messages []replay.Message) error {
 			}
 			t.takeFix(p, m)
 		}
+	}
+	if last := len(messages) - 1; last >= 0 {
+		lag := lagOf(messages[last].Timestamp, t.decoded[last].millis, now)
+		t.arrivals.note(arrival{now, tallyBetween(before, t.counters), lag})
 	}
 	return nil
 }

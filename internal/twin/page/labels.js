@@ -1,0 +1,44 @@
+// Labels go where they cover no other label and no sensor. Those that find no room are left out.
+
+import { byId, svg } from "./dom.js";
+
+const height = 14;
+const maxLabels = 150;
+const maxLetters = 40;
+const ruler = document.createElement("canvas").getContext("2d");
+
+const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+// placesFor returns boxes near a label's point, best first, that lie within the view.
+function placesFor({ at: [x, y] }, width, view) {
+  const centred = Math.max(2, Math.min(x - width / 2, view.width - width - 2));
+  const corners = [
+    [centred, y - 8 - height], [centred, y + 8],
+    [x - 6, y - 8 - height], [x - 6, y + 8], [x + 6 - width, y - 8 - height], [x + 6 - width, y + 8],
+  ];
+  return corners
+    .map(([left, top]) => ({ x: left, y: top, width, height }))
+    .filter((box) => box.x >= 0 && box.y >= 0 && box.x + width <= view.width && box.y + height <= view.height);
+}
+
+// drawLabels takes labels as { name, suffix, at, style }, the most important first, and the points of the sensors.
+// It returns how many of those in view it has left out.
+export function drawLabels(labels, sensorPoints, view) {
+  const inView = ([x, y]) => x >= 0 && x <= view.width && y >= 0 && y <= view.height;
+  const wanted = labels.filter((label) => inView(label.at));
+  const taken = sensorPoints.filter(inView).map(([x, y]) => ({ x: x - 5, y: y - 5, width: 10, height: 10 }));
+  const family = getComputedStyle(document.body).fontFamily;
+  const drawn = [];
+  for (const label of wanted.slice(0, maxLabels)) {
+    const cut = label.name.length > maxLetters ? `${label.name.slice(0, maxLetters)}…` : label.name;
+    const text = cut + label.suffix;
+    ruler.font = `${label.style === "area" ? "bold" : "normal"} 12px ${family}`;
+    const places = placesFor(label, ruler.measureText(text).width + 6, view);
+    const place = places.find((box) => !taken.some((other) => overlap(box, other)));
+    if (!place) continue;
+    taken.push(place);
+    drawn.push(svg("text", { x: place.x + 3, y: place.y + height - 3, class: label.style }, text));
+  }
+  byId("labels").replaceChildren(...drawn);
+  return wanted.length - drawn.length;
+}
