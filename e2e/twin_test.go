@@ -238,32 +238,23 @@ func TestEventsAreTheSameAtAnyRateAndAfterAKill(t *testing.T) {
 	}
 }
 
-type pageView struct {
-	Requests, Errors       []string
-	Moved, Sensors, Images int
-	Text                   string
-}
-
-func watchPage(t *testing.T, url string) pageView {
-	need(t, "chromium", python.program)
-	view := decode[pageView](t, python.ok(t, filepath.Join("testdata", "watch_page.py"), url))
-	for _, request := range view.Requests {
-		if !strings.HasPrefix(request, url) {
-			t.Errorf("the page loads %s", request)
-		}
-	}
-	if len(view.Errors) > 0 || view.Images > 0 {
-		t.Errorf("%d images, and the errors %q", view.Images, view.Errors)
-	}
-	return view
-}
-
 func TestTheLiveDemoInABrowser(t *testing.T) {
 	p := tracekit(t).start(t, "demo", "--live", "--listen", "0")
 	eventually(t, "the demo serves", func() bool { return pageAddress.MatchString(p.stdout.String()) })
-	view := watchPage(t, pageAddress.FindString(p.stdout.String()))
-	between(t, "vehicles that moved", float64(view.Moved), 3, 100)
-	between(t, "sensors", float64(view.Sensors), 6, 6)
+	page := startBrowser(t).open(t, pageAddress.FindString(p.stdout.String()), false)
+	before := page.until("there is an alert", func(v pageView) bool { return len(v.Alerts) > 0 })
+	page.until("three probes have moved", func(v pageView) bool {
+		moved := 0
+		for id, probe := range v.Probes {
+			if earlier, drawn := before.Probes[id]; drawn && math.Abs(probe.X-earlier.X) > 5 {
+				moved++
+			}
+		}
+		return moved >= 3
+	})
+	view := page.says("live", "")
+	between(t, "sensors", float64(len(view.Sensors)), 6, 6)
+	between(t, "the roads' share of the map's width", view.Roads.Width/view.Map.Width, 0.8, 1)
 	matches(t, view.Text, "sees a queue|more than its threshold")
 	p.signal(syscall.SIGINT)
 	p.exits(t, 0)
@@ -279,7 +270,11 @@ func TestMalformedMessagesAndMarkupInIDs(t *testing.T) {
 	command{program: "kcat", stdin: input}.ok(t, "-P", "-b", c.brokers, "-t", prefix+"probe_vehicles")
 	outline := oval(&schema.Bounds{West: -7, East: -6, South: 53, North: 54}, 0.5, 0.5, 0.1, 0.1, 4)
 	w := startTwin(t, c, prefix, "--geofences", areasFile(t, feature("area "+markup, 0, []ring{outline})))
-	matches(t, watchPage(t, w.url).Text, regexp.QuoteMeta("car "+markup), regexp.QuoteMeta("area "+markup+" holds 1"))
+	page := startBrowser(t).open(t, w.url, false)
+	view := page.until("there is an alert", func(v pageView) bool { return len(v.Alerts) > 0 })
+	matches(t, view.Alerts[0], regexp.QuoteMeta("area "+markup+" holds 1 probe,"))
+	page.do("press_at", view.Probes["car "+markup].X, view.Probes["car "+markup].Y)
+	page.until("the probe's id is text", func(v pageView) bool { return strings.Contains(v.Details, "car "+markup) })
 	if s := w.stop(t); s.Messages != 4 || s.Malformed != 3 || s.Events != 1 {
 		t.Errorf("%+v", s)
 	}
