@@ -115,21 +115,27 @@ func (p tab) until(what string, holds func(pageView) bool) pageView {
 	}
 }
 
-// says waits for a state whose banner matches a pattern. The page must be dimmed unless that state is live.
+// says waits for a state whose banner matches a pattern.
 func (p tab) says(state, pattern string) pageView {
 	p.t.Helper()
 	view := p.until("it is "+state+" and says "+pattern, func(v pageView) bool {
 		return v.State == state && regexp.MustCompile(pattern).MatchString(v.Banner)
 	})
+	p.judge(view)
+	return view
+}
+
+// judge checks that a view is dimmed, and says that it is not live, unless its state is live.
+func (p tab) judge(view pageView) {
+	p.t.Helper()
 	dimmed, opening := 3, "Not live"
-	if state == "live" {
+	if view.State == "live" {
 		dimmed, opening = 0, "Live"
 	}
 	if view.Dimmed != dimmed || !strings.HasPrefix(view.Banner, opening) {
-		p.t.Errorf("%s: %d parts are dimmed, and it says %q", state, view.Dimmed, view.Banner)
+		p.t.Errorf("%s: %d parts are dimmed, and it says %q", view.State, view.Dimmed, view.Banner)
 	}
-	p.picture(state)
-	return view
+	p.picture(view.State)
 }
 
 // picture saves screenshots in the folder $TRACEKIT_PICTURES, if that is set.

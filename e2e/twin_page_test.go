@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"net/url"
 	"slices"
@@ -96,17 +98,14 @@ func pageOutlivesItsTwin(t *testing.T, b browser) {
 	}
 }
 
-// sendFixes sends a fix for each of some probes, which stand in a row within the degree east of 0°, 0°.
-func sendFixes(t *testing.T, c cluster, name string, probes, second int, sent time.Time) {
-	client := must(kgo.NewClient(kgo.SeedBrokers(c.brokers), kgo.DefaultProduceTopic("probe_vehicles")))
-	defer client.Close()
-	var records []*kgo.Record
+// fixes returns a fix for each of some probes, which stand in a row at a latitude, about longitude 0.5.
+func fixes(name string, probes int, lat float64, at, sent time.Time) (records []*kgo.Record) {
 	for i := range probes {
-		value := fmt.Appendf(nil, `{"time":"2020-01-01T00:00:%02dZ","probe_id":"%s%d","lat":0.5,"lon":%f,"speed_kmh":50}`,
-			second, name, i, 0.4+0.2*float64(i)/float64(probes))
-		records = append(records, &kgo.Record{Value: value, Timestamp: sent})
+		value := fmt.Appendf(nil, `{"time":%q,"probe_id":"%s%d","lat":%f,"lon":%f,"speed_kmh":50}`,
+			at.Format(time.RFC3339Nano), name, i, lat, 0.4+0.2*float64(i)/float64(probes))
+		records = append(records, &kgo.Record{Topic: "probe_vehicles", Value: value, Timestamp: sent})
 	}
-	check(t, client.ProduceSync(t.Context(), records...).FirstErr())
+	return records
 }
 
 func pageCutsItsListsAndNamesAStuckOutput(t *testing.T, b browser) {
@@ -121,19 +120,28 @@ func pageCutsItsListsAndNamesAStuckOutput(t *testing.T, b browser) {
 	w := startTwin(t, cluster{brokers: proxy.brokers}, "", "--geofences", areasFile(t, features...))
 	page := b.open(t, w.url, false)
 
-	second := 0
+	client := must(kgo.NewClient(kgo.SeedBrokers(c.brokers)))
+	defer client.Close()
+	at := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	send := func(name string, probes int, lat float64, sent time.Time) {
+		at = at.Add(10 * time.Millisecond)
+		check(t, client.ProduceSync(t.Context(), fixes(name, probes, lat, at, sent)...).FirstErr())
+	}
+
 	view := page.until("it reads old messages, and has alerts", func(v pageView) bool {
-		second++
-		sendFixes(t, c, "early", 3, min(second, 25), time.Now().Add(-time.Hour))
+		send("early", 3, 0.5, time.Now().Add(-time.Hour))
 		return v.State == "behind" && len(v.Alerts) == 100
 	})
-	matches(t, view.Text, "the latest 100 of 120 alerts", "the 50 busiest of 120", `Zoom in for \d+ more labels`)
-	page.says("behind", `reading old messages.*60 min ago`)
+	page.judge(view)
+	matches(t, view.Text, `reading old messages.*60 min ago`,
+		"the latest 100 of 120 alerts", "the 50 busiest of 120", `Zoom in for \d+ more labels`)
 
-	// Each of these enters 120 areas, and the twin cannot publish so many events.
+	// The last 500 enter 120 areas each, which makes more events than may wait for the broker.
 	proxy.stallUntil.Store(time.Now().Add(time.Hour).UnixNano())
-	sendFixes(t, c, "late", 3100, 30, time.Now())
-	page.says("blocked", `stuck on its output.*no acknowledgement for \d+s`)
+	send("outside", 3000, 0.8, time.Now())
+	send("inside", 500, 0.5, time.Now())
+	view = page.says("blocked", `stuck on its output.*no acknowledgement for \d+s`)
+	matches(t, view.Text, `The map shows 3,000 of 3,\d\d\d probes`)
 }
 
 func pageHasAMap(t *testing.T, b browser) {
@@ -149,9 +157,10 @@ func pageHasAMap(t *testing.T, b browser) {
 }
 
 func useTheMap(t *testing.T, page tab) {
-	whole := page.until("there are three kinds of alert", func(v pageView) bool {
+	whole := page.until("all is read, with three kinds of alert", func(v pageView) bool {
 		alerts := strings.Join(v.Alerts, "\n")
-		return strings.Contains(alerts, "silent") && strings.Contains(alerts, "queue") && strings.Contains(alerts, "probes")
+		return v.State == "stopped" &&
+			strings.Contains(alerts, "silent") && strings.Contains(alerts, "queue") && strings.Contains(alerts, "probes")
 	})
 	page.picture("whole")
 	if !slices.IsSortedFunc(whole.Alerts, func(a, b string) int { return strings.Compare(b[:8], a[:8]) }) {
@@ -171,17 +180,13 @@ func useTheMap(t *testing.T, page tab) {
 	details := func(want string) pageView {
 		return page.until("the details have "+want, func(v pageView) bool { return strings.Contains(v.Details, want) })
 	}
-	gantry := whole.Sensors["toll west gantry"]
-	page.do("press_at", gantry.X, gantry.Y)
+	page.do("press_mark", "sensors", "toll west gantry")
 	matches(t, details("Toll camera west gantry").Details, `Last report\s+00:0\d:\d\d UTC`, `\d+ vehicles? in one report`)
 	page.do("press", "#details-close")
-	easternmost := mark{}
-	for _, probe := range whole.Probes {
-		if probe.X > easternmost.X {
-			easternmost = probe
-		}
-	}
-	page.do("press_at", easternmost.X, easternmost.Y)
+	farFromSensors := slices.MaxFunc(slices.Collect(maps.Keys(whole.Probes)), func(a, b string) int {
+		return cmp.Compare(whole.Probes[a].X, whole.Probes[b].X)
+	})
+	page.do("press_mark", "probes", farFromSensors)
 	matches(t, details("Probe ").Details, `Speed\s+\d+ km/h`)
 	page.do("press", "#details-close")
 

@@ -273,7 +273,7 @@ func TestMalformedMessagesAndMarkupInIDs(t *testing.T) {
 	page := startBrowser(t).open(t, w.url, false)
 	view := page.until("there is an alert", func(v pageView) bool { return len(v.Alerts) > 0 })
 	matches(t, view.Alerts[0], regexp.QuoteMeta("area "+markup+" holds 1 probe,"))
-	page.do("press_at", view.Probes["car "+markup].X, view.Probes["car "+markup].Y)
+	page.do("press_mark", "probes", "car "+markup)
 	page.until("the probe's id is text", func(v pageView) bool { return strings.Contains(v.Details, "car "+markup) })
 	if s := w.stop(t); s.Messages != 4 || s.Malformed != 3 || s.Events != 1 {
 		t.Errorf("%+v", s)

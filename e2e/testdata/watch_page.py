@@ -81,7 +81,9 @@ class Tab:
         else:
             element.click()
 
-    def press_at(self, x, y):
+    def press_mark(self, group, name):
+        mark = self.look()[group][name]
+        x, y = mark["x"], mark["y"]
         if self.phone:
             self.page.touchscreen.tap(x, y)
         else:

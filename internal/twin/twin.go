@@ -89,7 +89,6 @@ func (t *Twin) Reset(partitions []int32) {
 	t.latestLoopPeriod = 0
 	t.alerts = nil
 	t.alertsTotal = 0
-	t.arrivals = arrivals{}
 	t.crowding = newCrowding(len(t.settings.Areas.All))
 	for _, index := range partitions {
 		t.partition(index).heard = time.Now()

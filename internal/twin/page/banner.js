@@ -18,7 +18,7 @@ function skipped({ recent }, kind) {
   return recent[kind] ? `Skipped as ${kind}: ${number(recent[kind])} of the last ${count(all, "message")}.` : "";
 }
 
-function explain(feed) {
+function explain({ feed, status }) {
   const silence = feed.quiet_s >= 2 ? `No message for ${duration(feed.quiet_s)}.` : "";
   switch (feed.state) {
     case "live":
@@ -30,7 +30,11 @@ function explain(feed) {
     case "stopped":
       return ["Not live: the replay has stopped.", silence, "The broker answers."];
     case "broker_gone":
-      return ["Not live: the broker is gone.", silence, `Cause: ${feed.cause}.`];
+      return [
+        "Not live: the broker is gone.", silence, `Cause: ${feed.cause}.`,
+        // On Kafka a twin loses its partitions with the broker, and its figures fall to zero.
+        status.messages > 0 && !status.time && "The twin has dropped its state, and will read the topics again.",
+      ];
     case "blocked":
       return ["Not live: the twin is stuck on its output.", `It has stopped reading, because ${feed.cause}.`];
     case "stale":
@@ -53,8 +57,8 @@ function explain(feed) {
   }
 }
 
-export function showFeed({ feed, state }) {
-  const [title, ...text] = explain(feed);
+export function showFeed({ feed, status, state }) {
+  const [title, ...text] = explain({ feed, status });
   const overdue = state.overdue ? `Out of date, but still counted: ${count(state.overdue, "probe")}.` : "";
   const notes = feed.state === "live" ? sentences(skipped(feed, "malformed"), skipped(feed, "stale"), overdue) : "";
   show(feed.state, title, sentences(...text), notes);

@@ -38,6 +38,10 @@ export function watchGestures(element, { pan, zoom, tap }) {
   for (const type of ["pointerup", "pointercancel"]) {
     element.addEventListener(type, (event) => pointers.delete(event.pointerId));
   }
+  // Otherwise Chromium takes a quick drag for a fling, and the next tap only ends that.
+  element.addEventListener("touchmove", (event) => {
+    if (travelled > tapSlack && event.cancelable) event.preventDefault();
+  }, { passive: false });
   element.addEventListener("click", (event) => {
     if (travelled <= tapSlack) tap(position(event));
   });

@@ -3,6 +3,7 @@
 import { byId, svg } from "./dom.js";
 
 const height = 14;
+const gap = 12; // clears the ring around a selected sensor
 const maxLabels = 150;
 const maxLetters = 40;
 const ruler = document.createElement("canvas").getContext("2d");
@@ -12,10 +13,9 @@ const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.
 // placesFor returns boxes near a label's point, best first, that lie within the view.
 function placesFor({ at: [x, y] }, width, view) {
   const centred = Math.max(2, Math.min(x - width / 2, view.width - width - 2));
-  const corners = [
-    [centred, y - 8 - height], [centred, y + 8],
-    [x - 6, y - 8 - height], [x - 6, y + 8], [x + 6 - width, y - 8 - height], [x + 6 - width, y + 8],
-  ];
+  const lefts = [centred, x - 6, x + 6 - width];
+  const corners = lefts.flatMap((left) => [[left, y - gap - height], [left, y + gap]]);
+  corners.push([x + gap, y - height / 2], [x - gap - width, y - height / 2]);
   return corners
     .map(([left, top]) => ({ x: left, y: top, width, height }))
     .filter((box) => box.x >= 0 && box.y >= 0 && box.x + width <= view.width && box.y + height <= view.height);

@@ -15,7 +15,8 @@ export function showStatus({ status }) {
     status.stale && `${number(status.stale)} stale`,
     count(status.events, "geofence event"),
   ];
-  setText("status", parts.filter(Boolean).join(" · "));
+  // A line breaks only between two figures.
+  byId("status").replaceChildren(...parts.filter(Boolean).flatMap((part) => [" · ", html("span", part)]).slice(1));
 }
 
 export function showGroups({ by, groups }) {
