@@ -90,8 +90,9 @@ func pageOutlivesItsTwin(t *testing.T, b browser) {
 	areas := areasFile(t, feature("everywhere", 1000, []ring{everywhere}))
 	startTwin(t, c, "", "--geofences", areas, "--listen", must(url.Parse(first.url)).Host)
 	view := page.says("live", "")
-	if _, drawn := view.Areas["everywhere"]; !drawn || len(view.Areas) != 1 || len(view.Sensors) > 0 || view.Details != "" {
-		t.Errorf("it draws the areas %v and the sensors %v, with the details %q", view.Areas, view.Sensors, view.Details)
+	_, drawn := view.Areas["everywhere"]
+	if !drawn || len(view.Areas) != 1 || len(view.Sensors) > 0 || view.Details != "" {
+		t.Errorf("it has the areas %v, the sensors %v and the details %q", view.Areas, view.Sensors, view.Details)
 	}
 	if strings.Contains(view.Text, "threshold of 8") {
 		t.Errorf("the first twin's alert is left in:\n%s", view.Text)
@@ -146,7 +147,8 @@ func pageCutsItsListsAndNamesAStuckOutput(t *testing.T, b browser) {
 
 func pageHasAMap(t *testing.T, b browser) {
 	sc := builtIn(t)
-	writeFile(t, sc.sensors, "%s\nfaults: [{sensor: westbound, kind: dead, begin: 1m, end: 10m}]\n", readFile(t, sc.sensors))
+	const faults = "faults: [{sensor: westbound, kind: dead, begin: 1m, end: 10m}]"
+	writeFile(t, sc.sensors, "%s\n%s\n", readFile(t, sc.sensors), faults)
 	dataset := wheel.capture(t, sc.args("--end", "5m")...)
 	_, c := embeddedBroker(t, "0")
 	tracekit(t).ok(t, c.replayArgs(dataset, "")...)
@@ -159,15 +161,16 @@ func pageHasAMap(t *testing.T, b browser) {
 func useTheMap(t *testing.T, page tab) {
 	whole := page.until("all is read, with three kinds of alert", func(v pageView) bool {
 		alerts := strings.Join(v.Alerts, "\n")
-		return v.State == "stopped" &&
-			strings.Contains(alerts, "silent") && strings.Contains(alerts, "queue") && strings.Contains(alerts, "probes")
+		return v.State == "stopped" && strings.Contains(alerts, "silent") &&
+			strings.Contains(alerts, "queue") && strings.Contains(alerts, "probes")
 	})
 	page.picture("whole")
 	if !slices.IsSortedFunc(whole.Alerts, func(a, b string) int { return strings.Compare(b[:8], a[:8]) }) {
 		t.Errorf("the alerts are not the latest first: %q", whole.Alerts)
 	}
 	between(t, "the roads' share of the map's width", whole.Roads.Width/whole.Map.Width, 0.8, 1)
-	matches(t, strings.Join(whole.Labels, "\n"), `westbound \(loop, silent\)`, `west gantry \(toll\)`, `junction: \d+ probe`)
+	matches(t, strings.Join(whole.Labels, "\n"),
+		`westbound \(loop, silent\)`, `west gantry \(toll\)`, `junction: \d+ probe`)
 	silent := whole.Sensors["loop westbound"]
 	for _, marks := range []map[string]mark{whole.Sensors, whole.Probes} {
 		for name, other := range marks {
@@ -181,7 +184,8 @@ func useTheMap(t *testing.T, page tab) {
 		return page.until("the details have "+want, func(v pageView) bool { return strings.Contains(v.Details, want) })
 	}
 	page.do("press_mark", "sensors", "toll west gantry")
-	matches(t, details("Toll camera west gantry").Details, `Last report\s+00:0\d:\d\d UTC`, `\d+ vehicles? in one report`)
+	matches(t, details("Toll camera west gantry").Details,
+		`Last report\s+00:0\d:\d\d UTC`, `\d+ vehicles? in one report`)
 	page.do("press", "#details-close")
 	farFromSensors := slices.MaxFunc(slices.Collect(maps.Keys(whole.Probes)), func(a, b string) int {
 		return cmp.Compare(whole.Probes[a].X, whole.Probes[b].X)
@@ -217,5 +221,5 @@ func useTheMap(t *testing.T, page tab) {
 	found = details("Area road works")
 	page.picture("found-area")
 	matches(t, found.Details, `Threshold\s+8 probes`)
-	between(t, "pixels from the alert's area to the map's middle", math.Abs(found.Areas["road works"].X-found.Map.X), 0, 2)
+	between(t, "pixels from the area to the map's middle", math.Abs(found.Areas["road works"].X-found.Map.X), 0, 2)
 }

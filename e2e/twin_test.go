@@ -262,7 +262,9 @@ func TestTheLiveDemoInABrowser(t *testing.T) {
 
 func TestMalformedMessagesAndMarkupInIDs(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)>`
-	c, prefix := kafkaCluster(t, "1"), newPrefix()
+	_, c := embeddedBroker(t, "0")
+	need(t, "kcat")
+	prefix := newPrefix()
 	must(c.admin(t).CreateTopic(t.Context(), 1, 1, nil, prefix+"probe_vehicles"))
 	fix := `{"time":"2020-01-01T00:00:01Z","probe_id":"car ` + markup + `",` +
 		`"lat":53.5,"lon":-6.5,"speed_kmh":3,"vehicle_type":"x"}`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/remote"
 	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/internal/twin"
 	"github.com/tracekit/tracekit/replay"
@@ -113,10 +115,19 @@ func (f *twinFlags) readDataset(ctx context.Context, c *twin.Config) error {
 			"name a dataset that tracekit capture wrote", in.name)
 	}
 	c.Roads, err = twin.DatasetRoads(ctx, dataset)
-	if err != nil { // The roads are not worth a failure, nor the download of a whole dataset.
-		f.out.warn(fmt.Sprintf("the map will have no roads, which need a pack or a local copy of the dataset: %v", err))
+	switch { // The roads are not worth a failure, nor the download of a whole dataset.
+	case err == nil:
+	case remote.IsURL(f.dataset) && isFolder(dataset.Path()):
+		f.out.note("of a folder at a URL the twin fetches only the manifest: for roads, name a pack or a local copy")
+	default:
+		f.out.warn(fmt.Sprintf("the map will have no roads: %v", err))
 	}
 	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func geofenceFlags(flags *pflag.FlagSet, path *string, timeout *time.Duration) {

@@ -22,6 +22,7 @@ func TestTheFeedNamesItsState(t *testing.T) {
 		return obstacles{brokerAsked: wallClock(second), brokerErr: err}
 	}
 	then := func(second float64, c tally) []arrival { return append(usedAt(0), arrival{wallClock(second), c, 0}) }
+	hourOld := []arrival{{wallClock(0), tally{Used: 1}, time.Hour}}
 	refused := errors.New("refused")
 	for name, c := range map[string]struct {
 		arrivals  []arrival
@@ -41,7 +42,7 @@ func TestTheFeedNamesItsState(t *testing.T) {
 		"a few malformed":               {then(1, tally{Malformed: 2}), 1, obstacles{}, feedLive},
 		"most malformed":                {then(1, tally{Malformed: 20, Stale: 1}), 1, obstacles{}, feedMalformed},
 		"only stale of late":            {then(9, tally{Stale: 1}), 9, obstacles{}, feedStale},
-		"sent long ago":                 {[]arrival{{wallClock(0), tally{Used: 1}, time.Hour}}, 1, obstacles{}, feedBehind},
+		"sent long ago":                 {hourOld, 1, obstacles{}, feedBehind},
 		"between regular bursts":        {usedAt(0, 30, 60), 89, checked(88, nil), feedLive},
 		"a regular burst is missed":     {usedAt(0, 30, 60), 106, checked(105, nil), feedStopped},
 		"after three separate replays":  {usedAt(0, 100, 400), 404, checked(403, nil), feedStopped},

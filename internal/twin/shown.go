@@ -71,7 +71,9 @@ func (t *Twin) pageState(now time.Time) pageState {
 		shown.VehiclesTotal += len(p.vehicles)
 	}
 	for _, s := range t.sensors {
-		shown.Sensors = append(shown.Sensors, shownSensor{s.Kind, s.ID, s.Vehicles, s.silentReported, formatTime(s.Last)})
+		shown.Sensors = append(shown.Sensors, shownSensor{
+			Kind: s.Kind, ID: s.ID, Vehicles: s.Vehicles, Silent: s.silentReported, Time: formatTime(s.Last),
+		})
 	}
 	slices.SortFunc(shown.Sensors, func(a, b shownSensor) int { return strings.Compare(a.Kind+a.ID, b.Kind+b.ID) })
 	return shown

@@ -23,7 +23,8 @@ func TestThePageGetsTheLatestAlertsInOrderOfTime(t *testing.T) {
 	if !inOrder || len(shown.Alerts) != keptAlerts || shown.AlertsTotal != keptAlerts+20 {
 		t.Fatalf("%d of %d alerts: %+v", len(shown.Alerts), shown.AlertsTotal, shown.Alerts)
 	}
-	if place := shown.Alerts[keptAlerts-1].Place; place.ID != "parked 0" || *place.At != (schema.Position{Lat: 0.5, Lon: 2}) {
+	place := shown.Alerts[keptAlerts-1].Place
+	if place.ID != "parked 0" || *place.At != (schema.Position{Lat: 0.5, Lon: 2}) {
 		t.Errorf("the latest is about %+v", place)
 	}
 }
