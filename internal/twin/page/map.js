@@ -143,6 +143,7 @@ export class TwinMap {
       name: area.id,
       suffix: `: ${count(area.probes, "probe")}`,
       at: this.view.toScreen([centreOf(area.firstBox)[0], area.firstBox.top]),
+      bottom: this.view.toScreen([0, area.firstBox.bottom])[1],
       style: "area",
     }));
     const sensors = this.#sensors.map((sensor) => ({
