@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/base/words"
@@ -17,14 +18,17 @@ const day = 24 * time.Hour
 // palette is Okabe and Ito's, which the colour-blind can tell apart.
 var palette = []string{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444", "#8c6d31"}
 
-// chart is a drawing in its own units, with y down from the top of the plot.
+// full is the width and the height of every plot. Since places are percentages, the browser can stretch a plot to
+// any screen or paper while its text keeps its size.
+const full = 100.0
+
+// chart is a drawing, with y down from the top of the plot.
 type chart struct {
-	Title, Unit   string
-	Width, Height float64
-	XTicks        []tick
-	YTicks        []tick
-	Lines         []line
-	Bars          string
+	Title, Unit    string
+	XTicks, YTicks []tick
+	Lines          []line
+	Bars           string
+	Note           string
 }
 
 type tick struct {
@@ -32,9 +36,20 @@ type tick struct {
 	Label string
 }
 
-type line struct{ Name, Colour, Path string }
+// line is a curve. Label is what the map calls its sensor, and Faults is a path over the times when that failed.
+type line struct{ Label, Name, Colour, Path, Faults string }
 
-type point struct{ x, y float64 }
+// crowded reports whether a narrow axis has room for only every other label.
+func crowded(ticks []tick) bool {
+	const narrowAxis, perCharacter, gap = 250, 6.2, 6 // These are in pixels.
+	for i := 1; i < len(ticks); i++ {
+		characters := utf8.RuneCountInString(ticks[i-1].Label + ticks[i].Label)
+		if (ticks[i].At-ticks[i-1].At)/full*narrowAxis < float64(characters)/2*perCharacter+gap {
+			return true
+		}
+	}
+	return false
+}
 
 // path returns an SVG path through the points, with a gap wherever y is not a number.
 func path(points []point) string {
@@ -45,7 +60,7 @@ func path(points []point) string {
 			command = 'M'
 			continue
 		}
-		fmt.Fprintf(&b, "%c%.1f %.1f", command, p.x, p.y)
+		fmt.Fprintf(&b, "%c%.2f %.2f", command, p.x, p.y)
 		if command == 'M' {
 			b.WriteString("h0") // With this, a lone point shows as a dot.
 		}
@@ -74,9 +89,9 @@ func (c *chart) scaleY(most float64) func(float64) float64 {
 		if step >= 1 {
 			label = words.Number(int64(i * step))
 		}
-		c.YTicks = append(c.YTicks, tick{c.Height * (1 - i/steps), label})
+		c.YTicks = append(c.YTicks, tick{full * (1 - i/steps), label})
 	}
-	return func(value float64) float64 { return c.Height * (1 - value/(steps*step)) }
+	return func(value float64) float64 { return full * (1 - value/(steps*step)) }
 }
 
 // timeStep returns the shortest round time between ticks that gives a span about six of them or fewer.
@@ -117,28 +132,35 @@ func timeTicks(m *schema.Manifest, span time.Duration) iter.Seq2[time.Duration, 
 	}
 }
 
-// timeChart draws some named curves. value gets a curve, a bin and the bin's length in seconds.
-func (ms *measurements) timeChart(
-	title, unit string, width float64, names []string, value func(curve, bin int, seconds float64) float64,
-) chart {
-	c := chart{Title: title, Unit: unit, Width: width, Height: 170}
-	span := ms.span
-	x := func(t time.Duration) float64 { return c.Width * float64(t) / float64(span) }
-	for t, label := range timeTicks(ms.manifest, span) {
-		c.XTicks = append(c.XTicks, tick{x(t), label})
+// timeAxis returns the ticks of the dataset's time.
+func (ms *measurements) timeAxis() (ticks []tick) {
+	for t, label := range timeTicks(ms.manifest, ms.span) {
+		ticks = append(ticks, tick{ms.timeX(t), label})
 	}
+	return ticks
+}
 
-	curves := make([][]point, len(names))
+// timeX places a time since the begin.
+func (ms *measurements) timeX(t time.Duration) float64 {
+	return full * float64(min(max(t, 0), ms.span)) / float64(max(ms.span, 1))
+}
+
+// timeChart gives some lines their paths. value gets a line's index, a bin and the bin's length in seconds.
+func (ms *measurements) timeChart(
+	title, unit string, lines []line, value func(curve, bin int, seconds float64) float64,
+) chart {
+	c := chart{Title: title, Unit: unit, XTicks: ms.timeAxis(), Lines: lines}
+	curves := make([][]point, len(lines))
 	most := 0.0
-	for curve := range names {
+	for curve := range lines {
 		for bin := range timeBins {
 			from := time.Duration(bin) * ms.binWidth
-			if from >= span {
+			if from >= ms.span {
 				break
 			}
-			length := min(ms.binWidth, span-from)
+			length := min(ms.binWidth, ms.span-from)
 			y := value(curve, bin, length.Seconds())
-			curves[curve] = append(curves[curve], point{x(from + length/2), y})
+			curves[curve] = append(curves[curve], point{ms.timeX(from + length/2), y})
 			if y > most { // The built-in max would take over a y that is not a number.
 				most = y
 			}
@@ -149,31 +171,8 @@ func (ms *measurements) timeChart(
 		for i := range points {
 			points[i].y = y(points[i].y)
 		}
-		c.Lines = append(c.Lines, line{names[curve], palette[curve%len(palette)], path(points)})
-	}
-	return c
-}
-
-// errorChart draws a histogram, and over it the shares that the model expects.
-func errorChart(title, unit string, h *histogram, bound float64) chart {
-	c := chart{Title: title, Unit: "% of readings; error in " + unit, Width: 250, Height: 110}
-	model := func(float64) float64 { return 100.0 / errorBins } // Errors are uniform.
-	if h.least == 0 {
-		model = func(at float64) float64 { return 200.0 / errorBins * at } // A disc has more area further out.
-	}
-	most := model(1)
-	for _, count := range h.bins {
-		most = max(most, 100*count/h.count)
-	}
-	y := c.scaleY(1.1 * most)
-	width := c.Width / errorBins
-	for bin, count := range h.bins {
-		left, top := float64(bin)*width+0.5, y(100*count/h.count)
-		c.Bars += fmt.Sprintf("M%.1f %.1fV%.1fh%.1fV%.1fZ", left, c.Height, top, width-1, c.Height)
-	}
-	c.Lines = []line{{Colour: palette[1], Path: path([]point{{0, y(model(0))}, {c.Width, y(model(1))}})}}
-	for _, at := range []float64{0, 0.25, 0.5, 0.75, 1} {
-		c.XTicks = append(c.XTicks, tick{at * c.Width, fmt.Sprintf("%.3g", bound*(h.least+at*(1-h.least)))})
+		c.Lines[curve].Colour = palette[curve%len(palette)]
+		c.Lines[curve].Path = path(points)
 	}
 	return c
 }

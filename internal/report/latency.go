@@ -9,10 +9,7 @@ import (
 	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
-const (
-	panelWidth, panelHeight = 430, 170
-	curvePoints             = 200
-)
+const curvePoints = 200
 
 // micros writes microseconds to three digits, in the unit that suits them.
 func micros(value float64) string {
@@ -27,8 +24,8 @@ func micros(value float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + unit
 }
 
-// logScale returns ticks that enclose some latencies, and the function that places one along a length.
-func logScale(least, most, length float64) (ticks []tick, place func(float64) float64) {
+// logScale returns ticks that enclose some latencies, and the function that places one on an axis.
+func logScale(least, most float64) (ticks []tick, place func(float64) float64) {
 	least = min(max(least, 1), 1e10)
 	most = min(max(most, 1.5*least), 1e11)
 	factors := []float64{1, 2, 5}
@@ -49,7 +46,7 @@ func logScale(least, most, length float64) (ticks []tick, place func(float64) fl
 	}
 	first, last := values[0], values[len(values)-1]
 	place = func(value float64) float64 {
-		return length * math.Log(min(max(value, first), last)/first) / math.Log(last/first)
+		return full * math.Log(min(max(value, first), last)/first) / math.Log(last/first)
 	}
 	for _, value := range values {
 		ticks = append(ticks, tick{place(value), micros(value)})
@@ -76,27 +73,23 @@ func extent(all [][]point) (least, most point) {
 	return least, most
 }
 
-func newPanelChart(title, unit string) chart {
-	return chart{Title: title, Unit: unit, Width: panelWidth, Height: panelHeight}
-}
-
 // addCurves draws each row's points, which x and y place on the chart.
 func (c *chart) addCurves(rows []*caseRow, all [][]point, x, y func(float64) float64) {
 	for i, points := range all {
 		for k, p := range points {
 			points[k] = point{x(p.x), y(p.y)}
 		}
-		c.Lines = append(c.Lines, line{rows[i].Name, rows[i].Colour, path(points)})
+		c.Lines = append(c.Lines, line{Name: rows[i].Name, Colour: rows[i].Colour, Path: path(points)})
 	}
 }
 
 // logY sets the ticks for a range of latencies, and returns the function that places one.
 func (c *chart) logY(least, most float64) func(float64) float64 {
-	ticks, place := logScale(least, most, c.Height)
+	ticks, place := logScale(least, most)
 	for _, t := range ticks {
-		c.YTicks = append(c.YTicks, tick{c.Height - t.At, t.Label})
+		c.YTicks = append(c.YTicks, tick{full - t.At, t.Label})
 	}
-	return func(value float64) float64 { return c.Height - place(value) }
+	return func(value float64) float64 { return full - place(value) }
 }
 
 // secondsX sets the ticks from zero to some seconds, and returns the function that places a time.
@@ -104,9 +97,9 @@ func (c *chart) secondsX(most float64) func(float64) float64 {
 	most = max(most, 0.1)
 	step := niceStep(most / 6)
 	for i := 0.0; i*step <= most; i++ {
-		c.XTicks = append(c.XTicks, tick{c.Width * i * step / most, fmt.Sprintf("%.6g s", i*step)})
+		c.XTicks = append(c.XTicks, tick{full * i * step / most, fmt.Sprintf("%.6g s", i*step)})
 	}
-	return func(seconds float64) float64 { return c.Width * seconds / most }
+	return func(seconds float64) float64 { return full * seconds / most }
 }
 
 // percentileChart gives p90, p99, p99.9 and p99.99 the same room each, since the tail is what tells brokers apart.
@@ -121,8 +114,8 @@ func percentileChart(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := newPanelChart("Latency by percentile", "due to received")
-	x := func(n float64) float64 { return c.Width * n / nines }
+	c := chart{Title: "Latency by percentile", Unit: "due to received"}
+	x := func(n float64) float64 { return full * n / nines }
 	for _, percentile := range []float64{50, 90, 99, 99.9, 99.99} {
 		c.XTicks = append(c.XTicks, tick{x(-math.Log10(1 - percentile/100)), fmt.Sprint("p", percentile)})
 	}
@@ -143,8 +136,8 @@ func completionChart(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := newPanelChart("Latency against completion", "% of expected deliveries made by then")
-	ticks, x := logScale(least.x, most.x, c.Width)
+	c := chart{Title: "Latency against completion", Unit: "% of expected deliveries made by then"}
+	ticks, x := logScale(least.x, most.x)
 	c.XTicks = ticks
 	y := c.scaleY(100)
 	c.addCurves(rows, all, x, y)
@@ -162,7 +155,7 @@ func latencyOverTime(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := newPanelChart("Latency over time", "p99 by due time, in the median run")
+	c := chart{Title: "Latency over time", Unit: "p99 by due time, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.logY(least.y, most.y)
 	c.addCurves(rows, all, x, y)
@@ -172,7 +165,7 @@ func latencyOverTime(rows []*caseRow) chart {
 func throughputOverTime(rows []*caseRow) chart {
 	all := curves(rows, throughputPoints)
 	_, most := extent(all)
-	c := newPanelChart("Throughput", "messages received a second, in the median run")
+	c := chart{Title: "Throughput", Unit: "messages received a second, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.scaleY(most.y)
 	c.addCurves(rows, all, x, y)

@@ -2,44 +2,24 @@ package report
 
 import (
 	"context"
-	"iter"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/geo"
-	"github.com/tracekit/tracekit/internal/filter"
 	"github.com/tracekit/tracekit/internal/sensing"
 	"github.com/tracekit/tracekit/internal/sensing/truth"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
 
-const (
-	timeBins  = 60
-	errorBins = 20
-)
+const timeBins = 60
 
 // series sums values over equal stretches of the dataset's time.
 type series struct{ sums, counts [timeBins]float64 }
 
-// histogram counts errors as a share of their bound.
-type histogram struct {
-	least        float64 // It is -1 for a signed error, and 0 for a distance.
-	bins         [errorBins]float64
-	count, total float64
-	most         float64
-}
-
-func (h *histogram) add(value, bound float64) {
-	if !(bound > 0) {
-		return
-	}
-	h.bins[int(min(max((value/bound-h.least)/(1-h.least)*errorBins, 0), errorBins-1))]++
-	h.count++
-	h.total += math.Abs(value)
-	h.most = max(h.most, math.Abs(value))
+func (s *series) add(bin int, sum, count float64) {
+	s.sums[bin] += sum
+	s.counts[bin] += count
 }
 
 // measurements is all that the page shows. Its size does not depend on the dataset's length.
@@ -48,14 +28,18 @@ type measurements struct {
 	// span is the length of the charts. In real data it includes the spacing that follows the last row.
 	span, binWidth time.Duration
 	tables         []*schema.Descriptor
+	sites          []site
+	labels         map[sensorKey]string
 	messages       map[schema.Table]*series
-	// sensors has each loop set's counts and each camera's speeds.
-	sensors map[schema.Table]map[string]*series
-	traffic *raster
+	readings       []*reading
+	lights         map[string]light
+	traffic        *raster
+	squares        squares
 
-	// These are measured against the truth, for the built-in tables.
-	exact, reported                       map[schema.Table]float64
-	speed, distance, position, probeSpeed histogram
+	// These stay empty without the truth.
+	network network
+	events  eventLog
+	noise   *noiseMeter
 }
 
 func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (*measurements, error) {
@@ -66,35 +50,36 @@ func measure(ctx context.Context, d *datasets.Dataset, progress func(float64)) (
 	}
 	frames := int64((m.End.Sub(m.Begin) + m.Spacing() - 1) / m.Spacing())
 	ms := &measurements{
-		manifest:   m,
-		span:       time.Duration(frames) * m.Spacing(),
-		binWidth:   binWidth(m, frames),
-		tables:     m.SensorDescriptors(),
-		messages:   map[schema.Table]*series{},
-		sensors:    map[schema.Table]map[string]*series{schema.Loops: {}, schema.Cameras: {}},
-		traffic:    newRaster(bounds),
-		exact:      map[schema.Table]float64{},
-		reported:   map[schema.Table]float64{},
-		speed:      histogram{least: -1},
-		distance:   histogram{least: -1},
-		probeSpeed: histogram{least: -1},
+		manifest: m,
+		span:     time.Duration(frames) * m.Spacing(),
+		binWidth: binWidth(m, frames),
+		tables:   m.SensorDescriptors(),
+		messages: map[schema.Table]*series{},
+		readings: readingsOf(m),
+		lights:   map[string]light{},
+		traffic:  newRaster(bounds),
+		events:   eventLog{},
+		noise:    newNoiseMeter(m),
 	}
+	ms.labels = sensorLabels(ms.tables)
 	for _, d := range ms.tables {
 		ms.messages[d.Table] = new(series)
 	}
-	for t, byID := range ms.sensors {
-		for _, id := range m.Sensors.IDs(t) {
-			byID[id] = new(series)
-		}
-	}
 	unread := ms.tables
 	if truth.Explains(m) {
-		if err := ms.readWithTruth(ctx, d, progress); err != nil {
+		if err := ms.readTruth(ctx, d, progress); err != nil {
 			return nil, err
 		}
 		unread = ms.tables[len(ms.tables)-len(m.Own):]
 	}
-	return ms, ms.readTables(ctx, d, unread, progress)
+	if err := ms.readTables(ctx, d, unread, progress); err != nil {
+		return nil, err
+	}
+	for id := range ms.lights {
+		ms.switchLight(id, "", ms.span)
+	}
+	ms.sites = ms.findSites()
+	return ms, nil
 }
 
 // binWidth is a whole number of the longest period, since in shorter bins a slow sensor would come and go.
@@ -110,43 +95,57 @@ func binWidth(m *schema.Manifest, frames int64) time.Duration {
 	return time.Duration(units) * unit
 }
 
-// withKindsNoise returns a filter that drops the rows of a table's sensors that have figures of their own.
-func withKindsNoise(m *schema.Manifest, d *schema.Descriptor) *filter.Rows {
-	if d.Moving != nil {
-		return filter.NewRows(d, nil)
-	}
-	usual := map[string]bool{}
-	for _, set := range m.Sensors.SetsOf(d.Table) {
-		usual[set.ID] = set.Noise == schema.SensorNoise{}
-	}
-	for _, camera := range m.Sensors.CamerasOf(d.Table) {
-		usual[camera.ID] = camera.Noise == schema.SensorNoise{}
-	}
-	return filter.NewRows(d, usual)
+// bin returns the bin of a row's time, in Unix milliseconds.
+func (ms *measurements) bin(millis int64) int {
+	return int(min(max((millis-1-ms.manifest.Begin.UnixMilli())/ms.binWidth.Milliseconds(), 0), timeBins-1))
 }
 
-// readWithTruth reads the built-in tables beside what perfect sensors make of the truth.
-func (ms *measurements) readWithTruth(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
+// readTruth reads the vehicles twice: first to choose the routes, so that only those need a grid of speeds, and then
+// beside the built-in tables and what perfect sensors would have reported.
+func (ms *measurements) readTruth(ctx context.Context, d *datasets.Dataset, progress func(float64)) error {
+	const surveyShare = 0.3
 	m := ms.manifest
-	perfect := sensing.New(sensing.WithoutNoise(*m)) // These have the same faults, so only the noise is measured.
-	var usual []*filter.Rows
-	for _, t := range ms.tables {
-		usual = append(usual, withKindsNoise(m, t))
+	done := func(t time.Time) float64 { return float64(t.Sub(m.Begin)) / float64(ms.span) }
+	edges, err := surveyEdges(ctx, d, ms.traffic.centre, func(t time.Time) { progress(surveyShare * done(t)) })
+	if err != nil {
+		return err
 	}
+	ms.network = newNetwork(edges, m.Period(), ms.span)
+
+	perfect := sensing.New(sensing.WithoutNoise(*m)) // These have the same faults, so only the noise is measured.
 	for instant, err := range truth.Instants(ctx, d) {
 		if err != nil {
 			return err
 		}
-		for v := range (*schema.Batch)(instant.Vehicles).Vehicles() {
-			ms.traffic.add(geo.Point{Lat: v.Lat, Lon: v.Lon}, v.SpeedKMH)
-		}
+		ms.addVehicles(instant.Time, instant.Vehicles)
+		ms.events.add(instant.Events, m.End)
 		for t, exact := range perfect.Sense(instant.Frame) {
 			ms.tally(instant.Stored[t])
-			ms.compare(ms.tables[t], usual[t].Apply(exact), usual[t].Apply(instant.Stored[t]))
+			ms.noise.compare(ms.tables[t], exact, instant.Stored[t])
 		}
-		progress(float64(instant.Time.Sub(m.Begin)) / float64(m.End.Sub(m.Begin)))
+		progress(surveyShare + (1-surveyShare)*done(instant.Time))
 	}
 	return nil
+}
+
+func (ms *measurements) addVehicles(t time.Time, vehicles *table.Batch) {
+	bin := ms.bin(t.UnixMilli())
+	since := t.Sub(ms.manifest.Begin)
+	for v := range (*schema.Batch)(vehicles).Vehicles() {
+		if isParked := v.LaneIndex < 0; isParked {
+			continue
+		}
+		at := metresFrom(ms.traffic.centre, geo.Point{Lat: v.Lat, Lon: v.Lon})
+		ms.addSpeed(at, bin, v.SpeedKMH)
+		ms.network.add(v.EdgeID, at, since, v.SpeedKMH)
+	}
+}
+
+func (ms *measurements) addSpeed(at point, bin int, kmh float64) {
+	if onMap := ms.traffic.project(at); ms.traffic.covers(onMap) {
+		ms.traffic.add(onMap, kmh)
+		ms.squares.add(onMap, bin, kmh)
+	}
 }
 
 // readTables reads tables that have no truth. Without it, the map comes from the moving sensors.
@@ -159,112 +158,14 @@ func (ms *measurements) readTables(
 			if err != nil {
 				return err
 			}
-			ms.tally((*table.Batch)(batch))
-			for at, speed := range positions(t, batch) {
-				ms.traffic.add(at, speed)
+			b := (*table.Batch)(batch)
+			ms.tally(b)
+			for f := range fixes(t, b) {
+				ms.addSpeed(metresFrom(ms.traffic.centre, f.at), ms.bin(f.millis), f.kmh)
 			}
 			rows += batch.Len()
 			progress(float64(rows) / float64(ms.manifest.Messages()))
 		}
 	}
 	return nil
-}
-
-func (ms *measurements) tally(b *table.Batch) {
-	t := schema.Table(b.Table())
-	messages, sensors := ms.messages[t], ms.sensors[t]
-	for row, millis := range b.Times() {
-		bin := min((millis-1-ms.manifest.Begin.UnixMilli())/ms.binWidth.Milliseconds(), timeBins-1)
-		messages.sums[bin]++
-		if sensors == nil {
-			continue
-		}
-		s := sensors[b.Column(table.SensorID).Text(row)]
-		if s == nil {
-			continue
-		}
-		s.counts[bin]++
-		if t == schema.Loops {
-			s.sums[bin] += total(b.Column(table.LoopCounts).List(row))
-		} else {
-			s.sums[bin] += b.Column(table.SightingSpeed).Float(row)
-		}
-	}
-}
-
-func total(counts []int64) (sum float64) {
-	for _, count := range counts {
-		sum += float64(count)
-	}
-	return sum
-}
-
-// pairs yields each row of exact that stored has too, with its index there.
-func pairs(order table.Order, exact, stored *table.Batch) iter.Seq2[int, int] {
-	return func(yield func(int, int) bool) {
-		k := 0
-		for i := range exact.Len() {
-			for k < stored.Len() && order.Compare(stored, k, exact, i) < 0 {
-				k++
-			}
-			if k < stored.Len() && order.Compare(stored, k, exact, i) == 0 && !yield(i, k) {
-				return
-			}
-		}
-	}
-}
-
-// compare measures the stored rows against a perfect sensor's.
-func (ms *measurements) compare(d *schema.Descriptor, exact, stored *table.Batch) {
-	// Near zero, rounding would swamp a relative error.
-	const leastCompared = 10
-	t, model := d.Table, ms.manifest.Noise
-	if t != schema.Loops {
-		ms.exact[t] += float64(exact.Len())
-		ms.reported[t] += float64(stored.Len())
-	}
-	for i, k := range pairs(d.Indexes(d.Order), exact, stored) {
-		both := func(column int) (float64, float64) {
-			return exact.Column(column).Float(i), stored.Column(column).Float(k)
-		}
-		switch t {
-		case schema.Loops:
-			ms.exact[t] += total(exact.Column(table.LoopCounts).List(i))
-			ms.reported[t] += total(stored.Column(table.LoopCounts).List(k))
-		case schema.Cameras:
-			if want, got := both(table.SightingSpeed); want > leastCompared {
-				ms.speed.add(100*(got/want-1), 100*model.Cameras.Speed)
-			}
-			if want, got := both(table.SightingDistance); want > leastCompared {
-				ms.distance.add(100*(got/want-1), 100*model.Cameras.Distance)
-			}
-		case schema.Probes:
-			var want, got geo.Point
-			want.Lat, got.Lat = both(table.ProbeLat)
-			want.Lon, got.Lon = both(table.ProbeLon)
-			ms.position.add(want.Distance(got), model.Probes.PositionM)
-			if want, got := both(table.ProbeSpeed); want > leastCompared {
-				ms.probeSpeed.add(got-want, model.Probes.SpeedKMH)
-			}
-		default:
-		}
-	}
-}
-
-// busiest returns the ids of the sensors that saw most, in the manifest's order.
-func (ms *measurements) busiest(t schema.Table, count int) []string {
-	ids := ms.manifest.Sensors.IDs(t)
-	weights := map[string]float64{}
-	for id, s := range ms.sensors[t] {
-		vehicles := s.counts
-		if t == schema.Loops {
-			vehicles = s.sums
-		}
-		for _, n := range vehicles {
-			weights[id] += n
-		}
-	}
-	top := slices.Clone(ids)
-	slices.SortStableFunc(top, func(a, b string) int { return int(weights[b] - weights[a]) })
-	return slices.DeleteFunc(ids, func(id string) bool { return !slices.Contains(top[:min(count, len(top))], id) })
 }

@@ -13,11 +13,16 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// positions yields where each row of a moving sensor was, and its speed.
-// That is NaN where the table has no speed_kmh, and in real data, whose units are not known.
-func positions(d *schema.Descriptor, batch *schema.Batch) iter.Seq2[geo.Point, float64] {
-	return func(yield func(geo.Point, float64) bool) {
-		b := (*table.Batch)(batch)
+// fix is a row of a moving sensor.
+type fix struct {
+	millis int64
+	at     geo.Point
+	// kmh is NaN where the table has no speed_kmh, and in real data, whose units are not known.
+	kmh float64
+}
+
+func fixes(d *schema.Descriptor, b *table.Batch) iter.Seq[fix] {
+	return func(yield func(fix) bool) {
 		speeds := d.Index("speed_kmh")
 		hasSpeed := speeds >= 0 && !d.Real && d.Columns[speeds].Kind == schema.Decimal && !d.Columns[speeds].List
 		for row, at := range filter.Positions(d, b) {
@@ -25,7 +30,7 @@ func positions(d *schema.Descriptor, batch *schema.Batch) iter.Seq2[geo.Point, f
 			if hasSpeed && !b.Column(speeds).IsNull(row) {
 				speed = b.Column(speeds).Float(row)
 			}
-			if !yield(at, speed) {
+			if !yield(fix{b.Times()[row], at, speed}) {
 				return
 			}
 		}
@@ -50,8 +55,8 @@ func boundsOf(ctx context.Context, dataset *datasets.Dataset) (*schema.Bounds, e
 			if err != nil {
 				return nil, err
 			}
-			for at := range positions(d, batch) {
-				bounds = filter.Enclose(bounds, at)
+			for f := range fixes(d, (*table.Batch)(batch)) {
+				bounds = filter.Enclose(bounds, f.at)
 			}
 		}
 	}

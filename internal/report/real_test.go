@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -53,7 +52,7 @@ func TestTicksOfRealDataAreRoundDatesAndTimes(t *testing.T) {
 
 func TestALonePositionIsLargeEnoughToSee(t *testing.T) {
 	r := newRaster(&schema.Bounds{South: 53, West: -6, North: 53, East: -6})
-	r.add(geo.Point{Lat: 53, Lon: -6}, 0)
+	r.add(r.project(point{}), 0)
 	picture := image.NewNRGBA(image.Rect(0, 0, int(r.width)*mapPixels, int(r.height)*mapPixels))
 	r.dots(picture)
 	if opaque := bytes.Count(picture.Pix, []byte{255}); opaque < 100 {

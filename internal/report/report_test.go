@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -28,7 +29,21 @@ func draw(t *testing.T, m schema.Manifest, seconds int) (page, card string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return buf.String(), string(text)
+	return plain(buf.String()), string(text)
+}
+
+// plain drops what only serves the layout.
+func plain(page string) string {
+	return regexp.MustCompile(` data-name="[^"]*"`).ReplaceAllString(strings.ReplaceAll(page, "\u00a0", " "), "")
+}
+
+func wantAll(t *testing.T, page string, patterns ...string) {
+	t.Helper()
+	for _, pattern := range patterns {
+		if !regexp.MustCompile(pattern).MatchString(page) {
+			t.Errorf("nothing matches %s", pattern)
+		}
+	}
 }
 
 func TestMarkupStaysText(t *testing.T) {
@@ -44,22 +59,18 @@ func TestMarkupStaysText(t *testing.T) {
 			t.Errorf("the %s shows the markup as text %d times", name, strings.Count(text, "&lt;img"))
 		}
 	}
-	if strings.Contains(card, "[link]") || regexp.MustCompile(`(href|src)="[^d]|<script|@import`).MatchString(page) {
+	if strings.Contains(card, "[link]") || regexp.MustCompile(`(href|src)="[^d#]|<script|@import`).MatchString(page) {
 		t.Error("something would be loaded or linked")
 	}
 }
 
 func TestNoiseIsMeasured(t *testing.T) {
 	page, _ := draw(t, fixture.Manifest(), 900)
-	for _, row := range []string{
+	wantAll(t, page,
 		`Camera sightings missed</td><td>7%</td><td>(6\.[3-9]|7(\.[0-7])?)\d*%`,
 		`GPS position error</td><td>mean 6.67 m, at most 10 m</td><td>mean 6.[67]\d* m, at most 10(\.1)? m`,
 		`Camera speed error</td><td>mean 1%, at most 2%</td><td>mean (0\.9[89]\d?|1|1\.0[12])%, at most 2%`,
-	} {
-		if !regexp.MustCompile(row).MatchString(page) {
-			t.Errorf("no row matches %s", row)
-		}
-	}
+	)
 }
 
 func TestSparseDatasetsDrawWithoutGarbage(t *testing.T) {
@@ -87,5 +98,39 @@ func TestSlowFailingAndOddSensorsDoNotSkewThePage(t *testing.T) {
 	}
 	if width := binWidth(&m, 900); width != time.Minute {
 		t.Errorf("a chart of loops that report each minute has bins of %s", width)
+	}
+}
+
+func TestKeysCarryTheMapsLabelsAmongManySensors(t *testing.T) {
+	m := fixture.Manifest()
+	for i := range 30 { // Only the last few stand by the road.
+		at := schema.Position(fixture.Centre.Move(float64(20*(29-i)), 100))
+		m.Sensors.Cameras = append(m.Sensors.Cameras, schema.Camera{ID: fmt.Sprint("extra", i), At: at, FOV: 360, RangeM: 90})
+	}
+	page, _ := draw(t, m, 60)
+	mapPart, charts, _ := strings.Cut(page, "What the sensors reported")
+	keys := regexp.MustCompile(`</svg>(<b>(\w+)</b> [^<]*</span>)`).FindAllStringSubmatch(charts, -1)
+	if len(keys) != 2+8+1 {
+		t.Errorf("the charts have %d keys with labels", len(keys))
+	}
+	for _, key := range keys {
+		wantAll(t, mapPart, regexp.QuoteMeta(key[1]), `dy="4">`+key[2]+`</text></svg>`)
+	}
+	wantAll(t, page, `<b>C33</b> extra29`, `25 more have no label`, `the busiest 8 of 33`)
+}
+
+func TestASignalsGreenTimeIsSharedOutOverTheBins(t *testing.T) {
+	m := fixture.Manifest()
+	m.Sensors.Signals = []schema.Signal{{ID: "light"}}
+	ms := &measurements{span: time.Minute, binWidth: 20 * time.Second, readings: readingsOf(&m), lights: map[string]light{}}
+	ms.switchLight("light", "Ggrr", 0)
+	ms.switchLight("light", "yyrr", 30*time.Second)
+	ms.switchLight("light", "GGGr", 40*time.Second)
+	ms.switchLight("light", "", time.Minute)
+	s := ms.firstReading(schema.Signals).bySensor["light"]
+	for bin, want := range []float64{50, 25, 75} {
+		if got := s.sums[bin] / s.counts[bin]; got != want {
+			t.Errorf("bin %d is %g%% green, want %g%%", bin, got, want)
+		}
 	}
 }

@@ -23,14 +23,14 @@ func IsResult(path string) bool {
 
 // SaveResults writes the runs of some result files to a new file, as a page or, if its name says so, as CSV.
 func SaveResults(output string, paths []string) error {
-	title, runs, err := result.ReadRuns(paths)
+	series, err := result.ReadSeries(paths)
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteNew(output, func(w io.Writer) error {
 		if result.IsCSV(output) {
-			return result.WriteCSV(w, runs)
+			return result.WriteCSV(w, series.Runs)
 		}
-		return writeResults(w, title, runs)
+		return writeResults(w, series)
 	})
 }

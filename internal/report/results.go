@@ -17,25 +17,36 @@ import (
 type resultsPage struct {
 	Title, Lead string
 	Rows        []caseRow
+	// Warnings are what makes a figure doubtful, and Noise says how far the runs can show their own noise.
+	Warnings    []string
+	Noise       string
+	Comparisons []comparison
 	LatencyAxis []tick
 	Panels      []panel
-	Invalid     []string
-	Caveats     []string
-	Setup       [][2]string
+	// MixesBrokers says that the wire bytes are not all counted alike.
+	MixesBrokers bool
+	Setup        [][2]string
 }
 
-// caseRow is a case's figures, and their places on the two axes, in percent.
+// caseRow is a case's figures, and their places on the axis of latency.
 type caseRow struct {
-	Case         *result.Case
-	Name, Colour string
+	caseName
+	Case   *result.Case
+	Colour string
+	// Marks are the warnings on the case, in a few words.
+	Marks []string
 	// Own lists the settings that this case does not share with all the others.
 	Own string
 
-	Rate, Median, Quartiles, Tail string
-	Within100ms, Within2s         string
+	// These are dashes where nothing was measured.
+	Rate, Median, Tail, Wire                            figure
+	Payload, WireRate, Quartiles, Within100ms, Within2s string
 
-	RateAt, P25At, P50At, P75At, P99At float64
+	P25At, P50At, P75At, P99At float64
 }
+
+// figure is a median of the runs, and half their range.
+type figure struct{ Median, Spread string }
 
 // panel is the curves of as many cases as can be told apart.
 type panel struct {
@@ -44,60 +55,79 @@ type panel struct {
 }
 
 // writeResults writes a page that compares runs.
-func writeResults(w io.Writer, title string, runs []*result.Result) error {
-	cases := result.Compare(runs)
+func writeResults(w io.Writer, series *result.Record) error {
+	cases, runs := series.Cases, series.Runs
 	p := resultsPage{
-		Title: cmp.Or(title, "Benchmark results"),
+		Title: cmp.Or(series.Title, "Benchmark results"),
 		Lead: fmt.Sprintf("%s in %s, from %s", words.Count(len(cases), "case"), words.Count(len(runs), "run"),
 			runs[0].Started.Format("2006-01-02 15:04 MST")),
-		Setup:   setup(runs),
-		Caveats: result.CaveatsOf(cases),
+		Noise: noiseNote(cases),
+		Setup: setup(runs),
 	}
 	shared := sharedSettings(runs)
-	for i, name := range result.Labels(cases) {
-		c := cases[i]
-		p.Rows = append(p.Rows, newCaseRow(name, c, shared))
-		for _, r := range c.Runs {
-			for _, reason := range r.Invalid {
-				p.Invalid = append(p.Invalid, name+": "+reason)
-			}
-		}
+	for i, name := range nameCases(cases) {
+		row := newCaseRow(name, cases[i], shared)
+		p.Rows = append(p.Rows, row)
+		p.Warnings = append(p.Warnings, row.warnings()...)
+		p.MixesBrokers = p.MixesBrokers || cases[i].Runs[0].Broker.Kind != runs[0].Broker.Kind
+	}
+	for _, name := range series.Failed {
+		p.Warnings = append(p.Warnings, name+": could not be run.")
 	}
 	p.placeRows()
-	p.addPanels()
+	for _, g := range p.groups() {
+		p.addPanels(g)
+		if len(g.rows) > 1 {
+			p.Comparisons = append(p.Comparisons, compareRows(g.rows))
+		}
+	}
 	return pageTemplate.ExecuteTemplate(w, "results", p)
 }
 
-func newCaseRow(name string, c *result.Case, shared plan.Values) caseRow {
+func newCaseRow(name caseName, c *result.Case, shared plan.Values) caseRow {
+	const none = "–"
 	own := maps.Clone(c.Runs[0].Settings)
 	maps.DeleteFunc(own, func(name, _ string) bool { return shared[name] != "" })
-	return caseRow{
-		Case:        c,
-		Name:        name,
-		Own:         flagsOf(own),
-		Rate:        words.Rate(c.MessagesPerSecond.Median) + " " + c.MessagesPerSecond.String(),
-		Median:      micros(c.P50.Median) + " " + c.P50.String(),
-		Quartiles:   micros(c.P75.Median - c.P25.Median),
-		Tail:        micros(c.P99.Median) + " " + c.P99.String(),
-		Within100ms: words.Share(c.Within100ms.Median),
-		Within2s:    words.Share(c.Within2s.Median),
+	r := caseRow{
+		caseName: name, Case: c, Marks: marksOf(c), Own: flagsOf(own),
+		Rate: figure{none, ""}, Median: figure{none, ""}, Tail: figure{none, ""}, Wire: figure{none, ""},
+		Payload: none, WireRate: none, Quartiles: none, Within100ms: none, Within2s: none,
 	}
+	if c.Measured == 0 {
+		return r
+	}
+	r.Rate = figure{words.Rate(c.MessagesPerSecond.Median), c.MessagesPerSecond.String()}
+	r.Median = figure{micros(c.P50.Median), c.P50.String()}
+	r.Tail = figure{micros(c.P99.Median), c.P99.String()}
+	r.Payload = size(c.PayloadBytes.Median)
+	r.Quartiles = micros(c.P75.Median - c.P25.Median)
+	r.Within100ms = words.Share(c.Within100ms.Median)
+	r.Within2s = words.Share(c.Within2s.Median)
+	if c.WireBytes.Median > 0 {
+		r.Wire = figure{size(c.WireBytes.Median), c.WireBytes.String()}
+		r.WireRate = size(c.WireBytes.Median*c.MessagesPerSecond.Median) + "/s"
+	}
+	return r
 }
 
-// placeRows scales the axes of rate and latency to fit all the cases.
+func size(bytes float64) string { return words.Bytes(int64(math.Round(bytes))) }
+
+// placeRows scales the axis of latency to fit all the cases.
 func (p *resultsPage) placeRows() {
 	least, most := math.Inf(1), 0.0
-	fastest := 1.0
 	for _, r := range p.Rows {
-		least = min(least, r.Case.P25.Median)
-		most = max(most, r.Case.P99.Median)
-		fastest = max(fastest, r.Case.MessagesPerSecond.Median)
+		if r.Case.Measured > 0 {
+			least = min(least, r.Case.P25.Median)
+			most = max(most, r.Case.P99.Median)
+		}
 	}
-	ticks, place := logScale(least, most, 100)
+	if math.IsInf(least, 1) {
+		return
+	}
+	ticks, place := logScale(least, most)
 	p.LatencyAxis = ticks
 	for i := range p.Rows {
 		r := &p.Rows[i]
-		r.RateAt = 100 * r.Case.MessagesPerSecond.Median / fastest
 		r.P25At = place(r.Case.P25.Median)
 		r.P50At = place(r.Case.P50.Median)
 		r.P75At = place(r.Case.P75.Median)
@@ -105,32 +135,46 @@ func (p *resultsPage) placeRows() {
 	}
 }
 
-// addPanels draws the curves. Where there are too many for one panel, and several brokers, each of the plan's cases
-// gets a panel that sets the brokers against each other.
-func (p *resultsPage) addPanels() {
+// group is cases that are set against each other.
+type group struct {
+	title string
+	rows  []*caseRow
+}
+
+// groups has the cases that measured something. Where there are too many for one panel, and several brokers, each of
+// the plan's cases is a group, which sets the brokers against each other.
+func (p *resultsPage) groups() (groups []*group) {
 	otherBroker := func(r caseRow) bool { return r.Case.Broker != p.Rows[0].Case.Broker }
-	byName := len(p.Rows) > len(palette) && slices.ContainsFunc(p.Rows, otherBroker)
-	groups := map[string][]*caseRow{}
-	var order []string
+	isNamed := func(r caseRow) bool { return nameInPlan(r.Case) != "" }
+	byName := len(p.Rows) > len(palette) && slices.ContainsFunc(p.Rows, otherBroker) &&
+		slices.ContainsFunc(p.Rows, isNamed)
+	byTitle := map[string]*group{}
 	for i := range p.Rows {
+		r := &p.Rows[i]
+		if r.Case.Measured == 0 {
+			continue
+		}
 		title := ""
 		if byName {
-			title = p.Rows[i].Case.Name
+			title = nameInPlan(r.Case)
 		}
-		if groups[title] == nil {
-			order = append(order, title)
+		if byTitle[title] == nil {
+			byTitle[title] = &group{title: title}
+			groups = append(groups, byTitle[title])
 		}
-		groups[title] = append(groups[title], &p.Rows[i])
+		byTitle[title].rows = append(byTitle[title].rows, r)
 	}
-	for _, title := range order {
-		for rows := range slices.Chunk(groups[title], len(palette)) {
-			for i, r := range rows {
-				r.Colour = palette[i]
-			}
-			p.Panels = append(p.Panels, panel{title, []chart{
-				percentileChart(rows), completionChart(rows), latencyOverTime(rows), throughputOverTime(rows),
-			}})
+	return groups
+}
+
+func (p *resultsPage) addPanels(g *group) {
+	for rows := range slices.Chunk(g.rows, len(palette)) {
+		for i, r := range rows {
+			r.Colour = palette[i]
 		}
+		p.Panels = append(p.Panels, panel{g.title, []chart{
+			percentileChart(rows), completionChart(rows), latencyOverTime(rows), throughputOverTime(rows),
+		}})
 	}
 }
 
@@ -164,10 +208,14 @@ func setup(runs []*result.Result) (rows [][2]string) {
 			add("Relayed from", r.Via.String())
 		}
 		for _, m := range r.Machines {
-			add("Machine", fmt.Sprintf("%s, %s, %s, %s; %s",
-				m.CPU, words.Count(m.Cores, "core"), words.Bytes(m.MemoryBytes), m.System, flagsOf(m.Versions)))
+			add("Machine", hardware(m)+"; "+flagsOf(m.Versions))
 		}
 	}
 	add("All cases", flagsOf(sharedSettings(runs)))
 	return rows
+}
+
+func hardware(m result.Machine) string {
+	memory := unbroken(words.Bytes(m.MemoryBytes))
+	return fmt.Sprintf("%s, %s, %s, %s", m.CPU, words.Count(m.Cores, "core"), memory, m.System)
 }

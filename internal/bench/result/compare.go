@@ -29,6 +29,12 @@ type Case struct {
 	Within100ms Spread `json:"within_100ms"`
 	Within2s    Spread `json:"within_2s"`
 
+	// WireBytes and PayloadBytes are those of one message. The first is 0 where the broker's client does not tell.
+	WireBytes    Spread `json:"-"`
+	PayloadBytes Spread `json:"-"`
+	// Measured counts the repeats that have figures after their warm-up, which are those that the spreads are of.
+	Measured int `json:"-"`
+
 	Runs []*Result `json:"-"`
 }
 
@@ -119,6 +125,9 @@ func (c *Case) summarise() {
 		if !r.Valid {
 			c.Invalid++
 		}
+		if r.Latency.EndToEndFromDue != nil {
+			c.Measured++
+		}
 	}
 	spread := func(figure func(*Result, *Latency) float64) Spread {
 		var values []float64
@@ -136,12 +145,21 @@ func (c *Case) summarise() {
 	c.P99 = spread(func(_ *Result, l *Latency) float64 { return float64(l.P99) })
 	c.Within100ms = spread(func(r *Result, _ *Latency) float64 { return r.Within100ms })
 	c.Within2s = spread(func(r *Result, _ *Latency) float64 { return r.Within2s })
+	c.WireBytes = spread(func(r *Result, _ *Latency) float64 { return r.perMessage(r.WireBytesPerSecond) })
+	c.PayloadBytes = spread(func(r *Result, _ *Latency) float64 { return r.perMessage(r.PayloadBytesPerSecond) })
 }
 
-// Typical returns the repeat with the median p50.
+func (f *Figures) perMessage(perSecond int64) float64 {
+	return float64(perSecond) * f.Seconds / float64(max(f.Measured, 1))
+}
+
+// Typical returns the repeat with the median p50, of those that have one.
 func (c *Case) Typical() *Result {
 	p50 := func(r *Result) int64 { return cmp.Or(r.Latency.EndToEndFromDue, &Latency{}).P50 }
 	runs := slices.SortedFunc(slices.Values(c.Runs), func(a, b *Result) int { return cmp.Compare(p50(a), p50(b)) })
+	if c.Measured > 0 {
+		runs = slices.DeleteFunc(runs, func(r *Result) bool { return r.Latency.EndToEndFromDue == nil })
+	}
 	return runs[len(runs)/2]
 }
 

@@ -98,17 +98,20 @@ func Read(path string) (*Record, error) {
 	return r, nil
 }
 
-// ReadRuns reads the runs of some files. Where that tells them apart, they are named after their files.
-func ReadRuns(paths []string) (title string, runs []*Result, err error) {
+// ReadSeries joins the runs of some files. Where that tells them apart, they are named after their files.
+func ReadSeries(paths []string) (*Record, error) {
 	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	stems := map[string]int{}
 	for _, path := range paths {
 		stems[stem(path)]++
 	}
+	var title string
+	var runs []*Result
+	var failed []string
 	for _, path := range paths {
 		record, err := Read(path)
 		if err != nil {
-			return "", nil, err
+			return nil, err
 		}
 		name := stem(path)
 		if stems[name] > 1 {
@@ -116,15 +119,19 @@ func ReadRuns(paths []string) (title string, runs []*Result, err error) {
 		}
 		for _, r := range record.All() {
 			if len(paths) > 1 || record.Result != nil && r.Name == "" {
+				r.File = name
 				r.Name = strings.TrimSuffix(name+": "+r.Name, ": ")
 			}
 			runs = append(runs, r)
 		}
+		failed = append(failed, record.Failed...)
 		if len(paths) == 1 {
 			title = record.Title
 		}
 	}
-	return title, runs, nil
+	series := NewSeries(title, runs)
+	series.Failed = failed
+	return series, nil
 }
 
 // Plan returns the plan that repeats the record. For a search, that is its first step.

@@ -17,6 +17,8 @@ type Result struct {
 	// Name is the name of the run's case in a plan.
 	Name    string    `json:"name,omitempty"`
 	Started time.Time `json:"started"`
+	// File is what ReadSeries has put before the name, if anything.
+	File string `json:"-"`
 	// Figures and Setup are embedded because their keys lie at the top level of the file.
 	Figures
 	// Valid is false where the figures are not the broker's, and Invalid then says why.
