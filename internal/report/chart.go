@@ -39,6 +39,9 @@ type tick struct {
 // line is a curve. Label is what the map calls its sensor, and Faults is a path over the times when that failed.
 type line struct{ Label, Name, Colour, Path, Faults string }
 
+// IsDotted reports whether the line has only lone points, which need a wider pen to be seen.
+func (l line) IsDotted() bool { return !strings.Contains(l.Path, "L") }
+
 // crowded reports whether a narrow axis has room for only every other label.
 func crowded(ticks []tick) bool {
 	const narrowAxis, perCharacter, gap = 250, 6.2, 6 // These are in pixels.

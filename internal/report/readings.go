@@ -175,7 +175,9 @@ func (ms *measurements) charted(t schema.Table) []string {
 func (ms *measurements) timelines() []chart {
 	var charts []chart
 	for _, r := range ms.readings {
-		charts = append(charts, ms.readingChart(r))
+		if ms.manifest.Tables[r.table].Rows > 0 {
+			charts = append(charts, ms.readingChart(r))
+		}
 	}
 	return append(charts, ms.messageChart())
 }
