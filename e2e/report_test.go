@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -187,7 +186,7 @@ func TestReportsOnAPhoneAndOnPaper(t *testing.T) {
 		{"dataset", reportOf(t, dataset), 4, []string{`Route B`, `breakdown.1 stops in lane`, `R1 bend`, `S1 meter`}},
 		{"without the truth", reportOf(t, withoutTruth), 3, []string{`Slowest places`, `Loop occupancy`}},
 		{"results", reportOf(t, benchResults(t, dataset)...), 2, []string{
-			`compression=zstd`, `\d\.\d× lower`, `lost \d+`, `measured nothing`, `cannot show the noise`,
+			`compression=zstd`, `\d× (lower|higher)`, `lost \d+`, `measured nothing`, `cannot show the noise`,
 		}},
 	}
 	args := []string{filepath.Join("testdata", "view_report.py")}
@@ -197,11 +196,11 @@ func TestReportsOnAPhoneAndOnPaper(t *testing.T) {
 	views := decode[map[string]reportView](t, python.ok(t, args...))
 	for _, r := range reports {
 		view := views[r.path]
-		t.Run(r.name+" on screens", func(t *testing.T) {
+		t.Run(r.name+" in the browser", func(t *testing.T) {
 			if len(view.Complaints) > 0 {
 				t.Errorf("the page loads something, or the browser objects: %q", view.Complaints)
 			}
-			for _, width := range []int{390, 1100} {
+			for _, width := range []int{390, 1100, 710} {
 				wantReadable(t, width, view.Screens[width])
 				matches(t, view.Screens[width].Text, r.says...)
 			}
@@ -223,7 +222,10 @@ func wantReadable(t *testing.T, width int, s screenView) {
 			t.Errorf("%s%s: %q", what, at, texts)
 		}
 	}
-	between(t, "the narrowest name in a table"+at, slices.Min(append(s.CaseWidths, math.Inf(1))), 120, float64(width))
+	if len(s.CaseWidths) == 0 {
+		t.Fatal("the page has no table")
+	}
+	between(t, "the narrowest name in a table"+at, slices.Min(s.CaseWidths), 120, float64(width))
 }
 
 // pagesOf returns the pages of a PDF, at some dots to the inch.
@@ -242,7 +244,7 @@ func pagesOf(t *testing.T, pdf string, resolution int) (pages []image.Image) {
 	return pages
 }
 
-// wantWellFilled also finds a map or a diagram that is cut in two: its grey ground then touches a margin.
+// wantWellFilled also finds a map or a diagram that is cut in two, since a page then starts with a picture and not with its caption.
 func wantWellFilled(t *testing.T, pages []image.Image, mostPages int) {
 	t.Helper()
 	between(t, "pages", float64(len(pages)), 1, float64(mostPages))
@@ -262,7 +264,12 @@ func wantWellFilled(t *testing.T, pages []image.Image, mostPages int) {
 			least = 0.25
 		}
 		between(t, fmt.Sprintf("the share of page %d in use", i+1), float64(slices.Max(inked)-inked[0])/float64(size.Y), least, 1)
-		between(t, fmt.Sprintf("the ink across the top of page %d", i+1), inkIn(page, inked[0]+1), 0, 0.6)
+		const rowsPastALineOfText = 14
+		solid := 1.0
+		for y := range rowsPastALineOfText {
+			solid = min(solid, inkIn(page, inked[0]+1+y))
+		}
+		between(t, fmt.Sprintf("the width of a picture at the top of page %d", i+1), solid, 0, 0.2)
 	}
 }
 

@@ -1,4 +1,4 @@
-"""Open reports in Chromium at a phone's width and a desktop's, and print what is wrong with their layout.
+"""Open reports in Chromium as on a phone, a desktop and paper, and print what their layout is like.
 
 Beside each PAGE it writes PAGE.pdf, on the page's own paper, and PAGE.keys.pdf, in which only the keys are drawn.
 """
@@ -46,6 +46,9 @@ MEASURE = r"""() => {
   return seen;
 }"""
 
+# The last is the width of A4 within the page's margins.
+LAYOUTS = [(390, "screen"), (1100, "screen"), (710, "print")]
+
 ONLY_KEYS = "body { visibility: hidden; } .key { visibility: visible; }"
 
 with sync_playwright() as playwright:
@@ -58,7 +61,8 @@ with sync_playwright() as playwright:
     for path in sys.argv[1:]:
         page.goto(pathlib.Path(path).resolve().as_uri())
         screens = {}
-        for width in (390, 1100):
+        for width, media in LAYOUTS:
+            page.emulate_media(media=media)
             page.set_viewport_size({"width": width, "height": 844})
             screens[width] = page.evaluate(MEASURE)
         page.pdf(path=path + ".pdf", prefer_css_page_size=True)

@@ -136,7 +136,7 @@ func completionChart(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := chart{Title: "Latency against completion", Unit: "% of expected deliveries made by then"}
+	c := chart{Title: "Latency against completion", Unit: "% delivered"}
 	ticks, x := logScale(least.x, most.x)
 	c.XTicks = ticks
 	y := c.scaleY(100)
@@ -155,7 +155,7 @@ func latencyOverTime(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := chart{Title: "Latency over time", Unit: "p99 by due time, in the median run"}
+	c := chart{Title: "Latency over time", Unit: "p99, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.logY(least.y, most.y)
 	c.addCurves(rows, all, x, y)
@@ -165,7 +165,7 @@ func latencyOverTime(rows []*caseRow) chart {
 func throughputOverTime(rows []*caseRow) chart {
 	all := curves(rows, throughputPoints)
 	_, most := extent(all)
-	c := chart{Title: "Throughput", Unit: "messages received a second, in the median run"}
+	c := chart{Title: "Throughput", Unit: "messages/s, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.scaleY(most.y)
 	c.addCurves(rows, all, x, y)

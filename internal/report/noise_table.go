@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/schema"
@@ -103,7 +104,7 @@ func (n *noiseMeter) driftRow() noiseRow {
 
 // errorChart draws a histogram, and over it the shares that the model expects.
 func errorChart(title, unit string, h *histogram) chart {
-	c := chart{Title: title, Unit: "% of readings; error in " + unit}
+	c := chart{Title: title, Unit: "error in " + strings.TrimSpace(unit)}
 	least := -h.bound
 	model := func(float64) float64 { return 100.0 / errorBins } // Errors are uniform.
 	if h.isDistance {

@@ -35,7 +35,7 @@ type caseRow struct {
 	Colour string
 	// Marks are the warnings on the case, in a few words.
 	Marks []string
-	// Own lists the settings that this case does not share with all the others.
+	// Own lists the settings that this case does not share with all the others, unless its name has them.
 	Own string
 
 	// These are dashes where nothing was measured.
@@ -87,7 +87,9 @@ func writeResults(w io.Writer, series *result.Record) error {
 func newCaseRow(name caseName, c *result.Case, shared plan.Values) caseRow {
 	const none = "–"
 	own := maps.Clone(c.Runs[0].Settings)
-	maps.DeleteFunc(own, func(name, _ string) bool { return shared[name] != "" })
+	maps.DeleteFunc(own, func(setting, value string) bool {
+		return shared[setting] != "" || says(name.Name, setting+"="+value)
+	})
 	r := caseRow{
 		caseName: name, Case: c, Marks: marksOf(c), Own: flagsOf(own),
 		Rate: figure{none, ""}, Median: figure{none, ""}, Tail: figure{none, ""}, Wire: figure{none, ""},
@@ -125,6 +127,13 @@ func (p *resultsPage) placeRows() {
 		return
 	}
 	ticks, place := logScale(least, most)
+	const mostTickLabels = 4 // The axis is narrow on paper.
+	every := (len(ticks) + mostTickLabels - 1) / mostTickLabels
+	for i := range ticks {
+		if i%every != 0 {
+			ticks[i].Label = ""
+		}
+	}
 	p.LatencyAxis = ticks
 	for i := range p.Rows {
 		r := &p.Rows[i]
