@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tracekit/tracekit/internal/fixture"
 )
 
 // reportedIncident returns a capture of the example's first 20 minutes, which have a blocked lane and a dead loop.
@@ -185,6 +187,7 @@ func TestReportsOnAPhoneAndOnPaper(t *testing.T) {
 	}{
 		{"dataset", reportOf(t, dataset), 4, []string{`Route B`, `breakdown.1 stops in lane`, `R1 bend`, `S1 meter`}},
 		{"without the truth", reportOf(t, withoutTruth), 3, []string{`Slowest places`, `Loop occupancy`}},
+		{"a tall map", reportOf(t, fixture.Dataset(t, 120).Path()), 3, []string{`Route B`, `C1 top`}},
 		{"results", reportOf(t, benchResults(t, dataset)...), 2, []string{
 			`compression=zstd`, `\d× (lower|higher)`, `lost \d+`, `measured nothing`, `cannot show the noise`,
 		}},

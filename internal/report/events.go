@@ -173,7 +173,7 @@ func (ms *measurements) eventMarks(r *route) (marks []eventMark) {
 		}
 		mark := eventMark{Kind: e.Kind, Title: ms.what(e), Y: r.y(metres)}
 		mark.Begin, mark.End = ms.eventSpan(e)
-		mark.NumberX = mark.Begin
+		mark.NumberX = min(mark.Begin, full-numberWidth)
 		inTheWay := func(other eventMark) bool {
 			return other.Number != "" && math.Abs(other.Y-mark.Y) < numberHeight &&
 				math.Abs(other.NumberX-mark.NumberX) < numberWidth

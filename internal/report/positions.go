@@ -37,18 +37,18 @@ func fixes(d *schema.Descriptor, b *table.Batch) iter.Seq[fix] {
 	}
 }
 
-// boundsOf returns what the map must cover. Where the manifest does not say, it encloses all the sensors.
+// boundsOf returns what the map must cover. That is the traffic, and all the sensors.
 func boundsOf(ctx context.Context, dataset *datasets.Dataset) (*schema.Bounds, error) {
 	m := dataset.Manifest()
-	if m.Bounds != nil {
-		return m.Bounds, nil
-	}
 	var bounds *schema.Bounds
+	if m.Bounds != nil {
+		bounds = new(*m.Bounds)
+	}
 	for _, d := range m.SensorDescriptors() {
 		for _, sensor := range d.Sensors {
 			bounds = filter.Enclose(bounds, geo.Point(sensor.At))
 		}
-		if d.Moving == nil {
+		if d.Moving == nil || m.Bounds != nil {
 			continue
 		}
 		for batch, err := range dataset.Batches(ctx, d.Table, time.Time{}, time.Time{}) {
