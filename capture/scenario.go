@@ -72,7 +72,7 @@ func checkRepeatable(m *schema.Manifest) error {
 	case len(p.Files) == 0 || slices.ContainsFunc(p.Files, func(f schema.File) bool { return f.SHA256 == "" }):
 		return errors.New("its capture could not read the scenario's files: capture it again, without --attach")
 	case p.SUMOSeed == "random":
-		return errors.New("SUMO chose a random seed, so its traffic cannot be had again: turn that off and capture again")
+		return errors.New("SUMO chose a random seed, so its traffic does not repeat: turn that off and capture again")
 	case hasInterpolated(m):
 		return errors.New("it has interpolated sensors, for which the scenario gives other rows: " +
 			"capture the scenario itself with those sensors")
@@ -124,7 +124,7 @@ func bundle(m *schema.Manifest, config string) (*datasets.Scenario, error) {
 	}
 	for _, file := range m.Provenance.Files {
 		if !b.Hashes[file.SHA256] {
-			return nil, fmt.Errorf("%s lacks %s as it was at the capture: name the scenario that has it, or capture again",
+			return nil, fmt.Errorf("%s lacks %s as it was at the capture: name the scenario with it, or capture again",
 				config, file.Name)
 		}
 	}

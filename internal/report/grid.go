@@ -17,9 +17,10 @@ type grid struct {
 func newGrid(metres float64, period, span time.Duration) grid {
 	const mostRows, mostColumns, leastRowMetres = 100, 120, 20
 	g := grid{rows: int(min(max(metres/leastRowMetres, 1), mostRows))}
-	frames := max(span/period, 1)
-	g.columnWidth = (frames + mostColumns - 1) / mostColumns * period
-	g.columns = int((frames*period-1)/g.columnWidth) + 1
+	frames := max(int(span/period), 1)
+	framesInColumn := (frames + mostColumns - 1) / mostColumns
+	g.columnWidth = time.Duration(framesInColumn) * period
+	g.columns = (frames + framesInColumn - 1) / framesInColumn
 	g.cells = make([]traffic, g.rows*g.columns)
 	return g
 }

@@ -68,10 +68,12 @@ func loopReadings(m *schema.Manifest) (all []*reading) {
 	})
 	add("speed_kmh", "Loop speeds", "mean km/h", speedOverLanes)
 	add("occupancy_pct", "Loop occupancy", "%, mean of the lanes", occupancyOverLanes)
-	add("heavy_counts", "Heavy vehicles", "% of those counted", func(c, counts *table.Column, row int) (float64, float64) {
-		return 100 * total(c.List(row)), total(counts.List(row))
-	})
+	add("heavy_counts", "Heavy vehicles", "% of those counted", heavyOverLanes)
 	return all
+}
+
+func heavyOverLanes(heavy, counts *table.Column, row int) (sum, vehicles float64) {
+	return 100 * total(heavy.List(row)), total(counts.List(row))
 }
 
 // speedOverLanes weights each lane's speed by its count.
@@ -141,10 +143,10 @@ func (ms *measurements) switchLight(id, state string, at time.Duration) {
 	}
 	green := 100 * float64(strings.Count(strings.ToLower(old.state), "g")) / float64(len(old.state))
 	for from := old.since; from < at; {
-		bin := from / ms.binWidth
-		to := min(at, (bin+1)*ms.binWidth)
+		bin := int(from / ms.binWidth)
+		to := min(at, time.Duration(bin+1)*ms.binWidth)
 		seconds := (to - from).Seconds()
-		s.add(int(bin), green*seconds, seconds)
+		s.add(bin, green*seconds, seconds)
 		from = to
 	}
 }

@@ -164,7 +164,8 @@ func (b *bundler) addOption(config, option, value string) error {
 }
 
 func notPortable(file, path string) error {
-	return fmt.Errorf("%s names %s, which another machine lacks: make that a relative path, and capture again", file, path)
+	return fmt.Errorf("%s names %s, which another machine lacks: make that a relative path, and capture again",
+		file, path)
 }
 
 // addInput adds a file, and those that it includes.

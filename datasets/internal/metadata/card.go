@@ -128,7 +128,8 @@ func (c *card) origin() {
 
 func (c *card) citation() {
 	c.line("\n## How to cite\n")
-	c.line("A digest is a hash of rows, so it names exactly this data. `tracekit verify . --digest DIGEST` checks one.\n")
+	c.line("A digest is a hash of rows, so it names exactly this data. " +
+		"`tracekit verify . --digest DIGEST` checks one.\n")
 	for _, d := range digests(c.m) {
 		c.line("- Digest of %s: `%s`", d.of, d.value)
 	}

@@ -85,7 +85,8 @@ func Citation(m *schema.Manifest) ([]byte, error) {
 		citation.Authors = []author{{"anonymous"}} // The format needs one.
 	}
 	for _, d := range digests(m) {
-		citation.Identifiers = append(citation.Identifiers, identifier{"other", d.value, "tracekit's digest of " + d.of})
+		id := identifier{"other", d.value, "tracekit's digest of " + d.of}
+		citation.Identifiers = append(citation.Identifiers, id)
 	}
 	return encodeYAML(citation)
 }
