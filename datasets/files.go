@@ -1,8 +1,10 @@
 package datasets
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -67,6 +69,10 @@ func (d *Dataset) storedFile(ctx context.Context, part schema.Part) (File, error
 		return File{Path: part.Path}, err
 	}
 	data, err := d.loadPart(part)
+	if problem, isProblem := errors.AsType[Problem](err); isProblem && slices.Contains(d.manifest.Scenario, part) {
+		return File{Path: part.Path}, fmt.Errorf("%s: %s is not as it was packed (%s): undo any edit, or fetch it again",
+			d.path, part.Path, problem.What)
+	}
 	if err != nil {
 		return File{Path: part.Path}, fmt.Errorf("%s: %w", d.path, err)
 	}
@@ -101,6 +107,19 @@ func (d *Dataset) packManifest(options PackOptions) (_ *schema.Manifest, err err
 		return nil, fmt.Errorf("%s cannot be packed with its scenario: %w", d.path, err)
 	}
 	return m, nil
+}
+
+// EditedMetadata names those of README.md, CITATION.cff and croissant.json that differ from what the manifest gives.
+// Files and Pack make all three anew, and so leave such edits out.
+func (d *Dataset) EditedMetadata() (names []string) {
+	made, _ := describingFiles(d.manifest) // Files reports that error.
+	for _, file := range made {
+		stored, err := readLimited(d.files, file.Path, maxManifestBytes)
+		if err == nil && file.Path != manifestName && !bytes.Equal(stored, file.Data) {
+			names = append(names, file.Path)
+		}
+	}
+	return names
 }
 
 // describingFiles returns the files that are made from the manifest, and last that itself.

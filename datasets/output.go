@@ -39,11 +39,15 @@ func occupied(dir string, force bool) (bool, error) {
 		return false, explainWriteError(dir, err)
 	}
 	foreign := foreignFile(dir)
+	edited := editedFile(dir)
 	const remedy = "choose another output folder, or replace it with --force"
 	switch {
 	case foreign != "":
 		return false, sentinel.Errorf(ErrExists, "%s already exists and holds %s, which is not part of a dataset: "+
 			"choose another output folder (--force replaces only a dataset)", dir, foreign)
+	case edited != "":
+		return false, sentinel.Errorf(ErrExists, "%s already exists and holds %s, which has been edited: "+
+			"choose another output folder, or move that file away", dir, edited)
 	case !force && !exists(filepath.Join(dir, manifestName)):
 		return false, sentinel.Errorf(ErrExists,
 			"%s already exists and holds a capture that is running, or was killed before it kept anything: %s",
@@ -52,6 +56,27 @@ func occupied(dir string, force bool) (bool, error) {
 		return false, sentinel.Errorf(ErrExists, "%s already exists and holds a dataset: %s", dir, remedy)
 	}
 	return true, nil
+}
+
+// editedFile names the first file in dir whose edits would be lost with the dataset.
+// The card does not count, since other versions of tracekit write other cards.
+func editedFile(dir string) string {
+	d, err := Open(dir)
+	if err != nil {
+		return ""
+	}
+	defer d.Close()
+	for _, problem := range d.scenarioProblems() {
+		if exists(filepath.Join(dir, problem.File)) {
+			return problem.File
+		}
+	}
+	for _, name := range d.EditedMetadata() {
+		if name != cardName {
+			return name
+		}
+	}
+	return ""
 }
 
 // foreignFile names the first thing in dir that no capture put there.

@@ -53,6 +53,22 @@ func TestAnIncludedScenarioStaysWithItsDataset(t *testing.T) {
 	}
 }
 
+func TestForceKeepsWhatAUserHasEdited(t *testing.T) {
+	var pack bytes.Buffer
+	options := datasets.PackOptions{Scenario: scenarioAt("recipe.yaml", "scenario/a.xml")}
+	check(t, fixture.Dataset(t, 5).Pack(t.Context(), &pack, options))
+	packed := must(openBytes(pack.Bytes()))
+	for _, name := range []string{"recipe.yaml", "scenario/a.xml", "CITATION.cff", "croissant.json"} {
+		dir := filepath.Join(t.TempDir(), "out")
+		check(t, packed.Unpack(t.Context(), dir, false))
+		path := filepath.Join(dir, name)
+		check(t, os.WriteFile(path, append(must(os.ReadFile(path)), "\n# mine"...), 0o666))
+		wantError(t, packed.Unpack(t.Context(), dir, true), name+", which has been edited")
+		check(t, os.Remove(path))
+		check(t, packed.Unpack(t.Context(), dir, true))
+	}
+}
+
 func TestAScenarioCannotLeaveItsPlace(t *testing.T) {
 	d := fixture.Dataset(t, 5)
 	manifestPath := filepath.Join(d.Path(), "manifest.json")
