@@ -54,6 +54,7 @@ func TestMarkupStaysText(t *testing.T) {
 	m.About = schema.About{Title: markup, Author: markup, License: markup}
 	m.Provenance.Files = []schema.File{{Name: markup}}
 	page, card := draw(t, m, 60)
+	card = regexp.MustCompile("(?s)\n```bibtex\n.*?\n```\n").ReplaceAllString(card, "") // That is shown as it is.
 	for name, text := range map[string]string{"page": page, "card": card} {
 		if strings.Contains(text, "<img") || strings.Count(text, "&lt;img") < 6 {
 			t.Errorf("the %s shows the markup as text %d times", name, strings.Count(text, "&lt;img"))

@@ -91,7 +91,7 @@ func (c *card) tables() {
 	}
 	c.line("\nEach folder is plain Parquet. From this folder:\n")
 	c.line(`    duckdb -c "FROM '%s/*.parquet' LIMIT 5"`, mainTable(m))
-	c.line(`    python -c "import datasets; print(datasets.load_dataset('.', '%s'))"`, mainTable(m))
+	c.line(`    python -c "import datasets, os; print(datasets.load_dataset(os.getcwd(), '%s'))"`, mainTable(m))
 	c.line("    tracekit replay . --rate 10x --to localhost:9092\n")
 }
 
@@ -133,7 +133,7 @@ func (c *card) citation() {
 	for _, d := range digests(c.m) {
 		c.line("- Digest of %s: `%s`", d.of, d.value)
 	}
-	c.line("\n    %s", strings.ReplaceAll(bibTeX(c.m), "\n", "\n    "))
+	c.line("\n```bibtex\n%s\n```", bibTeX(c.m))
 }
 
 func (c *card) license() {

@@ -106,13 +106,22 @@ func encodeYAML(value any) ([]byte, error) {
 var texText = strings.NewReplacer(
 	`\`, `\textbackslash{}`, `{`, `\textbraceleft{}`, `}`, `\textbraceright{}`, `~`, `\textasciitilde{}`,
 	`^`, `\textasciicircum{}`, `&`, `\&`, `%`, `\%`, `$`, `\$`, `#`, `\#`, `_`, `\_`,
+	`<`, `\textless{}`, `>`, `\textgreater{}`,
 ).Replace
 
 func bibTeX(m *schema.Manifest) string {
 	_, digits, _ := strings.Cut(m.Digest, ":")
 	fields := []string{"title = {{" + texText(title(m)) + "}}"}
-	if names := authors(m); len(names) > 0 {
-		fields = append(fields, "author = {"+texText(strings.Join(names, " and "))+"}")
+	var names []string
+	for _, name := range authors(m) {
+		name = texText(name)
+		if strings.Contains(strings.ToLower(name), " and ") { // BibTeX would see two authors.
+			name = "{" + name + "}"
+		}
+		names = append(names, name)
+	}
+	if len(names) > 0 {
+		fields = append(fields, "author = {"+strings.Join(names, " and ")+"}")
 	}
 	if m.About.DOI != "" {
 		fields = append(fields, "doi = {"+m.About.DOI+"}")

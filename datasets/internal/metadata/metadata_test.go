@@ -30,8 +30,8 @@ func TestLicensesAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestBibTeXKeepsTextAsText(t *testing.T) {
-	got := bibTeX(&schema.Manifest{Digest: "tk1:0123456789", About: schema.About{Title: "5% }\\input", Author: "A & B; C;;C"}})
-	for _, want := range []string{"{tracekit-01234567,", `{{5\% \textbraceright{}\textbackslash{}input}}`, `{A \& B and C}`} {
+	got := bibTeX(&schema.Manifest{Digest: "tk1:0123456789", About: schema.About{Title: "5% }\\input", Author: "A & B; C;;C; Roads and Rail"}})
+	for _, want := range []string{"{tracekit-01234567,", `{{5\% \textbraceright{}\textbackslash{}input}}`, `{A \& B and C and {Roads and Rail}}`} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s lacks %s", got, want)
 		}

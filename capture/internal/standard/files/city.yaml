@@ -2,7 +2,7 @@
 scenario: city.sumocfg
 begin: "08:00"
 end: "09:00"
-about: {title: "tracekit standard:city", license: Apache-2.0}
+about: {title: A signalled city with buses, license: Apache-2.0}
 sumo_version: 1.28
 digest: tk2:516c151b8083f987b9215d5014cc3e51dc612b0f61a239aa6e0e4da50bd3d74c
 

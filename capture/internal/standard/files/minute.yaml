@@ -2,7 +2,7 @@
 scenario: city.sumocfg
 begin: "08:00"
 end: "08:01"
-about: {title: "tracekit standard:minute", license: Apache-2.0}
+about: {title: A signalled city in brief, license: Apache-2.0}
 sumo_version: 1.28
 digest: tk2:a25b9d979a8ab712aaddbea2af8aec57e5bddc95e6aa0e5770466e55ff771353
 

@@ -2,7 +2,7 @@
 scenario: motorway.sumocfg
 begin: "07:00"
 end: "08:00"
-about: {title: "tracekit standard:motorway", license: Apache-2.0}
+about: {title: A motorway with ramps and incidents, license: Apache-2.0}
 sumo_version: 1.28
 digest: tk2:81f709234bca3b462d0354d9ea81c4269b5b6154971098de74f2b1854902c6a9
 
