@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,14 +47,25 @@ func ScenarioOf(ctx context.Context, m *schema.Manifest, places ...string) (*dat
 			return nil, err
 		}
 		// Copies of one configuration may lie beside different routes.
+		var found *sumo.Bundle
+		var source string
 		for _, config := range configs {
-			scenario, err := bundle(m, config)
-			if err == nil {
-				return scenario, nil
+			b, err := bundle(m, config)
+			switch {
+			case err != nil:
+				firstErr = cmp.Or(firstErr, err)
+			case found == nil:
+				found, source = b, config
+			case !maps.Equal(found.Hashes, b.Hashes):
+				return nil, fmt.Errorf("both %s and %s may be its scenario, and they read different files: "+
+					"name the right one after the dataset", source, config)
 			}
-			if firstErr == nil {
-				firstErr = err
-			}
+		}
+		if place == builtIn {
+			source = ""
+		}
+		if found != nil {
+			return withRecipe(m, found, source)
 		}
 	}
 	if firstErr != nil {
@@ -117,7 +129,7 @@ func findConfigs(ctx context.Context, place string, wanted schema.File) (found [
 }
 
 // bundle fails unless a scenario's files are those that the dataset was captured from.
-func bundle(m *schema.Manifest, config string) (*datasets.Scenario, error) {
+func bundle(m *schema.Manifest, config string) (*sumo.Bundle, error) {
 	b, err := sumo.Scenario{Config: config, Args: m.Provenance.SUMOArgs}.Bundle("scenario")
 	if err != nil {
 		return nil, err
@@ -128,11 +140,15 @@ func bundle(m *schema.Manifest, config string) (*datasets.Scenario, error) {
 				config, file.Name)
 		}
 	}
+	return b, nil
+}
+
+func withRecipe(m *schema.Manifest, b *sumo.Bundle, source string) (*datasets.Scenario, error) {
 	recipe, err := sensorfile.PrintRecipe(m, b.Scenario)
 	if err != nil {
 		return nil, err
 	}
-	scenario := &datasets.Scenario{Files: []datasets.File{{Path: "recipe.yaml", Data: recipe}}}
+	scenario := &datasets.Scenario{Files: []datasets.File{{Path: "recipe.yaml", Data: recipe}}, Source: source}
 	for _, path := range slices.Sorted(maps.Keys(b.Files)) {
 		scenario.Files = append(scenario.Files, datasets.File{Path: path, Data: b.Files[path]})
 	}

@@ -13,6 +13,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
@@ -82,6 +83,7 @@ func checkEntries(entries []*zip.File, size int64) (root string, err error) {
 // Pack writes the dataset as one ordinary zip, the same bytes every time.
 func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) error {
 	const january1980 = 1<<5 | 1 // This is the first date that a zip can hold.
+	const utf8Name = 1 << 11
 	archive := zip.NewWriter(w)
 	for file, err := range d.Files(ctx, options) {
 		if err != nil {
@@ -99,6 +101,9 @@ func (d *Dataset) Pack(ctx context.Context, w io.Writer, options PackOptions) er
 		}
 		header.ModifiedDate = january1980 //nolint:staticcheck // CreateRaw does not look at Modified
 		header.SetMode(0o644)
+		if utf8.RuneCountInString(file.Path) < len(file.Path) { // Other readers would take the name for DOS text.
+			header.Flags |= utf8Name
+		}
 		entry, err := archive.CreateRaw(header)
 		if err == nil {
 			_, err = entry.Write(file.Data)

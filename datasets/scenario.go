@@ -20,6 +20,8 @@ const (
 type Scenario struct {
 	// Files are recipe.yaml, and the files in the folder scenario.
 	Files []File
+	// Source is the configuration that was copied, or "" if it is built in. A pack does not have it.
+	Source string
 }
 
 // parts returns what a manifest says of the files.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -75,10 +76,12 @@ func TestAPackWithItsScenarioGivesItsDigestElsewhere(t *testing.T) {
 		// This scenario names its files in each way that SUMO has.
 		home := t.TempDir()
 		copyFolder(t, filepath.Join(root, "examples", "incident"), filepath.Join(home, "inputs"))
-		writeFile(t, filepath.Join(home, "run", "all.add.xml"), `<additional><include href="../inputs/loops.add.xml"/>
-			<edgeData id="e" file="edges/out.xml"/></additional>`)
+		check(t, os.Rename(filepath.Join(home, "inputs", "loops.add.xml"), filepath.Join(home, "inputs", "straße.add.xml")))
+		writeFile(t, filepath.Join(home, "run", "all.add.xml"), `<additional><include href="../inputs/straße.add.xml"/>
+			<edgeData id="e" file="edges/out.xml"/><laneData id="l" file="%s/lanes.xml"/></additional>`, home)
 		writeFile(t, filepath.Join(home, "run", "my run.sumocfg"), `<configuration><n value="%s/inputs/motorway.net.xml"/>
-			<route-files value="replaced.rou.xml"/><additional v='${ADDED}'/><tripinfo-output value="trips/out.xml"/></configuration>`, home)
+			<route-files value="replaced.rou.xml"/><additional v='${ADDED}'/><tripinfo-output value="trips/out.xml"/>
+			<stop-output value="%[1]s/stops.xml"/></configuration>`, home)
 		for _, folder := range []string{"edges", "trips"} {
 			check(t, os.Mkdir(filepath.Join(home, "run", folder), 0o777))
 		}
@@ -90,10 +93,22 @@ func TestAPackWithItsScenarioGivesItsDigestElsewhere(t *testing.T) {
 
 		tracekit(t).start(t, "pack", dataset, "--with-scenario", "-o", pack).exits(t, 1, "my run.sumocfg as it was at the capture, is not in")
 		listed := there.ok(t, "pack", dataset, "--with-scenario", "--no-truth", "-o", pack)
-		matches(t, listed, "scenario/run/my run.sumocfg", "scenario/inputs/loops.add.xml")
+		matches(t, listed, "scenario/run/my run.sumocfg", "scenario/inputs/straße.add.xml", "Its scenario is .*my run.sumocfg")
 		if strings.Contains(listed, "out.xml") || strings.Contains(listed, "sweep.yaml") {
 			t.Errorf("it has packed what SUMO does not read:\n%s", listed)
 		}
+		matches(t, there.ok(t, "pack", pack, "-o", output(t)), "scenario/run/my run.sumocfg")
+		link := output(t)
+		check(t, os.Symlink(filepath.Join(home, "run"), link))
+		there.ok(t, "pack", dataset, "--with-scenario", filepath.Join(link, "my run.sumocfg"), "-o", output(t))
+
+		// No hash tells which of two included files the capture has read.
+		for _, folder := range []string{"run", "inputs"} {
+			copyFolder(t, filepath.Join(home, folder), filepath.Join(home, "copy", folder))
+		}
+		writeFile(t, filepath.Join(home, "copy", "inputs", "straße.add.xml"), "<additional/>")
+		there.start(t, "pack", dataset, "--with-scenario", "-o", output(t)).exits(t, 1, "they read different files")
+
 		edit(t, filepath.Join(home, "inputs", "motorway.rou.xml"), `probability="0.6"`, `probability="0.5"`)
 		there.start(t, "pack", dataset, "--with-scenario", "run/my run.sumocfg", "-o", output(t)).
 			exits(t, 1, "lacks motorway.rou.xml as it was at the capture")
@@ -132,6 +147,10 @@ func TestRepositoriesToolsOpenAPack(t *testing.T) {
 				HuggingFace     map[string]float64 `json:"hugging_face"`
 				Croissant       map[string]float64
 			}](t, offline.ok(t, filepath.Join("testdata", "load_published.py"), folder))
+
+			offline.dir = folder
+			card := readFile(t, filepath.Join(folder, "README.md"))
+			matches(t, offline.ok(t, "-c", regexp.MustCompile(`python -c "(.*)"`).FindStringSubmatch(card)[1]), "num_rows: [1-9]")
 
 			want := map[string]float64{}
 			for _, pattern := range []string{"/*/part-00000.parquet", "/truth/*/part-00000.parquet"} {

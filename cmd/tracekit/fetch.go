@@ -29,6 +29,7 @@ func fetchCommand(out *console) *cobra.Command {
 				return err
 			}
 			out.print("Fetched %s into %s.\n", in.name, dir)
+			noteEditedMetadata(out, dataset)
 			printTables(out, dataset.Manifest())
 			out.print("\ndigest %s", dataset.Manifest().Digest)
 			return nil

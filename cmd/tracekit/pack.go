@@ -45,7 +45,8 @@ func packCommand(out *console) *cobra.Command {
 				return err
 			}
 			out.print("Packed %s into %s.", in.name, path)
-			printScenario(out, options.Scenario)
+			printScenario(out, dataset, options.Scenario)
+			noteEditedMetadata(out, dataset)
 			out.print("\ndigest %s", dataset.Manifest().Digest)
 			return nil
 		}),
@@ -80,14 +81,29 @@ func findScenario(ctx context.Context, dataset *datasets.Dataset, places []strin
 }
 
 // printScenario lists the files, since a scenario can name some that its user did not mean to publish.
-func printScenario(out *console, scenario *datasets.Scenario) {
-	if scenario == nil {
-		return
+func printScenario(out *console, dataset *datasets.Dataset, found *datasets.Scenario) {
+	var rows [][]string
+	list := func(path string, size int64) { rows = append(rows, []string{words.Printable(path), words.Bytes(size)}) }
+	if found == nil {
+		for _, part := range dataset.Manifest().Scenario {
+			list(part.Path, part.Bytes)
+		}
+	} else {
+		for _, file := range found.Files {
+			list(file.Path, int64(len(file.Data)))
+		}
+		if found.Source != "" {
+			out.print("Its scenario is %s.", words.Printable(found.Source))
+		}
 	}
-	rows := [][]string{{"with", "size"}}
-	for _, file := range scenario.Files {
-		rows = append(rows, []string{words.Printable(file.Path), words.Bytes(int64(len(file.Data)))})
+	if len(rows) > 0 {
+		out.print("")
+		out.printTable("lr", slices.Insert(rows, 0, []string{"with", "size"}))
 	}
-	out.print("")
-	out.printTable("lr", rows)
+}
+
+func noteEditedMetadata(out *console, dataset *datasets.Dataset) {
+	for _, name := range dataset.EditedMetadata() {
+		out.note(name + " is made anew from the manifest, so any edits to it are left out")
+	}
 }

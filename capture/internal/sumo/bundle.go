@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,16 +33,18 @@ type Bundle struct {
 type bundler struct {
 	files  map[string][]byte
 	hashes map[string]bool
+	// farOutputs has, for each file, the outputs that it names by absolute paths.
+	farOutputs map[string]map[string]bool
 }
 
 // Bundle copies all that the scenario reads into a folder of that name, in memory. It does not run SUMO.
 // The files keep their places relative to each other. Arguments that name outputs are left out.
 func (s Scenario) Bundle(folder string) (*Bundle, error) {
-	config, err := filepath.Abs(s.Config)
+	config, err := realPath(s.Config)
 	if err != nil {
 		return nil, err
 	}
-	b := &bundler{files: map[string][]byte{}, hashes: map[string]bool{}}
+	b := &bundler{files: map[string][]byte{}, hashes: map[string]bool{}, farOutputs: map[string]map[string]bool{}}
 	var failures []error
 	replaced := map[string]bool{}
 	args := MapInputs(withoutOption(s.Args, isOutputOption), func(option, path string) string {
@@ -54,6 +57,9 @@ func (s Scenario) Bundle(folder string) (*Bundle, error) {
 		return path
 	})
 	if err := errors.Join(append(failures, b.addConfig(config, replaced))...); err != nil {
+		return nil, err
+	}
+	if err := b.moveFarOutputs(); err != nil {
 		return nil, err
 	}
 
@@ -74,12 +80,22 @@ func (s Scenario) Bundle(folder string) (*Bundle, error) {
 	return bundle, nil
 }
 
+// realPath returns a file's absolute path with no link among its folders, so that .. leads where it does for SUMO.
+func realPath(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	folder, err := filepath.EvalSymlinks(filepath.Dir(path))
+	return filepath.Join(folder, filepath.Base(path)), err
+}
+
 // findArgument looks for a file that was named relative to a working folder which is no longer known.
 func findArgument(path, configFolder string) (string, error) {
 	path = expand(path)
 	places := []string{path, filepath.Join(configFolder, path), filepath.Join(configFolder, filepath.Base(path))}
 	if i := slices.IndexFunc(places, isFile); i >= 0 {
-		return filepath.Abs(places[i])
+		return realPath(places[i])
 	}
 	return "", fmt.Errorf("SUMO was given %s, which is not there: run this in the folder that the capture ran in", path)
 }
@@ -118,7 +134,7 @@ func (b *bundler) addConfig(config string, replaced map[string]bool) error {
 		case option != "":
 			return b.addOption(config, option, value)
 		case isOutputOption(name):
-			b.keepFolder(config, value)
+			b.addOutput(config, value)
 		}
 		return nil
 	})
@@ -149,15 +165,7 @@ func (b *bundler) addOption(config, option, value string) error {
 			relative = append(relative, filepath.ToSlash(path))
 		}
 	}
-	if isPortable {
-		return nil
-	}
-	before := b.files[config]
-	for _, quote := range []string{`"`, `'`} {
-		replacement := quote + html.EscapeString(strings.Join(relative, ",")) + quote
-		b.files[config] = bytes.ReplaceAll(b.files[config], []byte(quote+value+quote), []byte(replacement))
-	}
-	if bytes.Equal(before, b.files[config]) {
+	if !isPortable && !b.rewrite(config, map[string]string{value: strings.Join(relative, ",")}) {
 		return notPortable(config, value)
 	}
 	return nil
@@ -188,7 +196,7 @@ func (b *bundler) addInput(option, path string) error {
 			outputs = append(outputs, "file")
 		}
 		for _, attribute := range outputs {
-			b.keepFolder(path, textfile.Attribute(element, attribute))
+			b.addOutput(path, textfile.Attribute(element, attribute))
 		}
 		switch {
 		case input == "":
@@ -200,13 +208,49 @@ func (b *bundler) addInput(option, path string) error {
 	})
 }
 
-// keepFolder adds an empty file to the folder of an output that a file names, since SUMO makes no folders.
-func (b *bundler) keepFolder(file, output string) {
-	if filepath.IsAbs(output) || filepath.Dir(output) == "." {
+// addOutput makes room for an output that a file names. Its folder gets an empty file, since SUMO makes no folders.
+func (b *bundler) addOutput(file, output string) {
+	if output == os.DevNull || filepath.Dir(output) == "." {
+		return
+	}
+	if filepath.IsAbs(output) {
+		if b.farOutputs[file] == nil {
+			b.farOutputs[file] = map[string]bool{}
+		}
+		b.farOutputs[file][output] = true
 		return
 	}
 	folder := filepath.Join(filepath.Dir(file), filepath.Dir(output))
 	if info, err := os.Stat(folder); err == nil && info.IsDir() {
 		b.files[filepath.Join(folder, ".keep")] = nil
 	}
+}
+
+// moveFarOutputs puts those outputs beside the files that name them, since another machine lacks their folders.
+func (b *bundler) moveFarOutputs() error {
+	for _, file := range slices.Sorted(maps.Keys(b.farOutputs)) {
+		outputs := slices.Sorted(maps.Keys(b.farOutputs[file]))
+		moves := map[string]string{}
+		for i, output := range outputs {
+			moves[output] = fmt.Sprintf("output-%d-%s", i+1, filepath.Base(output))
+		}
+		if !b.rewrite(file, moves) {
+			return notPortable(file, outputs[0])
+		}
+	}
+	return nil
+}
+
+// rewrite replaces values of attributes in a file's copy, and reports whether it has found any.
+func (b *bundler) rewrite(file string, replacements map[string]string) bool {
+	var pairs []string
+	for old, replacement := range replacements {
+		for _, quote := range []string{`"`, `'`} {
+			pairs = append(pairs, quote+old+quote, quote+html.EscapeString(replacement)+quote)
+		}
+	}
+	before := string(b.files[file])
+	after := strings.NewReplacer(pairs...).Replace(before)
+	b.files[file] = []byte(after)
+	return after != before
 }
