@@ -86,9 +86,12 @@ func (a *arrivals) sum() (total tally, lag time.Duration) {
 	return total, lag
 }
 
-// lagOf returns how long ago a message was sent. It is zero if the broker's timestamp is missing or is the event time.
+// lagOf returns how long ago a message was sent, or zero if the broker's timestamp does not tell.
+// One that equals the event time may be a dataset's own date, or the wall clock in both. A recent one is the latter.
 func lagOf(timestamp time.Time, eventMillis int64, now time.Time) time.Duration {
-	if timestamp.Unix() <= 0 || timestamp.Sub(time.UnixMilli(eventMillis)).Abs() < time.Second {
+	const recent = 7 * 24 * time.Hour // By default Kafka keeps messages this long.
+	isEventTime := timestamp.Sub(time.UnixMilli(eventMillis)).Abs() < time.Second
+	if timestamp.Unix() <= 0 || isEventTime && now.Sub(timestamp) > recent {
 		return 0
 	}
 	return max(0, now.Sub(timestamp))

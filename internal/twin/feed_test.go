@@ -62,12 +62,15 @@ func TestOnlyATimeOfSendingGivesALag(t *testing.T) {
 	now := wallClock(100)
 	for timestamp, want := range map[time.Time]time.Duration{
 		wallClock(40):      time.Minute,
-		wallClock(0):       0, // the event time
-		time.UnixMilli(-1): 0, // Kafka's none
+		wallClock(0):       100 * time.Second, // --event-time wall
+		time.UnixMilli(-1): 0,                 // Kafka's none
 		wallClock(200):     0,
 	} {
 		if got := lagOf(timestamp, start, now); got != want {
 			t.Errorf("%s gives %s, want %s", timestamp, got, want)
 		}
+	}
+	if got := lagOf(wallClock(0), start, now.AddDate(1, 0, 0)); got != 0 {
+		t.Errorf("a dataset's own date gives %s", got)
 	}
 }
