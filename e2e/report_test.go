@@ -107,7 +107,7 @@ func TestTheReportShowsTheJamWhereDuckDBFindsIt(t *testing.T) {
 	want = figures(t, `SELECT 100 * avg((speed_kmh < 30)::INT), avg(speed_kmh) FILTER (edge_id = 'ramp')
 		FROM vehicles WHERE edge_id NOT LIKE ':%'`, dataset)
 	near(t, "the share of slow vehicles", foundNumbers(t, page, `spent ([\d.]+)% of their time`)[0], want[0], 0.06)
-	near(t, "the ramp's speed", foundNumbers(t, page, `Route B.*Slowest: (\d+) km/h on edge ramp`)[0], want[1], 0.5)
+	near(t, "the ramp's speed", foundNumbers(t, page, `Route B.*Slowest edge: ramp, with a mean of (\d+) km/h`)[0], want[1], 0.5)
 }
 
 func TestTheReportsChartsAgreeWithDuckDB(t *testing.T) {

@@ -37,6 +37,17 @@ func (t trait) isUsual(text string) bool {
 	return 2*count > len(t)
 }
 
+// unusual leaves out the text that most cases have.
+func (t trait) unusual() trait {
+	kept := slices.Clone(t)
+	for i, text := range t {
+		if t.isUsual(text) {
+			kept[i] = ""
+		}
+	}
+	return kept
+}
+
 // join adds to each text that of another trait, unless it says so already.
 func (t trait) join(other trait) trait {
 	joined := slices.Clone(t)
@@ -63,27 +74,25 @@ func nameInPlan(c *result.Case) string {
 
 // nameCases keeps the names that a plan gave, and adds what differs until no two are the same.
 func nameCases(cases []*result.Case) []caseName {
-	const mostAlso = 4 // The setup lists all the settings.
 	files := traitOf(cases, func(c *result.Case) string { return c.Runs[0].File })
 	addresses := traitOf(cases, func(c *result.Case) string { return c.Broker })
 	differences := differencesOf(cases)
 	names := traitOf(cases, nameInPlan)
+	inFull := names // A case that is usual in all ways has no other name.
 	for _, t := range append(slices.Clone(differences), files, addresses) {
-		if longer := names.join(t); longer.variety() > names.variety() {
+		if longer := names.join(t.unusual()); longer.variety() > names.variety() {
 			names = longer
+			inFull = inFull.join(t)
 		}
 	}
 	var all []caseName
 	for i, c := range cases {
-		name := cmp.Or(names[i], files[i], c.Broker)
+		name := cmp.Or(names[i], inFull[i], files[i], c.Broker)
 		var also []string
 		for _, t := range differences {
 			if t[i] != "" && !says(name, t[i]) && !t.isUsual(t[i]) {
 				also = append(also, t[i])
 			}
-		}
-		if len(also) > mostAlso {
-			also = append(also[:mostAlso], "…")
 		}
 		if files[i] != "" && !says(name, files[i]) {
 			also = append(also, "file "+files[i])

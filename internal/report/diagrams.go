@@ -77,7 +77,8 @@ func (ms *measurements) routeDiagram(r *route, scale speedScale) (diagram, error
 	d.Title = "Route " + r.label
 	d.Unit = fmt.Sprintf("%s %s, %s", distance(r.length), r.direction(), unbroken("mean "+speed(r.meanSpeed())))
 	slowest := r.slowestLeg()
-	d.Note = fmt.Sprintf("Slowest: %s on edge %s.", speed(slowest.meanSpeed()), slowest.id)
+	d.Note = fmt.Sprintf("Slowest edge: %s, with a mean of %s over the whole time.",
+		slowest.id, speed(slowest.meanSpeed()))
 	if column, share, ok := r.grid.worst(); ok {
 		when := ms.clock(ms.manifest.Begin.Add(time.Duration(column) * r.grid.columnWidth))
 		d.Note += fmt.Sprintf(" Worst at %s, around %s.", when, distance(share*r.length))

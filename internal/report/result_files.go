@@ -1,6 +1,7 @@
 package report
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -23,6 +24,12 @@ func IsResult(path string) bool {
 
 // SaveResults writes the runs of some result files to a new file, as a page or, if its name says so, as CSV.
 func SaveResults(output string, paths []string) error {
+	for _, path := range paths {
+		if datasets.Recognise(path) {
+			return fmt.Errorf("%s is a dataset or a folder, and only results go side by side: "+
+				"report each dataset alone", path)
+		}
+	}
 	series, err := result.ReadSeries(paths)
 	if err != nil {
 		return err

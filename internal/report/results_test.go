@@ -62,6 +62,14 @@ func TestCasesAreNamedByWhatDiffers(t *testing.T) {
 			[][2]string{{"a", "acks=1 path=records"}, {"b", "acks=all path=batches"}},
 			[]caseName{{"acks=1", "path=records, file a"}, {"acks=all", "path=batches, file b"}},
 		},
+		{
+			[][2]string{{"a", "acks=1 lz=0"}, {"b", "acks=0 lz=0"}, {"c", "acks=1 lz=4"}},
+			[]caseName{{"acks=1, lz=0", "file a"}, {"acks=0", "file b"}, {"lz=4", "file c"}},
+		},
+		{
+			[][2]string{{": A", "a=0 b=0 c=0 d=0 e=0"}, {": B", "a=1 b=1 c=1 d=1 e=1"}},
+			[]caseName{{"A", "a=0, b=0, c=0, d=0, e=0"}, {"B", "a=1, b=1, c=1, d=1, e=1"}},
+		},
 		{[][2]string{{"a", ""}, {"b", "drop=1%"}}, []caseName{{"drop unset", "file a"}, {"drop=1%", "file b"}}},
 		{[][2]string{{"before", "acks=1"}, {"after", "acks=1"}}, []caseName{{"before", ""}, {"after", ""}}},
 		{[][2]string{{": A", "acks=1"}, {": B", "acks=0"}}, []caseName{{"A", "acks=1"}, {"B", "acks=0"}}},

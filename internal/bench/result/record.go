@@ -99,7 +99,13 @@ func Read(path string) (*Record, error) {
 }
 
 // ReadSeries joins the runs of some files. Where that tells them apart, they are named after their files.
-func ReadSeries(paths []string) (*Record, error) {
+func ReadSeries(named []string) (*Record, error) {
+	var paths []string
+	for _, path := range named {
+		if !slices.Contains(paths, path) { // A file that is named twice would pass for two runs that agree.
+			paths = append(paths, path)
+		}
+	}
 	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 	stems := map[string]int{}
 	for _, path := range paths {
