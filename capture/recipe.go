@@ -13,6 +13,7 @@ import (
 	"github.com/tracekit/tracekit/capture/internal/standard"
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/sentinel"
+	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/schema"
 )
 
@@ -32,6 +33,10 @@ func readRecipe(o Options) (*sensorfile.Recipe, Options, error) {
 	o.Begin, o.End = cmp.Or(o.Begin, recipe.Begin), cmp.Or(o.End, recipe.End)
 	o.Date, o.Seed, o.About = cmp.Or(o.Date, recipe.Date), cmp.Or(o.Seed, recipe.Seed), cmp.Or(o.About, recipe.About)
 	o.SUMOArgs = slices.Concat(recipe.SUMOArgs, o.SUMOArgs)
+	if o.End != 0 && o.End <= o.Begin {
+		return nil, o, fmt.Errorf("with the recipe, the capture would begin at %s and end at %s: "+
+			"--begin and --end are simulation times, not lengths", simtime.Format(o.Begin), simtime.Format(o.End))
+	}
 	return recipe, o, o.Check()
 }
 

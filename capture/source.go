@@ -49,6 +49,9 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 		}
 	}
 	switch {
+	case o.Scenario != "" && isDataset(o.Scenario):
+		return nil, fmt.Errorf("%s is a dataset: sense its traffic anew with --from, "+
+			"or fetch it into a folder and capture the recipe.yaml there, if it has one", o.Scenario)
 	case o.Scenario != "":
 		return launch(ctx, o, file)
 	case o.Attach != "":
@@ -65,6 +68,11 @@ func open(ctx context.Context, o Options) (_ *source, err error) {
 	default:
 		return openTrajectories(ctx, o, file, info.Size())
 	}
+}
+
+func isDataset(path string) bool {
+	d, err := datasets.Open(path)
+	return err == nil && d.Close() == nil
 }
 
 // readNoise returns the figures of Options.NoiseFile, or nil if there is none.

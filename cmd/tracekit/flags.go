@@ -62,6 +62,9 @@ func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)
 // suggestFlag rewords an error about a flag, and suggests a name for one that is unknown.
 func suggestFlag(cmd *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		if flag := invalid.GetFlag(); flag.Value.Type() == "bool" {
+			return fmt.Errorf("--%s=%s: this flag takes no value, so leave the = out", flag.Name, invalid.GetValue())
+		}
 		return fmt.Errorf("--%s %s: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
 	}
 	var unknown *pflag.NotExistError

@@ -141,6 +141,9 @@ func countsForFlowrouter(ctx context.Context, j *job, w io.Writer) (int, error) 
 			rows = append(rows, []string{flowrouterID(lane.detector), minute, fmt.Sprint(lane.vehicles), speed})
 		}
 	}
+	if len(rows) == 1 {
+		return 0, errors.New("no loop has reported throughout a whole interval: choose a shorter --every")
+	}
 	out := csv.NewWriter(w)
 	out.Comma = ';'
 	return len(rows) - 1, out.WriteAll(rows)

@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tracekit/tracekit/capture/internal/standard"
 	"github.com/tracekit/tracekit/capture/internal/sumo"
 	"github.com/tracekit/tracekit/internal/base/bounded"
 	"github.com/tracekit/tracekit/internal/base/geo"
@@ -107,6 +108,9 @@ func parseRecipe(path string, data []byte) (*Recipe, error) {
 	case p.problems.count() > 0:
 	case has["scenario"] == 0:
 		p.problems.add(0, "it names no scenario: add scenario: and the path of a .sumocfg file")
+	case strings.HasPrefix(filepath.Base(r.Scenario), standard.Prefix):
+		p.problems.add(has["scenario"], "a standard dataset is no scenario: "+
+			"to get its recipe and scenario, capture it, pack it --with-scenario, and unzip that")
 	case r.End != 0 && r.End <= r.Begin:
 		p.problems.add(has["end"], "end must come after begin: both are simulation times")
 	case r.Digest != "" && !digestForm.MatchString(r.Digest):
