@@ -70,8 +70,8 @@ func (d *Dataset) storedFile(ctx context.Context, part schema.Part) (File, error
 	}
 	data, err := d.loadPart(part)
 	if problem, isProblem := errors.AsType[Problem](err); isProblem && slices.Contains(d.manifest.Scenario, part) {
-		return File{Path: part.Path}, fmt.Errorf("%s: %s is not as it was packed (%s): undo any edit, or fetch it again",
-			d.path, part.Path, problem.What)
+		return File{Path: part.Path}, fmt.Errorf(
+			"%s: %s is not as it was packed (%s): undo any edit, or fetch it again", d.path, part.Path, problem.What)
 	}
 	if err != nil {
 		return File{Path: part.Path}, fmt.Errorf("%s: %w", d.path, err)

@@ -1,6 +1,8 @@
 package metadata
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/tracekit/tracekit/schema"
@@ -15,18 +17,20 @@ func huggingFaceHeader(m *schema.Manifest) ([]byte, error) {
 		Default bool   `yaml:"default,omitempty"`
 	}
 	header := struct {
-		Title   string   `yaml:"pretty_name"`
 		License string   `yaml:"license,omitempty"`
 		Tags    []string `yaml:"tags,flow"`
 		Configs []config `yaml:"configs,omitempty"`
-	}{Title: title(m), Tags: keywords(m)}
+	}{Tags: keywords(m)}
 	if m.About.License != "" {
 		header.License = knownLicense(m.About.License).huggingFace
 	}
 	for _, d := range tablesWithRows(m) {
 		header.Configs = append(header.Configs, config{flatName(d), partsPattern(d), d.Name == mainTable(m)})
 	}
-	return encodeYAML(header)
+	rest, err := encodeYAML(header)
+	// Some viewers show the header as Markdown, so the title has escapes in place of what starts a tag or a link.
+	name := strings.NewReplacer("<", `\u003c`, "[", `\u005b`).Replace(strconv.Quote(title(m)))
+	return fmt.Appendf(nil, "pretty_name: %s\n%s", name, rest), err
 }
 
 func keywords(m *schema.Manifest) []string {

@@ -1,8 +1,11 @@
 package metadata
 
 import (
+	"errors"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/tracekit/tracekit/schema"
 )
@@ -35,5 +38,14 @@ func TestBibTeXKeepsTextAsText(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("%s lacks %s", got, want)
 		}
+	}
+}
+
+func TestTheHeaderKeepsTheTitle(t *testing.T) {
+	const title = `yes: "Straße" <b> [1] \ #2 🚌`
+	var header map[string]any
+	text, err := huggingFaceHeader(&schema.Manifest{About: schema.About{Title: title}})
+	if err = errors.Join(err, yaml.Unmarshal(text, &header)); err != nil || header["pretty_name"] != title {
+		t.Errorf("%s gives %v, %v", text, header, err)
 	}
 }
