@@ -34,7 +34,7 @@ def alarms(up: pd.Series, down: pd.Series) -> pd.Index:
     return up.index[tripped & (tripped.groupby(spell).cumsum() == 1)]
 
 
-def distance(a: dict[str, float], b: dict[str, float]) -> float:
+def distance(a: dict[str, float], b: dict[Any, float]) -> float:
     east = (a["lon"] - b["lon"]) * math.cos(math.radians(a["lat"]))
     return math.hypot(east, a["lat"] - b["lat"])
 

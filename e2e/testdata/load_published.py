@@ -22,7 +22,8 @@ found = {
         for name in datasets.get_dataset_config_names(str(folder))
     },
     "croissant": {
-        records.uuid: sum(1 for _ in croissant.records(records.uuid)) for records in croissant.metadata.record_sets
+        records.uuid: sum(1 for _ in croissant.records(records.uuid))
+        for records in croissant.metadata.record_sets
     },
 }
 print(json.dumps(found))
