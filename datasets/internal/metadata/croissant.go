@@ -55,9 +55,10 @@ func Croissant(m *schema.Manifest, manifest []byte) ([]byte, error) {
 // fileSetID has a character that no table's name has, so it is no record set's id.
 func fileSetID(d *schema.Descriptor) string { return flatName(d) + "+parts" }
 
+// A long is no cr:Int64, since mlcroissant takes one with nulls through a float, which can overflow that.
 var dataTypes = map[schema.Kind]string{
 	schema.Text: "sc:Text", schema.Bytes: "sc:Text", schema.JSON: "sc:Text", schema.Bool: "sc:Boolean",
-	schema.Int: "cr:Int32", schema.Long: "cr:Int64", schema.Decimal: "cr:Float64", schema.Double: "cr:Float64",
+	schema.Int: "cr:Int32", schema.Long: "sc:Integer", schema.Decimal: "cr:Float64", schema.Double: "cr:Float64",
 	schema.Timestamp: "sc:DateTime",
 }
 
