@@ -114,6 +114,9 @@ func (e *event) sensor() sensorKey { return sensorKey{e.SensorTable, e.Subject} 
 func (ms *measurements) what(e *event) string {
 	switch e.Kind {
 	case frame.SensorFault:
+		if e.SensorTable == "probes" && e.At != nil { // Of the probes' faults, only one within a box has a place.
+			return "probes within a box: " + e.Detail
+		}
 		return strings.TrimSpace(ms.labels[e.sensor()] + " " + e.Subject + ": " + e.Detail)
 	case frame.Collision:
 		return e.Subject + " runs into " + e.Detail

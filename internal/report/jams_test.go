@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/internal/fixture"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/schema"
@@ -106,5 +107,13 @@ func TestTheLongestEventsOfEachKindAreKept(t *testing.T) {
 	}
 	if !slices.Equal(subjects, []string{"crash", "299", "599"}) {
 		t.Errorf("the longest are %q", subjects)
+	}
+}
+
+func TestAnOutageInABoxIsNotOneOfAllProbes(t *testing.T) {
+	outage := frame.Event{Kind: frame.SensorFault, Subject: "probes", SensorTable: "probes", Detail: "dead"}
+	outage.At = &geo.Point{Lat: 53}
+	if got := new(measurements).what(&event{Event: outage}); got != "probes within a box: dead" {
+		t.Errorf("it reads %q", got)
 	}
 }
