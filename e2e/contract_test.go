@@ -314,5 +314,5 @@ func TestOnePlanOverAllBrokers(t *testing.T) {
 	tracekit(t).ok(t, args...)
 	tracekit(t).ok(t, "report", filepath.Join(dir, "all.json"), "-o", filepath.Join(dir, "all.html"))
 	matches(t, readFile(t, filepath.Join(dir, "all.html")),
-		"(?s)<h2>100000/s</h2>.*on kafka.*on mqtt.*on amqp.*on pulsar")
+		"(?s)<h2>100000/s</h2>.*/s, kafka.*/s, mqtt.*/s, amqp.*/s, pulsar")
 }
