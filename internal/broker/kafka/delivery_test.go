@@ -210,3 +210,20 @@ func TestACommitWaitsForABrokerThatIsAway(t *testing.T) {
 		t.Errorf("the checkpoint is %q", checkpoint)
 	}
 }
+
+func TestATransactionThatIsTooOldEndsTheReplay(t *testing.T) {
+	t.Parallel()
+	cluster := must(kfake.NewCluster(kfake.NumBrokers(1)))
+	defer cluster.Close()
+	sink := must(kafka.Dial(t.Context(), kafka.Config{Brokers: cluster.ListenAddrs()[0]}))
+	defer sink.Close()
+	sink.SetTransactionTimeout(time.Second)
+	cluster.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		cluster.KeepControl()
+		return nil, nil, true
+	})
+	_, err := replay.Run(t.Context(), fixture.Dataset(t, 5), sink, replay.Options{Resume: "name"})
+	if err == nil || !strings.Contains(err.Error(), "a transaction has timed out after 1s") {
+		t.Errorf("the replay ended with %v", err)
+	}
+}

@@ -36,6 +36,10 @@ type Sink struct {
 	records *recordProducer
 
 	inTransaction bool
+	// transactions counts those that have begun, and expired is set once one has outlived transactionTimeout.
+	transactions       atomic.Int64
+	transactionTimeout time.Duration
+	expired            atomic.Bool
 
 	// checking guards the topics' ids.
 	checking sync.Mutex
@@ -66,7 +70,7 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sink{config: config, control: client, causes: causes}, nil
+	return &Sink{config: config, control: client, causes: causes, transactionTimeout: transactionTimeout}, nil
 }
 
 // Open checks the topics against the plan, creates those that are missing, and
@@ -127,6 +131,9 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 	_ = s.checkTopics(ctx) // This learns their ids.
 	ctx, s.stopMonitor = context.WithCancel(context.WithoutCancel(ctx))
 	s.monitoring.Go(func() { s.monitorTopics(ctx) })
+	if s.plan.Resume != "" {
+		s.monitoring.Go(func() { s.monitorTransactions(ctx) })
+	}
 	return nil
 }
 
@@ -177,7 +184,7 @@ func (s *Sink) Close() {
 	if s.batches != nil {
 		s.batches.close()
 	}
-	if s.records != nil {
+	if s.records != nil && !s.expired.Load() {
 		s.abort()
 		s.records.client.Close()
 	}
@@ -227,6 +234,8 @@ func (s *Sink) explainProduce(topic string, partition int32, err error) error {
 		}
 	}
 	switch {
+	case s.expired.Load():
+		return s.explainExpiry()
 	case errors.Is(err, errOffsetsWentBack):
 		return fmt.Errorf("the topic %s has lost messages that it had acknowledged (in partition %d, %w): "+
 			"it was deleted and created again, or a broker lost its data, against which %s",

@@ -36,7 +36,9 @@ func (s *Sink) transactionOptions() []kgo.Opt {
 	// protocol as we do: the first, which every broker speaks.
 	versions := kversion.Stable()
 	versions.SetMaxKeyVersion(int16(kmsg.TxnOffsetCommit), 4)
-	return []kgo.Opt{kgo.TransactionalID(s.shardID()), kgo.MaxVersions(versions)}
+	return []kgo.Opt{
+		kgo.TransactionalID(s.shardID()), kgo.TransactionTimeout(s.transactionTimeout), kgo.MaxVersions(versions),
+	}
 }
 
 // fetchProgress returns a group's metadata, and how many topics have it.
@@ -103,6 +105,7 @@ func (s *Sink) begin() error {
 		return nil
 	}
 	s.inTransaction = true
+	s.transactions.Add(1)
 	return s.explainTransaction("cannot begin a transaction", s.records.client.BeginTransaction())
 }
 
