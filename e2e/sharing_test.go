@@ -161,4 +161,8 @@ func TestInstalledProgramsRunTheDemo(t *testing.T) {
 	for _, program := range []string{"archive/tracekit", "tracekit"} {
 		matches(t, command{program: filepath.Join(dir, program), dir: t.TempDir()}.ok(t, "demo"), "messages came back")
 	}
+	// One library that looks methods up by name would add 8 MB. docs/architecture.md says how to find it.
+	if size := must(os.Stat(filepath.Join(dir, "archive/tracekit"))).Size(); size >= 45e6 {
+		t.Errorf("the program has %d bytes, and should stay under 45 MB", size)
+	}
 }

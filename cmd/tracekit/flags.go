@@ -53,10 +53,17 @@ func groupFlags(cmd *cobra.Command, title string, adders ...func(*pflag.FlagSet)
 	cmd.Flags().AddFlagSet(group)
 	if cmd.Annotations == nil {
 		cmd.Annotations = map[string]string{}
-		cmd.SetUsageTemplate("Usage:\n  {{.UseLine}}\n\nExamples:\n{{.Example}}\n{{.Annotations.flags}}")
+		cmd.SetUsageFunc(printGroupedUsage)
 	}
 	cmd.Annotations["flags"] += "\n" + title + ":\n" + group.FlagUsages()
 	return group
+}
+
+// printGroupedUsage is no template, since text/template would keep the linker from dropping unused methods.
+func printGroupedUsage(cmd *cobra.Command) error {
+	_, err := fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExamples:\n%s\n%s",
+		cmd.UseLine(), cmd.Example, cmd.Annotations["flags"])
+	return err
 }
 
 // suggestFlag rewords an error about a flag, and suggests a name for one that is unknown.

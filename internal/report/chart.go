@@ -39,8 +39,8 @@ type tick struct {
 // line is a curve. Label is what the map calls its sensor, and Faults is a path over the times when that failed.
 type line struct{ Label, Name, Colour, Path, Faults string }
 
-// IsDotted reports whether the line has only lone points, which need a wider pen to be seen.
-func (l line) IsDotted() bool { return !strings.Contains(l.Path, "L") }
+// dotted reports whether a line has only lone points, which need a wider pen to be seen.
+func dotted(l line) bool { return !strings.Contains(l.Path, "L") }
 
 // crowded reports whether a narrow axis has room for only every other label.
 func crowded(ticks []tick) bool {

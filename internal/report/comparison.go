@@ -78,9 +78,9 @@ func times(ratio float64) string {
 	return fmt.Sprintf("%.1f×", ratio)
 }
 
-// HasClearChange reports whether the page has to explain a bold figure.
-func (p resultsPage) HasClearChange() bool {
-	for _, c := range p.Comparisons {
+// hasClearChange reports whether the page has to explain a bold figure.
+func hasClearChange(comparisons []comparison) bool {
+	for _, c := range comparisons {
 		for _, d := range c.Others {
 			if slices.ContainsFunc(d.Changes, func(c change) bool { return c.IsClear }) {
 				return true

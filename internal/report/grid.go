@@ -1,9 +1,10 @@
 package report
 
 import (
-	"html/template"
 	"image"
 	"time"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 )
 
 // grid has the traffic in each cell of a diagram. Its columns are times, and its rows run from the bottom up.

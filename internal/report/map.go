@@ -3,9 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"slices"
 	"strings"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/schema"

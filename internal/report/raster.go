@@ -3,12 +3,13 @@ package report
 import (
 	"bytes"
 	"encoding/base64"
-	"html/template"
 	"image"
 	"image/color"
 	"image/png"
 	"math"
 	"slices"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"github.com/tracekit/tracekit/internal/base/geo"
 	"github.com/tracekit/tracekit/schema"

@@ -7,10 +7,11 @@ import (
 	"context"
 	"embed"
 	"fmt"
-	"html/template"
 	"io"
 	"slices"
 	"strings"
+
+	template "github.com/DataDog/datadog-agent/pkg/template/html"
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
@@ -22,19 +23,24 @@ import (
 //go:embed *.html
 var pages embed.FS
 
+// pageTemplate uses Datadog's copy of html/template, which differs in that a page cannot call methods.
+// With the original, the linker has to keep every exported method in the program, and they come to 8 MB.
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"round":   func(x float64) string { return fmt.Sprintf("%.2f", x) },
-	"number":  words.Number[int64],
-	"columns": describe.Columns,
-	"crowded": crowded,
+	"round":          func(x float64) string { return fmt.Sprintf("%.2f", x) },
+	"number":         words.Number[int64],
+	"columns":        describe.Columns,
+	"crowded":        crowded,
+	"dotted":         dotted,
+	"hasClearChange": hasClearChange,
 }).ParseFS(pages, "*.html"))
 
 type page struct {
 	*schema.Manifest
 	Title, Lead, Source string
+	IsReal              bool
 	HasTruth, HasMap    bool
 	Map                 mapView
-	Speeds              speedScale
+	SpeedStops          []speedStop
 	Jams                jams
 	Events              eventsView
 	Timelines, Errors   []chart
@@ -49,20 +55,22 @@ func Write(ctx context.Context, w io.Writer, d *datasets.Dataset, progress func(
 		return err
 	}
 	m := d.Manifest()
+	speeds := ms.traffic.speedScale()
 	p := page{
-		Manifest:  m,
-		Title:     cmp.Or(m.About.Title, "Traffic sensor dataset"),
-		Source:    describe.Source(m.Provenance),
-		Lead:      words.Count(m.Messages(), "message") + " from " + describe.When(m),
-		HasMap:    !m.IsReal() || ms.traffic.hasBounds,
-		HasTruth:  truth.Explains(m),
-		Speeds:    ms.traffic.speedScale(),
-		Events:    ms.listEvents(),
-		Timelines: ms.timelines(),
-		TableRows: describe.Tables(m),
+		Manifest:   m,
+		Title:      cmp.Or(m.About.Title, "Traffic sensor dataset"),
+		Source:     describe.Source(m.Provenance),
+		Lead:       words.Count(m.Messages(), "message") + " from " + describe.When(m),
+		IsReal:     m.IsReal(),
+		HasMap:     !m.IsReal() || ms.traffic.hasBounds,
+		HasTruth:   truth.Explains(m),
+		SpeedStops: speeds.stops(),
+		Events:     ms.listEvents(),
+		Timelines:  ms.timelines(),
+		TableRows:  describe.Tables(m),
 	}
 	p.Errors, p.NoiseRows = ms.noise.results()
-	p.Jams, err = ms.jams(p.Speeds)
+	p.Jams, err = ms.jams(speeds)
 	if err != nil {
 		return err
 	}

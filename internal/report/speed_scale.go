@@ -41,8 +41,8 @@ type speedStop struct {
 	Colour  string
 }
 
-// Stops returns the key's colours.
-func (s speedScale) Stops() (stops []speedStop) {
+// stops returns the key's colours.
+func (s speedScale) stops() (stops []speedStop) {
 	for i, c := range speedColours {
 		share := float64(i) / float64(len(speedColours)-1)
 		stops = append(stops, speedStop{full * share, s.Top * share, fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)})
