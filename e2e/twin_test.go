@@ -68,7 +68,14 @@ var pageAddress = regexp.MustCompile(`http://\S+/`)
 func startTwin(tb testing.TB, c cluster, prefix string, more ...string) runningTwin {
 	args := append([]string{"twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--json"}, more...)
 	p := tracekit(tb).start(tb, args...)
-	eventually(tb, "the twin serves", func() bool { return pageAddress.MatchString(p.stderr.String()) })
+	eventually(tb, "the twin serves", func() bool {
+		select {
+		case <-p.done:
+			tb.Fatalf("the twin has ended:\n%s", p.stderr.String())
+		default:
+		}
+		return pageAddress.MatchString(p.stderr.String())
+	})
 	return runningTwin{p, pageAddress.FindString(p.stderr.String())}
 }
 

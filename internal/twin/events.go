@@ -81,8 +81,11 @@ func (t *Twin) cross(p *partition, v *Vehicle, c geofence.Crossing, millis int64
 		t.crowding.changes[moment{millis, c.Area}] += change
 	}
 	t.counters.Events++
+	if millis != t.lastEvent.millis || t.lastEvent.text == "" {
+		t.lastEvent.millis, t.lastEvent.text = millis, formatTime(millis)
+	}
 	t.settings.OnEvent(Event{
-		ID: stableID(millis, kind, v.ID, area.ID), Time: formatTime(millis),
+		ID: stableID(millis, kind, v.ID, area.ID), Time: t.lastEvent.text,
 		Type: kind, VehicleID: v.ID, Area: area.ID, Reason: reason,
 	})
 }

@@ -1,8 +1,8 @@
 package twin
 
 import (
+	"iter"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -16,45 +16,54 @@ const maxIDBytes = 1024
 
 // message is any of the four kinds in the json format.
 type message struct {
-	Time        string   `json:"time"`
-	ProbeID     string   `json:"probe_id"`
-	Source      int      `json:"source"`
-	Lat         *float64 `json:"lat"`
-	Lon         *float64 `json:"lon"`
-	Speed       float64  `json:"speed_kmh"`
-	VehicleType string   `json:"vehicle_type"`
-	LoopID      string   `json:"loop_id"`
-	CameraID    string   `json:"camera_id"`
-	TollID      string   `json:"toll_id"`
-	Direction   string   `json:"direction"`
-	Counts      []int    `json:"counts"`
+	Time        string  `json:"time"`
+	ProbeID     string  `json:"probe_id"`
+	Source      int     `json:"source"`
+	Lat         float64 `json:"lat"`
+	Lon         float64 `json:"lon"`
+	Speed       float64 `json:"speed_kmh"`
+	VehicleType string  `json:"vehicle_type"`
+	LoopID      string  `json:"loop_id"`
+	CameraID    string  `json:"camera_id"`
+	TollID      string  `json:"toll_id"`
+	Direction   string  `json:"direction"`
+	Counts      []int   `json:"counts"`
 
 	id     string
 	millis int64
 	valid  bool
 }
 
-// decodeAll decodes on all cores, since decoding is half of the twin's work.
-func decodeAll(into []message, messages []replay.Message) []message {
+// decodeAhead yields the messages in order, each with its index, while other cores decode those that follow.
+// They are decoded into a slice of the same length.
+func decodeAhead(into []message, messages []replay.Message) iter.Seq2[int, *message] {
 	const share = 256
-	into = slices.Grow(into[:0], len(messages))[:len(messages)]
-	var decoders sync.WaitGroup
-	for from := 0; from < len(messages); from += share {
-		decoders.Go(func() {
-			for i := from; i < min(from+share, len(messages)); i++ {
-				into[i].valid = into[i].decode(schema.Table(messages[i].Topic), messages[i].Value)
+	return func(yield func(int, *message) bool) {
+		decoders := make([]sync.WaitGroup, (len(messages)+share-1)/share)
+		for d := range decoders {
+			defer decoders[d].Wait() // The caller may stop early, and then reuse the messages.
+			decoders[d].Go(func() {
+				for i := d * share; i < min((d+1)*share, len(messages)); i++ {
+					into[i].valid = into[i].decode(schema.Table(messages[i].Topic), messages[i].Value)
+				}
+			})
+		}
+		for i := range messages {
+			if i%share == 0 {
+				decoders[i/share].Wait()
 			}
-		})
+			if !yield(i, &into[i]) {
+				return
+			}
+		}
 	}
-	decoders.Wait()
-	return into
 }
 
 // decode reads a value, and reports whether it is a valid message of a table.
 // The standard library's decoder is too slow here: it would take most of the twin's time.
 func (m *message) decode(table schema.Table, value []byte) bool {
 	lastTime, lastMillis := m.Time, m.millis
-	*m = message{Speed: -1}
+	*m = message{Speed: -1, Lat: math.NaN(), Lon: math.NaN()} // These fail the checks, unless the value sets them.
 	if err := m.unmarshal(table, value); err != nil {
 		m.Time = ""
 		return false
@@ -74,7 +83,7 @@ func (m *message) decode(table schema.Table, value []byte) bool {
 	case schema.Loops:
 		return valid && m.Counts != nil
 	case schema.Probes:
-		return valid && hasSpeed && m.Lat != nil && m.Lon != nil && math.Abs(*m.Lat) <= 90 && math.Abs(*m.Lon) <= 180
+		return valid && hasSpeed && math.Abs(m.Lat) <= 90 && math.Abs(m.Lon) <= 180
 	default:
 		return valid && hasSpeed && len(m.Direction) == 1
 	}

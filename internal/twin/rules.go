@@ -30,7 +30,7 @@ const (
 func (t *Twin) onFix(p *partition, v *Vehicle, m *message) {
 	v.Type = m.VehicleType
 	v.Source = m.Source
-	v.Lat, v.Lon = *m.Lat, *m.Lon
+	v.Lat, v.Lon = m.Lat, m.Lon
 	v.Speed = m.Speed
 
 	at := geo.Point{Lat: v.Lat, Lon: v.Lon}

@@ -4,6 +4,7 @@ package twin
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -58,6 +59,11 @@ type Twin struct {
 
 	decoded   []message
 	crossings []geofence.Crossing
+	// lastEvent has the time of the latest event, which most others share.
+	lastEvent struct {
+		millis int64
+		text   string
+	}
 }
 
 // Counters count from a twin's start. What it reads again after a rebalance counts again.
@@ -107,10 +113,9 @@ func (t *Twin) Handle(messages []replay.Message) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := time.Now()
-	t.decoded = decodeAll(t.decoded, messages)
+	t.decoded = slices.Grow(t.decoded[:0], len(messages))[:len(messages)]
 	before := t.counters
-	for i := range messages {
-		m := &t.decoded[i]
+	for i, m := range decodeAhead(t.decoded, messages) {
 		t.counters.Messages++
 		switch table := schema.Table(messages[i].Topic); {
 		case !m.valid:
@@ -120,7 +125,7 @@ func (t *Twin) Handle(messages []replay.Message) error {
 		default:
 			if !t.areasChecked {
 				t.areasChecked = true
-				at := schema.Bounds{South: *m.Lat, North: *m.Lat, West: *m.Lon, East: *m.Lon}
+				at := schema.Bounds{South: m.Lat, North: m.Lat, West: m.Lon, East: m.Lon}
 				if err := t.settings.Areas.CheckAgainst(at); err != nil {
 					return err
 				}
@@ -146,7 +151,7 @@ func (t *Twin) HandleFix(partition int32, f schema.Fix) {
 	defer t.mu.Unlock()
 	p := t.partition(partition)
 	t.advance(p, f.Time.UnixMilli())
-	t.applyFix(p, &message{id: f.ProbeID, millis: f.Time.UnixMilli(), Lat: &f.Lat, Lon: &f.Lon, Speed: f.SpeedKMH})
+	t.applyFix(p, &message{id: f.ProbeID, millis: f.Time.UnixMilli(), Lat: f.Lat, Lon: f.Lon, Speed: f.SpeedKMH})
 }
 
 // Tick does what no single message can decide. elsewhere, which may be nil, has other instances' counts by area.

@@ -232,3 +232,15 @@ func TestFieldsThatItDoesNotKnowAreIgnored(t *testing.T) {
 		t.Errorf("it counts %+v, and has the loop set %+v", b.counters, s)
 	}
 }
+
+func TestAFixNeedsBothCoordinates(t *testing.T) {
+	for position, malformed := range map[string]int64{
+		`"lat":0,"lon":0`: 0, `"lat":0`: 1, `"lon":0`: 1, `"lat":null,"lon":0`: 1, `"lat":0,"lon":181`: 1,
+	} {
+		b := newBench(t)
+		b.take(schema.Probes, 0, 30, `"probe_id":"v","speed_kmh":50,`+position)
+		if b.counters.Malformed != malformed {
+			t.Errorf("%s: it counts %+v", position, b.counters)
+		}
+	}
+}
