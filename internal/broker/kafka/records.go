@@ -99,6 +99,7 @@ func (p *recordProducer) checkOffset(r *kgo.Record) error {
 
 // recordBuffer holds the client's records for one Send. They are allocated together, and reused once all are settled.
 type recordBuffer struct {
+	order     []int32 // This has the index of each record's message.
 	records   []kgo.Record
 	headers   []kgo.RecordHeader
 	data      []byte
@@ -145,11 +146,31 @@ func (b *recordBuffer) keep(field []byte) []byte {
 	return b.data[len(b.data)-len(field):]
 }
 
+// orderByPartition fills b.order by a counting sort, which keeps each partition's messages in their order.
+// The client goes through one partition at a time, and is much faster if those records lie together in memory.
+func (b *recordBuffer) orderByPartition(messages []replay.Message) {
+	const groups = 64 // Where there are more partitions, some share a group.
+	var starts [groups + 1]int32
+	for i := range messages {
+		starts[uint32(messages[i].Partition)%groups+1]++
+	}
+	for group := range groups {
+		starts[group+1] += starts[group]
+	}
+	b.order = slices.Grow(b.order[:0], len(messages))[:len(messages)]
+	for i := range messages {
+		group := uint32(messages[i].Partition) % groups
+		b.order[starts[group]] = int32(i)
+		starts[group]++
+	}
+}
+
 func (p *recordProducer) send(messages []replay.Message, settle func(int, error)) {
 	buffer := p.getBuffer()
 	buffer.reset(len(messages), settle)
-	for i := range messages {
-		m := &messages[i]
+	buffer.orderByPartition(messages)
+	for i, index := range buffer.order {
+		m := &messages[index]
 		firstHeader := len(buffer.headers)
 		for _, h := range m.Headers {
 			buffer.headers = append(buffer.headers, kgo.RecordHeader{Key: h.Key, Value: buffer.keep(h.Value)})
