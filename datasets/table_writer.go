@@ -7,9 +7,10 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// The rows of a table are encoded on another core, some thousands at a time, while the caller makes the next.
+// The rows of a table are encoded on another core while the caller makes the next. Much of that work comes at the end
+// of a row group, so the caller may get about one group ahead.
 const (
-	encodedRows  = 8192
+	encodedRows  = rowGroupRows
 	encodedBytes = 4 << 20
 	// encodedBatches is a bound too, since a small batch may keep a whole row group of another dataset in memory.
 	encodedBatches = 64

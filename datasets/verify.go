@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/schema"
@@ -107,7 +108,10 @@ func falseDigest(table string) Problem {
 	return Problem{manifestName, "the rows of " + table + " do not hash to the digest that it claims"}
 }
 
+// checkPart hashes each row group on another core, while it decodes and checks the next.
 func (d *Dataset) checkPart(t *schema.Descriptor, part schema.Part, checker *rowChecker, hasher *rowHasher) error {
+	var hashing sync.WaitGroup
+	defer hashing.Wait()
 	for b, err := range d.readPart(t, part, math.MinInt64, math.MaxInt64-1) {
 		if err != nil {
 			return err
@@ -115,7 +119,8 @@ func (d *Dataset) checkPart(t *schema.Descriptor, part schema.Part, checker *row
 		if err := checker.add(b); err != nil {
 			return err
 		}
-		hasher.add(b)
+		hashing.Wait()
+		hashing.Go(func() { hasher.add(b) })
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,10 +59,11 @@ func (n namer) rename(ids *table.Column, lap int) {
 	clones := n.options.Multiply
 	var text []byte
 	var ends []int
-	firstClone := map[int32]int32{}
+	// This gives the new code of each old code's first clone, or -1.
+	firstClone := slices.Repeat([]int32{-1}, len(ids.Words))
 	for row := 0; row < len(ids.Codes); row += clones {
-		first, named := firstClone[ids.Codes[row]]
-		if !named {
+		first := firstClone[ids.Codes[row]]
+		if first < 0 {
 			first = int32(len(ends))
 			firstClone[ids.Codes[row]] = first
 			for clone := range clones {

@@ -178,8 +178,11 @@ func (c *Column) Label(row int) string {
 
 // AppendLabel appends what Label returns, and allocates nothing.
 func (c *Column) AppendLabel(dst []byte, row int) []byte {
-	if c.Kind.HasWords() || c.IsNull(row) {
-		return append(dst, c.Label(row)...)
+	switch {
+	case c.Kind.HasWords():
+		return append(dst, c.Text(row)...)
+	case c.IsNull(row):
+		return dst
 	}
 	return strconv.AppendInt(dst, c.Ints[row], 10)
 }

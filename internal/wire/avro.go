@@ -36,8 +36,10 @@ func (e *avroEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 		switch {
 		case c.IsList:
 			dst = appendAvroList(dst, c, row)
-		case c.Kind == table.Decimal: // This is the commonest kind, and is spared a call.
+		case c.Kind == table.Decimal: // The two commonest kinds are spared a call.
 			dst = appendAvroDouble(dst, table.Unscale(c.Ints[row], c.Decimals))
+		case c.Kind == table.Text:
+			dst = appendAvroText(dst, c.Text(row))
 		default:
 			dst = appendAvroItem(dst, c, row)
 		}
@@ -67,9 +69,7 @@ func appendAvroList(dst []byte, c *table.Column, row int) []byte {
 func appendAvroItem(dst []byte, c *table.Column, item int) []byte {
 	switch c.Kind {
 	case table.Text, table.Bytes, table.JSON:
-		text := c.Text(item)
-		dst = binary.AppendVarint(dst, int64(len(text)))
-		dst = append(dst, text...)
+		dst = appendAvroText(dst, c.Text(item))
 	case table.Bool:
 		dst = append(dst, byte(c.Ints[item]))
 	case table.Int, table.Long, table.Timestamp:
@@ -78,6 +78,10 @@ func appendAvroItem(dst []byte, c *table.Column, item int) []byte {
 		dst = appendAvroDouble(dst, c.Float(item))
 	}
 	return dst
+}
+
+func appendAvroText(dst []byte, text string) []byte {
+	return append(binary.AppendVarint(dst, int64(len(text))), text...)
 }
 
 func appendAvroDouble(dst []byte, value float64) []byte {
