@@ -3,6 +3,8 @@ package broker
 import (
 	"context"
 	"errors"
+	"runtime"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -43,5 +45,31 @@ func TestWaitingForAcksEndsWithTheLastOrTheFirstRefusal(t *testing.T) {
 				}
 			})
 		})
+	}
+}
+
+// A sink settles from goroutines of its own, so the counts may be read in the midst of a refusal.
+func TestARefusedMessageIsNeverSettledBeforeItsErrorIsKept(t *testing.T) {
+	refused := errors.New("refused")
+	for range 20 {
+		var acks Acks
+		acks.Add(1)
+		var seen AckCount
+		var running sync.WaitGroup
+		// A mutex that has been awaited for a millisecond goes to its waiters in turn. So the reader
+		// gets in wherever Settle lets go of it, even on a machine with no core to spare.
+		acks.mu.Lock()
+		for _, waiter := range []func(){func() { acks.Settle(1, refused) }, func() { seen = acks.Count() }} {
+			running.Go(waiter)
+			time.Sleep(2 * time.Millisecond)
+			acks.mu.Unlock()
+			acks.mu.Lock()
+			runtime.Gosched()
+		}
+		acks.mu.Unlock()
+		running.Wait()
+		if seen.Pending == 0 && !errors.Is(seen.Err, refused) {
+			t.Fatalf("the refused message counts as settled, with the error %v", seen.Err)
+		}
 	}
 }
