@@ -21,6 +21,7 @@ sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule require
     password="p\\\\a;s=s ${é}";
 linger.ms=5
 batch.size=16384
+max.request.size=100000
 compression.type=zstd
 compression.zstd.level=7
 acks=all
@@ -44,7 +45,7 @@ func read(t *testing.T, text string) (Config, []string, error) {
 func TestFilesAsPeopleHaveThem(t *testing.T) {
 	want := Config{
 		Brokers: "a:9092,b:9092", Mechanism: "SCRAM-SHA-512", User: "me", Password: `p\a;s=s ${é}`,
-		Compression: "zstd:7", Acks: "all", Linger: 5 * time.Millisecond, BatchBytes: 16384,
+		Compression: "zstd:7", Acks: "all", Linger: 5 * time.Millisecond, BatchBytes: 16384, RequestBytes: 100_000,
 	}
 	withSchemes := strings.NewReplacer("acks=", "acks : ", "a:9092", "SASL_PLAINTEXT://a:9092")
 	for name, text := range map[string]string{
@@ -57,7 +58,7 @@ func TestFilesAsPeopleHaveThem(t *testing.T) {
 		"librdkafka, unescaped": "metadata.broker.list=a:9092,b:9092\nsecurity.protocol=sasl_plaintext\n" +
 			"sasl.mechanisms=SCRAM-SHA-512\nsasl.username=me\nsasl.password=p\\a;s=s ${é}\n" +
 			"queue.buffering.max.ms=5\nbatch.size=16384\ncompression.codec=zstd\ncompression.level=7\n" +
-			"request.required.acks=all\nsession.timeout.ms=1",
+			"request.required.acks=all\nmessage.max.bytes=100000\nsession.timeout.ms=1",
 	} {
 		got, ignored, err := read(t, text)
 		if err != nil || !reflect.DeepEqual(got, want) || fmt.Sprint(ignored) != "[session.timeout.ms]" {
