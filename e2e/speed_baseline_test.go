@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,10 @@ func BenchmarkBaseline(b *testing.B) {
 	}
 	timed := func(name string, args ...string) {
 		compare(name, func(b *testing.B) readings {
+			args := args
+			if args[0] == "capture" { // An earlier build would not replace a folder with tables that it does not know.
+				args = slices.Concat(args, []string{"-o", output(b)})
+			}
 			p := wheel.tracekit(b).start(b, args...).exits(b, 0)
 			return readings{"s": p.took.Seconds(), "cpu-s": p.cpu().Seconds()}
 		})
@@ -48,10 +53,9 @@ func BenchmarkBaseline(b *testing.B) {
 	compare("read", func(b *testing.B) readings { return a.measure(b, prefix) })
 	compare("twin", twinBenchmark(b))
 
-	out := output(b)
-	timed("capture", append([]string{"capture"}, m50(b, "high").args("--end", "09:10", "-o", out, "--force")...)...)
-	timed("from", "capture", "--from", a.dataset, "--end", "09:20", "--seed", "2", "-o", out, "--force")
-	timed("verify", "verify", out)
+	timed("capture", append([]string{"capture"}, m50(b, "high").args("--end", "09:10")...)...)
+	timed("from", "capture", "--from", a.dataset, "--end", "09:20", "--seed", "2")
+	timed("verify", "verify", a.dataset)
 	timed("faults", "replay", a.dataset, "--dry-run", "--spread", "--delay", "--late", "1%:30s")
 	timed("avro", "replay", a.dataset, "--dry-run", "--loop", "3", "--format", "avro")
 }
