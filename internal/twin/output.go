@@ -29,8 +29,12 @@ const (
 type output struct {
 	publisher  broker.Publisher
 	partitions []int
-	pending    []replay.Message
 	acks       broker.Acks
+
+	// These are the messages of the next Send, the memory behind them, and when the first was added.
+	pending []replay.Message
+	data    []byte
+	began   time.Time
 }
 
 func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output, err error) {
@@ -52,8 +56,15 @@ func openOutput(ctx context.Context, to broker.Broker, prefix string) (o *output
 }
 
 func (o *output) add(topic int, key string, value any) {
-	m := replay.Message{Topic: topic, Key: []byte(key), Timestamp: time.Now()}
-	m.Value, _ = json.Append(nil, value, 0) // A struct of strings cannot fail.
+	if len(o.pending) == 0 {
+		o.began = time.Now()
+	}
+	// If data has to grow, the earlier messages keep its old memory, which stays valid.
+	start := len(o.data)
+	o.data = append(o.data, key...)
+	middle := len(o.data)
+	o.data, _ = json.Append(o.data, value, 0) // A struct of strings cannot fail.
+	m := replay.Message{Topic: topic, Key: o.data[start:middle], Value: o.data[middle:], Timestamp: o.began}
 	m.Partition = int32(wire.Murmur2(m.Key) & 0x7fffffff % uint32(o.partitions[topic]))
 	o.pending = append(o.pending, m)
 }
@@ -64,6 +75,7 @@ func (o *output) send() {
 	}
 	o.acks.Send(o.publisher, o.pending)
 	o.pending = o.pending[:0]
+	o.data = o.data[:0]
 }
 
 // check returns how many messages are unsettled.

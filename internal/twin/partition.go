@@ -76,10 +76,13 @@ func (t *Twin) takeFix(p *partition, m *message) {
 		t.counters.Stale++
 		return
 	}
+	before := p.clock.now
 	t.observe(p, m)
+	if p.clock.now != before { // It may have timed out.
+		v = p.vehicles[m.id]
+	}
 
 	// A vehicle that leaps past its timeout has either been away or has the wrong time. The clock will tell.
-	v = p.vehicles[m.id]
 	wasInStep := v != nil && v.Last <= p.clock.now+clockStep
 	if wasInStep && p.clock.trusted() && m.millis-v.Last > t.timeout && m.millis > p.clock.now {
 		v.pending = append(v.pending, *m)
