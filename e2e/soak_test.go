@@ -112,6 +112,7 @@ func (s soak) start(t *testing.T, c cluster, way string) *soakReplay {
 		s.one("", "", "--every 3s"), s.one("", "--multiply 3"),
 		s.one("", "--spread"), s.one("", "--delay"), s.one("", "--drop 2%"), s.one("", "--duplicate 2%"),
 		s.one("", "--late 5%:40s"), s.one("", "", "--pseudonymize"), s.one("", "", "--pad 300"),
+		s.one("", "--heartbeat 2s"),
 	)
 	tuning := slices.Concat(
 		strings.Fields(way), s.one("", "--compression lz4", "--compression zstd"), s.one("", "--linger 5ms"),

@@ -51,6 +51,7 @@ func (j *job) settings() settings {
 			"--bbox":               o.Box,
 			"--every":              o.Every,
 			"--max-gap":            o.MaxGap,
+			"--heartbeat":          o.Heartbeat,
 			"--loop":               o.Laps,
 			"--multiply":           o.Multiply,
 			"the number of shards": o.Shards,

@@ -24,7 +24,7 @@ func (s *sender) encode(entries []entry) int {
 		e := &entries[i]
 		b, row := e.block, int(e.row)
 		topic := &s.summary.Topics[b.topic]
-		if e.faults&duplicate == 0 {
+		if e.faults&(duplicate|heartbeat) == 0 {
 			topic.Distinct[e.partition]++
 		}
 		if e.faults != 0 {
@@ -37,7 +37,9 @@ func (s *sender) encode(entries []entry) int {
 
 		// If data has to grow, the earlier messages keep its old memory, which stays valid.
 		start := len(s.data)
-		s.data = b.appendKey(s.data, row)
+		if e.faults&heartbeat == 0 {
+			s.data = b.appendKey(s.data, row)
+		}
 		middle := len(s.data)
 		s.data = s.encoders[b.topic].Append(s.data, b.rows, row, s.lastEventTime)
 		end := len(s.data)
@@ -55,6 +57,7 @@ func (s *sender) encode(entries []entry) int {
 			m.Key = nil
 		}
 		m.Value = s.data[middle:end:end]
+		m.EventMillis = s.lastEventTime
 		m.Due = s.clock.dueTime(e, now)
 		m.Timestamp = now
 		if o.RecordTime == AtEvent {
@@ -63,6 +66,9 @@ func (s *sender) encode(entries []entry) int {
 
 		if b.table.recorded {
 			s.completeRecorded(m, b, row)
+		}
+		if e.faults&heartbeat != 0 {
+			completeHeartbeat(m, e.faults)
 		}
 
 		topic.Partitions[e.partition]++
@@ -108,5 +114,7 @@ func (s *sender) countFaults(faults fault) {
 		s.summary.Duplicated++
 	case faults&late != 0:
 		s.summary.Late++
+	case faults&heartbeat != 0:
+		s.summary.Heartbeats++
 	}
 }

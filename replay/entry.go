@@ -26,7 +26,7 @@ type entry struct {
 
 // position is a point in the sequence of messages, from which the schedule can start again.
 type position struct {
-	// Due is the start of a period, and Slot and Turns are the counters as they stood there.
+	// Due is the start of a period or of a stretch of heartbeats, and Slot and Turns are the counters there.
 	Due   time.Duration `json:"due_ns"`
 	Slot  int64         `json:"slot"`
 	Turns []int64       `json:"turns"`

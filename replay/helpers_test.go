@@ -27,6 +27,9 @@ func (m sent) eventTime() time.Time {
 	return value.Time
 }
 
+// heartbeatText stands in a recorder for a heartbeat's value.
+func heartbeatText(kind string, at time.Time) string { return kind + " " + at.UTC().String() }
+
 // recorder is a sink that keeps all that it gets.
 type recorder struct {
 	partitions int // of every topic; 0 for those wanted
@@ -54,7 +57,11 @@ func (r *recorder) Open(_ context.Context, plan replay.Plan) (partitions []int, 
 func (r *recorder) Send(messages []replay.Message, settle func(int, error)) {
 	now := time.Now()
 	for _, m := range messages {
-		r.messages = append(r.messages, sent{r.plan.Topics[m.Topic].Table, m.Partition, string(m.Key), string(m.Value)})
+		got := sent{r.plan.Topics[m.Topic].Table, m.Partition, string(m.Key), string(m.Value)}
+		if m.IsHeartbeat() {
+			got.value = heartbeatText(string(m.Headers[0].Value), got.eventTime())
+		}
+		r.messages = append(r.messages, got)
 		r.times, r.timestamps = append(r.times, now), append(r.timestamps, m.Timestamp)
 		r.dues = append(r.dues, m.Due)
 	}

@@ -69,6 +69,9 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	if err := j.resolveSpan(); err != nil {
 		return nil, err
 	}
+	if err := j.checkHeartbeat(); err != nil {
+		return nil, err
+	}
 	j.period = j.manifest.Period()
 	if j.manifest.IsReal() {
 		j.period = max(j.manifest.Spacing(), time.Second)

@@ -50,7 +50,7 @@ func (f *feed) Batches(ctx context.Context, t schema.Table, _, _ time.Time) iter
 func StartLive(ctx context.Context, manifest *schema.Manifest, sink Sink, options Options) (*Live, error) {
 	o := options.withDefaults()
 	hasSpan := o.limits() != filter.Limits{}
-	if o.Laps != 1 || hasSpan || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun {
+	if o.Laps != 1 || hasSpan || o.Duration != 0 || o.Messages != 0 || o.Resume != "" || o.DryRun || o.CreateOnly {
 		return nil, errors.New("a live replay has no laps, span, duration, resume or dry run of its own: " +
 			"replay the dataset for those")
 	}

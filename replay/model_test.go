@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -98,6 +99,7 @@ type modelled struct {
 	due, leaves time.Duration
 	// isDropped is still true for some when partitions are chosen, since they take their turn.
 	isDropped, isDoubled bool
+	isLate, isHeartbeat  bool
 }
 
 // span returns the times (begin, end] of a lap's rows.
@@ -247,6 +249,7 @@ func (m *model) message(o replay.Options, r reading, clone, lap int, length time
 	message.isDropped = row.Uniform(0) < o.Drop
 	message.isDoubled = row.Uniform(1) < o.Duplicate
 	if !message.isDropped && row.Uniform(2) < o.Late {
+		message.isLate = true
 		message.due += share(o.LateBy, 1-row.Uniform(3))
 	}
 	return message
@@ -268,11 +271,8 @@ func (m *model) schedule(o replay.Options, partitions map[schema.Table]int) []mo
 	slices.SortStableFunc(all, func(a, b modelled) int {
 		return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.table, b.table))
 	})
-	shortenSilences(all, o.MaxGap)
-
-	var schedule []modelled
 	turns := map[schema.Table]int{}
-	for _, message := range all {
+	for i, message := range all {
 		choice := map[replay.Partitioner]int{
 			replay.BySensor:   message.place,
 			replay.Murmur2:    int(wire.Murmur2([]byte(message.key)) & 0x7fffffff),
@@ -280,7 +280,14 @@ func (m *model) schedule(o replay.Options, partitions map[schema.Table]int) []mo
 			replay.RoundRobin: turns[message.table],
 		}[o.Partitioner]
 		turns[message.table]++
-		message.partition = int32(choice % partitions[message.table])
+		all[i].partition = int32(choice % partitions[message.table])
+	}
+	all = append(all, m.heartbeats(o, partitions, all)...)
+	slices.SortStableFunc(all, func(a, b modelled) int { return cmp.Compare(a.due, b.due) })
+	shortenSilences(all, o.MaxGap)
+
+	var schedule []modelled
+	for _, message := range all {
 		if message.isDropped {
 			continue
 		}
@@ -298,14 +305,62 @@ func (m *model) schedule(o replay.Options, partitions map[schema.Table]int) []mo
 	return schedule
 }
 
-// shortenSilences moves messages forward, so that none is due more than maxGap after the one before.
+// shortenSilences moves messages forward, so that none is due more than maxGap after the reading before.
 func shortenSilences(messages []modelled, maxGap time.Duration) {
 	var before, shortened time.Duration
 	for i := 0; i < len(messages) && maxGap != 0; i++ {
-		shortened += min(messages[i].due-before, maxGap)
-		before = messages[i].due
-		messages[i].due = shortened
+		due := shortened + min(messages[i].due-before, maxGap)
+		if !messages[i].isHeartbeat {
+			before, shortened = messages[i].due, due
+		}
+		messages[i].due = due
 	}
+}
+
+// longestDelay returns the most that Spread and Delay hold any message back.
+func (m *model) longestDelay(o replay.Options) (delay time.Duration) {
+	if o.Spread {
+		delay = max(m.manifest.Spacing(), time.Duration(m.manifest.Sensors.Periods[schema.Loops])*time.Millisecond)
+	}
+	if o.Delay && !m.manifest.IsReal() {
+		delay += 1050 * time.Millisecond
+	}
+	return delay
+}
+
+// heartbeats returns those that go with some messages, in order.
+func (m *model) heartbeats(o replay.Options, partitions map[schema.Table]int, messages []modelled) (beats []modelled) {
+	if o.Heartbeat == 0 {
+		return nil
+	}
+	begin, _ := m.span(o)
+	length := time.Duration(o.Laps) * m.lapLength(o)
+	delay := m.longestDelay(o)
+	add := func(kind string, at, due time.Duration, busy []modelled) {
+		for _, table := range slices.Sorted(maps.Keys(partitions)) {
+			for partition := range int32(partitions[table]) {
+				if !slices.ContainsFunc(busy, func(b modelled) bool { return b.table == table && b.partition == partition }) {
+					beat := sent{table: table, partition: partition, value: heartbeatText(kind, begin.Add(at))}
+					beats = append(beats, modelled{sent: beat, due: due, isHeartbeat: true})
+				}
+			}
+		}
+	}
+	first := time.Duration(begin.UnixNano()).Truncate(o.Heartbeat) + o.Heartbeat - time.Duration(begin.UnixNano())
+	for at := first; at <= length; at += o.Heartbeat {
+		var busy []modelled
+		for ; len(messages) > 0 && messages[0].due <= at+delay; messages = messages[1:] {
+			if !messages[0].isDropped && !messages[0].isLate {
+				busy = append(busy, messages[0])
+			}
+		}
+		add("idle", at, at+delay, busy)
+	}
+	if o.Late > 0 {
+		delay += o.LateBy
+	}
+	add("closing", length+48*time.Hour, length+delay, nil)
+	return beats
 }
 
 func leavesAfter(rate string, due time.Duration, slot int) time.Duration {
@@ -318,7 +373,7 @@ func leavesAfter(rate string, due time.Duration, slot int) time.Duration {
 
 // shardOf returns the shard that sends a message.
 func shardOf(o replay.Options, message modelled, partitions map[schema.Table]int) int {
-	if o.Partitioner != replay.BySensor {
+	if o.Partitioner != replay.BySensor && !message.isHeartbeat {
 		return int(wire.Murmur2([]byte(message.key)) % uint32(o.Shards))
 	}
 	turn := int(message.partition)

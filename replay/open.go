@@ -130,6 +130,9 @@ func (j *job) sampleSize(ctx context.Context, topic int) error {
 // and behind it. The gap changes steadily, so the start and the end decide.
 func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind time.Duration) {
 	o := &j.options
+	if o.EventTime == Wall && j.closes() {
+		return closingLead(j.length()), 0
+	}
 	if o.EventTime == Wall {
 		return 0, 0
 	}
@@ -154,6 +157,9 @@ func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind 
 	ahead = max(first, last, 0)
 	if o.MaxGap != 0 {
 		ahead = max(ahead, first+j.length()) // Nearly all of the time may be silence.
+	}
+	if j.closes() {
+		ahead = max(ahead, first+j.length()+closingLead(j.length()))
 	}
 	return ahead, max(-first, -last, 0)
 }

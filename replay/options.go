@@ -92,6 +92,10 @@ type Options struct {
 	// Pause toggles between paused and running at each value. StartAt turns it off.
 	Pause <-chan struct{}
 
+	// Heartbeat gives a message that only tells the time to each partition that has had none for that much
+	// event time, and at the end to all. So a consumer's watermarks move on. See HeartbeatHeader.
+	Heartbeat time.Duration
+
 	// Spread gives each sensor a phase of its own within the period.
 	Spread bool
 	// Delay holds each message back by the time that a real sensor needs.
@@ -133,6 +137,8 @@ type Options struct {
 	Resume string
 	// DryRun counts what would be sent, at once, and changes nothing. Of an endless replay it counts one lap.
 	DryRun bool
+	// CreateOnly opens the sink, which creates the topics, and sends nothing.
+	CreateOnly bool
 
 	// Progress, if set, is called several times a second, from another goroutine.
 	Progress func(Progress)
@@ -162,6 +168,9 @@ func (o Options) withDefaults() Options {
 	o.sleeper = cmp.Or(o.sleeper, &systemSleeper)
 	if o.Warn == nil {
 		o.Warn = func(string) {}
+	}
+	if o.CreateOnly {
+		o.Resume = "" // Reading the checkpoint would shut out a sender that is running.
 	}
 	if !o.StartAt.IsZero() {
 		o.Pause = nil

@@ -7,7 +7,7 @@ import (
 	"github.com/tracekit/tracekit/internal/table"
 )
 
-// fault is what has been done to a message.
+// fault is what has been done to a message, or why it is no plain row.
 type fault uint8
 
 const (
@@ -16,19 +16,26 @@ const (
 	duplicate         // It is the second copy.
 	late              // It is held back, by up to LateBy.
 	placeholder       // It takes a late message's number where that message would have been, and is never sent.
+	heartbeat         // It only tells the time.
+	closing           // It is one of the last heartbeats.
 )
 
 // longestHold is the most by which a message can be due after its row's time.
 func (j *job) longestHold() time.Duration {
+	if j.options.Late > 0 {
+		return j.longestDelayOnTime() + j.options.LateBy
+	}
+	return j.longestDelayOnTime()
+}
+
+// longestDelayOnTime is the same for a message that is not late.
+func (j *job) longestDelayOnTime() time.Duration {
 	var hold time.Duration
 	if j.options.Spread {
 		hold += j.longestSpread
 	}
 	if j.options.Delay {
 		hold += j.longestDelay
-	}
-	if j.options.Late > 0 {
-		hold += j.options.LateBy
 	}
 	return hold
 }

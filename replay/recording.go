@@ -26,6 +26,7 @@ func (o *Options) checkOpaque() error {
 	note("--bbox", o.Box != nil)
 	note("--spread", o.Spread)
 	note("--delay", o.Delay)
+	note("--heartbeat", o.Heartbeat != 0)
 	if len(given) == 0 {
 		return nil
 	}

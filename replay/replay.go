@@ -36,6 +36,8 @@ type Summary struct {
 	Finished, OneLapOnly bool
 	// Dropped, Duplicated and Late count the injected faults.
 	Dropped, Duplicated, Late int64
+	// Heartbeats counts those among the messages sent.
+	Heartbeats int64
 	// Bytes counts the keys and values sent.
 	Bytes int64
 	// Elapsed leaves out pauses. For a dry run it is how long the replay would take.
@@ -60,7 +62,7 @@ type TopicSummary struct {
 	TableName string
 	// Partitions has the number of messages for each partition.
 	Partitions []int64
-	// Distinct has the same as if there were no faults.
+	// Distinct has the same as if there were no faults and no heartbeats.
 	Distinct []int64
 	Sent     int64
 	Bytes    int64
@@ -77,6 +79,9 @@ func Run(ctx context.Context, source Source, sink Sink, options Options) (Summar
 	s, err := j.open(ctx, sink)
 	if err != nil {
 		return Summary{}, err
+	}
+	if options.CreateOnly {
+		return s.finish(), nil
 	}
 	return s.play(ctx, chunksAhead)
 }

@@ -47,10 +47,9 @@ func (r *router) choose(topic int, place int32, key []byte) int32 {
 	return int32(choice % count)
 }
 
-// owns reports whether a message is this shard's. Under BySensor the
-// partitions of all topics are dealt out in turn. Otherwise keys are hashed.
+// owns reports whether a message is this shard's. Under BySensor a shard owns partitions, and otherwise keys.
 func (r *router) owns(b *block, row int, partition int32) bool {
-	j, o := r.job, &r.job.options
+	o := &r.job.options
 	if o.Shards == 1 {
 		return true
 	}
@@ -58,8 +57,14 @@ func (r *router) owns(b *block, row int, partition int32) bool {
 		r.key = b.appendKey(r.key[:0], row)
 		return int(wire.Murmur2(r.key)%uint32(o.Shards)) == o.Shard
 	}
+	return r.ownsPartition(b.topic, partition)
+}
+
+// ownsPartition deals out the partitions of all topics in turn.
+func (r *router) ownsPartition(topic int, partition int32) bool {
+	j, o := r.job, &r.job.options
 	turn := int(partition)
-	for i := 0; j.topics[i].Name != j.topics[b.topic].Name; i++ {
+	for i := 0; j.topics[i].Name != j.topics[topic].Name; i++ {
 		turn += j.partitions[i]
 	}
 	return turn%o.Shards == o.Shard

@@ -50,7 +50,10 @@ type scheduler struct {
 	router  router
 	realism *realism
 	start   position
-	// mark is the start of the period that is being emitted. Its Turns are not shared with any chunk.
+	// heartbeats is nil where there are none.
+	heartbeats *heartbeats
+	// mark is the start of the period that is being emitted, or with heartbeats the start of their stretch.
+	// Its Turns are not shared with any chunk.
 	mark     position
 	slot     int64
 	silences silences
@@ -63,6 +66,7 @@ type scheduler struct {
 	heldBytes int64
 	released  time.Duration
 	arrivals  int64
+	keys      []sortKey
 
 	// numbers has the next number of each topic and partition.
 	numbers [][]int64
@@ -85,6 +89,8 @@ func (j *job) schedule(ctx context.Context, cursors []*cursor, start position, o
 		silences: start.Silences,
 		out:      out,
 	}
+	s.heartbeats = newHeartbeats(j, start.Due)
+	s.mark = s.positionAt(start.Due)
 	if j.longestHold() > 0 {
 		s.held = map[time.Duration][]entry{}
 		s.reserved = map[int64]int64{}
@@ -105,16 +111,17 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 			return err
 		}
 	}
+	var due time.Duration
 	for ctx.Err() == nil {
 		instant := int64(never)
 		for _, c := range cursors {
 			instant = min(instant, c.next())
 		}
 		if instant == never {
-			s.release(ctx, never)
+			s.finish(ctx, due)
 			break
 		}
-		due := s.job.sinceBegin(instant)
+		due = s.job.sinceBegin(instant)
 		if s.job.options.Laps == Forever && s.emptyLaps(due) > maxEmptyLaps {
 			break
 		}
@@ -122,6 +129,9 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 			s.release(ctx, due)
 		} else {
 			s.setMark(due)
+		}
+		if s.heartbeats != nil { // A live source may have nothing but the time to tell for long.
+			s.beatBefore(ctx, due.Truncate(s.job.period))
 		}
 		for _, c := range cursors {
 			if err := s.take(ctx, c, instant, due); err != nil {
@@ -132,6 +142,17 @@ func (s *scheduler) merge(ctx context.Context, cursors []*cursor) error {
 	return nil
 }
 
+// finish emits all that is left once the source has ended. next is when its next frame would have been due.
+func (s *scheduler) finish(ctx context.Context, next time.Duration) {
+	if s.heartbeats != nil && s.job.live {
+		s.heartbeats.last = max(0, next-s.job.period)
+	}
+	s.release(ctx, never)
+	if s.job.closes() {
+		s.beatLast(ctx)
+	}
+}
+
 // emptyLaps returns for how many whole laps this shard has had nothing to send.
 func (s *scheduler) emptyLaps(now time.Duration) int64 {
 	quiet := now - max(s.lastOurs, s.start.Due) - s.job.longestHold()
@@ -139,9 +160,15 @@ func (s *scheduler) emptyLaps(now time.Duration) int64 {
 }
 
 func (s *scheduler) setMark(due time.Duration) {
-	turns := s.mark.Turns[:0]
-	turns = append(turns, s.router.turns...)
-	s.mark = position{Due: due, Slot: s.slot, Turns: turns, Silences: s.silences}
+	if s.heartbeats == nil {
+		s.mark = s.positionAt(due)
+	}
+}
+
+// positionAt returns the next mark, in the memory of the present one.
+func (s *scheduler) positionAt(due time.Duration) position {
+	turns := append(s.mark.Turns[:0], s.router.turns...)
+	return position{Due: due, Slot: s.slot, Turns: turns, Silences: s.silences}
 }
 
 // take schedules a cursor's rows of one instant.
@@ -235,23 +262,46 @@ func (s *scheduler) release(ctx context.Context, now time.Duration) {
 		entries := s.held[s.released]
 		delete(s.held, s.released)
 		s.heldBytes -= int64(len(entries)) * heldMessageBytes
-		slices.SortFunc(entries, func(a, b entry) int {
-			if a.due != b.due {
-				return cmp.Compare(a.due, b.due)
-			}
-			return cmp.Or(a.block.topic-b.block.topic, cmp.Compare(a.slot, b.slot))
-		})
 		s.setMark(s.released)
-		for _, e := range entries {
-			s.emit(ctx, e)
+		for _, key := range s.sortHeld(entries) {
+			s.emit(ctx, entries[key.index])
 		}
 	}
 	s.released = now.Truncate(period)
 }
 
+// sortKey stands for an entry while they are sorted, since it is much quicker to move and compare.
+type sortKey struct {
+	due          time.Duration
+	arrival      int64
+	topic, index int32
+}
+
+// sortHeld returns the order of some held entries. The result is valid until the next call.
+func (s *scheduler) sortHeld(entries []entry) []sortKey {
+	s.keys = s.keys[:0]
+	for i := range entries {
+		e := &entries[i]
+		s.keys = append(s.keys, sortKey{e.due, e.slot, int32(e.block.topic), int32(i)})
+	}
+	slices.SortFunc(s.keys, func(a, b sortKey) int {
+		if a.due != b.due {
+			return cmp.Compare(a.due, b.due)
+		}
+		return cmp.Or(cmp.Compare(a.topic, b.topic), cmp.Compare(a.arrival, b.arrival))
+	})
+	return s.keys
+}
+
 // emit gives an entry its partition and slot. Every shard does so for every entry, and then keeps its own.
 func (s *scheduler) emit(ctx context.Context, e entry) {
+	if s.heartbeats != nil {
+		s.beatBefore(ctx, e.due)
+	}
 	e.partition = s.router.partition(e.block, int(e.row))
+	if s.heartbeats != nil {
+		s.heartbeats.note(&e)
+	}
 	ours := s.router.owns(e.block, int(e.row), e.partition)
 	if ours {
 		e.number = s.drawNumber(&e)
@@ -264,6 +314,7 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 	}
 	if s.job.options.MaxGap != 0 {
 		s.shortenSilence(ctx, e.due)
+		s.silences.Since = e.due
 	}
 	e.slot = s.slot
 	// A dropped entry takes no slot, and goes on only to be counted.
@@ -284,13 +335,13 @@ func (s *scheduler) emit(ctx context.Context, e entry) {
 	}
 }
 
-// shortenSilence applies MaxGap to the time since the entry before. It never does so within a chunk.
+// shortenSilence applies MaxGap to the time since the last row's entry. It never does so within a chunk.
 func (s *scheduler) shortenSilence(ctx context.Context, due time.Duration) {
 	if excess := due - s.silences.Since - s.job.options.MaxGap; excess > 0 {
 		s.flush(ctx)
 		s.silences.Skipped += excess
+		s.silences.Since += excess // A heartbeat does not end the silence.
 	}
-	s.silences.Since = due
 }
 
 // drawNumber is for an entry whose slot is still its order of arrival.
@@ -307,7 +358,7 @@ func (s *scheduler) drawNumber(e *entry) int64 {
 }
 
 func (s *scheduler) add(ctx context.Context, e entry) {
-	if e.faults&dropped == 0 {
+	if e.faults&(dropped|heartbeat) == 0 {
 		s.lastOurs = e.due
 	}
 	if e.slot < s.start.Next {

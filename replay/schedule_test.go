@@ -93,6 +93,7 @@ func randomOptions(random *rand.Rand, length time.Duration) replay.Options {
 		Partitioner: pick(random,
 			replay.BySensor, replay.BySensor, replay.RoundRobin, replay.Murmur2, replay.CRC32, replay.Single),
 		Partitions: pick(random, 0, 0, 1+random.IntN(7)),
+		Heartbeat:  pick(random, 0, 0, time.Second, 7*time.Second, time.Minute),
 	}
 	if length-o.Begin > time.Minute || pick(random, false, true) {
 		o.End = o.Begin + time.Second + upTo(90*time.Second)

@@ -65,8 +65,10 @@ type Message struct {
 	// A nil key or value is null, which a broker may tell from an empty one.
 	Key, Value []byte
 	Timestamp  time.Time
-	// Headers travel beside the value. Run sets only those of a recording; a sink in front of another may add more.
+	// Headers travel beside the value. Run sets those of a recording or a heartbeat; a sink in front of another may add more.
 	Headers []Header
+	// EventMillis is the time that its value shows, in Unix milliseconds.
+	EventMillis int64
 	// Due is when it should leave. At the maximum rate, that is when it was encoded.
 	Due time.Time
 	// Number counts this run's messages for the partition, from 0, as if there were

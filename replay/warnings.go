@@ -112,9 +112,10 @@ func (j *job) warnOfPartitions(ctx context.Context) {
 			o.Warn(fmt.Sprintf("%s exists with %s and is left so, whatever --partitions says",
 				topic.Name, words.Count(j.partitions[i], "partition")))
 		}
-		if j.tables[i].recorded && o.Partitioner == BySensor {
+		switch {
+		case j.tables[i].recorded && o.Partitioner == BySensor:
 			j.warnOfMergedPartitions(i)
-		} else {
+		case o.Heartbeat == 0:
 			j.warnOfEmptyPartitions(ctx, topic.Name, j.partitions[i])
 		}
 	}
@@ -138,7 +139,7 @@ func (j *job) warnOfEmptyPartitions(ctx context.Context, name string, count int)
 	if empty := count - len(mapped); empty > 0 {
 		o.Warn(fmt.Sprintf("%d of the %d partitions of %s will stay empty under --partitioner %s, which can stall a "+
 			"consumer's watermarks: use a topic with fewer (--partitions; num.partitions on the broker), "+
-			"or --partitioner round-robin",
+			"--partitioner round-robin, or --heartbeat",
 			empty, count, name, o.Partitioner))
 	}
 	if j.live {

@@ -43,6 +43,9 @@ func replayCommand(out *console) *cobra.Command {
 			if err := s.resolve(); err != nil {
 				return err
 			}
+			if s.options.CreateOnly && s.to.toStdout() {
+				return usage(errors.New("--create-only needs a broker: name it with --to"))
+			}
 			if f.stamped {
 				if err := bench.CheckStamping(s.options); err != nil {
 					return usage(err)
@@ -67,6 +70,8 @@ func replayCommand(out *console) *cobra.Command {
 		s.flags("warmup")(flags)
 		flags.BoolVar(&s.options.DryRun, "dry-run", false,
 			"print the plan and check the topics, but send and create nothing")
+		flags.BoolVar(&s.options.CreateOnly, "create-only", false,
+			"create the topics and send nothing, so that a job can start first")
 		flags.BoolVar(&f.asJSON, "json", false, "print the summary as JSON")
 	})
 	return cmd
@@ -94,7 +99,7 @@ func (f *replayFlags) run(ctx context.Context, name string) error {
 		s.options.Pause = s.out.spaceBar(s.to.toStdout())
 	}
 	var summary replay.Summary
-	if f.stamped {
+	if f.stamped && !s.options.CreateOnly {
 		f.stamping.Broker = s.to.broker
 		f.stamping.Setup.Dataset = f.in.name
 		f.stamping.Setup.Digest = m.Digest

@@ -18,7 +18,7 @@ var (
 	paceSettings    = []string{"rate", "max-gap", "start-at", "max-skew", "timeout"}
 	limitSettings   = []string{"duration", "messages"}
 	realismSettings = []string{"spread", "delay", "drop", "duplicate", "late", "pseudonymize"}
-	messageSettings = []string{"format", "schema-registry", "pad", "event-time", "record-time"}
+	messageSettings = []string{"format", "schema-registry", "pad", "event-time", "record-time", "heartbeat"}
 	topicSettings   = []string{"topic-prefix", "topic", "partitioner", "partitions", "replication"}
 	tuningSettings  = []string{
 		"compression", "acks", "linger", "batch-bytes", "request-bytes", "connections", "qos", "path",
@@ -58,6 +58,7 @@ var settingHelp = map[string]struct{ placeholder, usage string }{
 	"pad":             {"BYTES", "grow smaller values to this size with random filler"},
 	"event-time":      {"", "the time in a message, `NAME`: original, shifted or wall"},
 	"record-time":     {"", "Kafka's timestamp, `NAME`: send or event"},
+	"heartbeat":       {"TIME", "tell the time in each partition that has been quiet this long, and at the end"},
 
 	"topic-prefix": {"", "put `TEXT` before each topic's name"},
 	"topic":        {"", "name a table's topic, `KIND=NAME`, as in probes=gps; may be repeated"},

@@ -20,6 +20,7 @@ type summaryJSON struct {
 	Dropped           int64         `json:"dropped"`
 	Duplicated        int64         `json:"duplicated"`
 	Late              int64         `json:"late"`
+	Heartbeats        int64         `json:"heartbeats,omitempty"`
 	Bytes             int64         `json:"bytes"`
 	Seconds           float64       `json:"seconds"`
 	MessagesPerSecond int64         `json:"messages_per_second"`
@@ -53,6 +54,7 @@ func (s *sending) summaryJSON(sum replay.Summary) *summaryJSON {
 		Dropped:           sum.Dropped,
 		Duplicated:        sum.Duplicated,
 		Late:              sum.Late,
+		Heartbeats:        sum.Heartbeats,
 		Bytes:             sum.Bytes,
 		Seconds:           sum.Elapsed.Seconds(),
 		MessagesPerSecond: perSecond(sum.Sent, sum.Elapsed),
@@ -82,6 +84,10 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	if asJSON {
 		return out.printJSON(j)
 	}
+	if s.options.CreateOnly {
+		printReadyTopics(out, j.Topics)
+		return nil
+	}
 	amount := fmt.Sprintf("%s (%s)", words.Count(sum.Sent, "message"), words.Bytes(sum.Bytes))
 	rate := words.Number(j.MessagesPerSecond) + " a second"
 	if sum.Sent > 0 && sum.Elapsed.Seconds() > float64(sum.Sent) {
@@ -110,6 +116,15 @@ func (s *sending) printSummary(sum replay.Summary, asJSON bool) error {
 	return nil
 }
 
+func printReadyTopics(out *console, topics []topicJSON) {
+	out.print("The topics are ready, and nothing was sent.\n")
+	rows := [][]string{{"topic", "partitions"}}
+	for _, t := range topics {
+		rows = append(rows, []string{t.Name, words.Number(t.Partitions)})
+	}
+	out.printTable("lr", rows)
+}
+
 // summaryNotes returns the sentences that follow the table of topics.
 func (s *sending) summaryNotes(sum replay.Summary, j *summaryJSON) []string {
 	var lines []string
@@ -126,6 +141,9 @@ func (s *sending) summaryNotes(sum replay.Summary, j *summaryJSON) []string {
 	if o := s.options; o.Drop+o.Duplicate+o.Late > 0 {
 		add("Faults: %s dropped, %s duplicated, %s late.",
 			words.Number(sum.Dropped), words.Number(sum.Duplicated), words.Number(sum.Late))
+	}
+	if s.options.Heartbeat != 0 {
+		add("Heartbeats: %s of those messages.", words.Number(sum.Heartbeats))
 	}
 	if sum.OneLapOnly {
 		add("That is one lap, of ever more.")

@@ -39,6 +39,9 @@ type controlMessage struct {
 	Reader   string `json:"reader,omitempty"`
 	Asked    int64  `json:"asked_us,omitempty"`
 	Answered int64  `json:"answered_us,omitempty"`
+	// A ping may ask for milestones. Each pong then brings those that are new, whichever reader it answers.
+	WantsMilestones bool        `json:"wants_milestones,omitempty"`
+	Milestones      []milestone `json:"milestones,omitempty"`
 
 	Sender  *result.Sender  `json:"sender,omitempty"`
 	Setup   *result.Setup   `json:"setup,omitempty"`

@@ -138,6 +138,11 @@ func (a *announcer) begin(ctx context.Context, b broker.Broker, prefix string) e
 
 // end tells the readers what was sent.
 func (a *announcer) end(sender *result.Sender, setup result.Setup) error {
+	for more := a.stamper.clockLog.take(); len(more) > 0; more = a.stamper.clockLog.take() {
+		m := a.message(pong)
+		m.Milestones = more
+		a.control.send(m)
+	}
 	m := a.message(end)
 	m.Sender = sender
 	m.Setup = &setup
@@ -151,7 +156,11 @@ func (a *announcer) answerPing(m controlMessage, at time.Time) {
 	if m.Kind != ping || !forAll && !forUs {
 		return
 	}
+	if m.WantsMilestones {
+		a.stamper.clockLog.start()
+	}
 	answer := a.message(pong)
+	answer.Milestones = a.stamper.clockLog.take()
 	answer.Reader = m.Reader
 	answer.Asked = m.Asked
 	answer.Answered = a.stamper.clock.micros(at)

@@ -52,6 +52,7 @@ type stamper struct {
 	acknowledges bool
 	warmup       *warmup
 	pace         *pace
+	clockLog     clockLog
 
 	outputs []*output
 	// sinks has each of the outputs' publishers once.
@@ -101,6 +102,8 @@ type burst struct {
 	due      time.Time
 	messages int
 	warmup   bool
+	// A heartbeat is neither counted nor timed.
+	heartbeat bool
 }
 
 // Open implements replay.Sink.
@@ -121,11 +124,17 @@ func (s *stamper) Send(messages []replay.Message, settle func(int, error)) {
 	now := time.Now()
 	s.pace.resume(now, messages[0].Due)
 	next := stamp.Stamp{Stream: stamp.Stream{Run: s.run, Shard: s.shard}, Sent: s.clock.micros(now)}
+	s.clockLog.note(messages, s.clock)
 	var b *batch
 	for len(messages) > 0 {
+		if messages[0].IsHeartbeat() {
+			s.batchFor(s.route(&messages[0])).addHeartbeat(&messages[0])
+			messages = messages[1:]
+			continue
+		}
 		due := messages[0].Due
 		together := 1
-		for together < len(messages) && messages[together].Due.Equal(due) {
+		for together < len(messages) && messages[together].Due.Equal(due) && !messages[together].IsHeartbeat() {
 			together++
 		}
 		late := max(0, now.Sub(due))
@@ -147,7 +156,6 @@ func (s *stamper) Send(messages []replay.Message, settle func(int, error)) {
 		b.inFlight = nil
 		f.sent = now
 		f.settle = settle
-		f.output.handed += int64(len(b.messages))
 		f.output.publishers[b.key.publisher].Send(b.messages, func(count int, err error) { s.settle(f, count, err) })
 	}
 	s.filling = s.filling[:0]
@@ -202,22 +210,35 @@ func (b *batch) add(m *replay.Message, s *stamp.Stamp) {
 	}
 	b.headers = append(b.headers, replay.Header{Key: stamp.Key, Value: b.stamps[start:]})
 
-	f := b.inFlight
-	b.messages = append(b.messages, *m)
-	added := &b.messages[len(b.messages)-1]
-	added.Headers = b.headers[firstHeader:]
-	added.Topic = f.output.topic
-	added.Partition = b.key.partition
-	if f.output.onePartition {
-		added.Partition = 0
-	}
+	b.addCopy(m).Headers = b.headers[firstHeader:]
 
+	f := b.inFlight
+	f.output.handed++
 	last := len(f.bursts) - 1
-	if last < 0 || !f.bursts[last].due.Equal(m.Due) || f.bursts[last].warmup != s.Warmup {
+	if last < 0 || f.bursts[last].heartbeat || !f.bursts[last].due.Equal(m.Due) || f.bursts[last].warmup != s.Warmup {
 		f.bursts = append(f.bursts, burst{due: m.Due, warmup: s.Warmup})
 		last++
 	}
 	f.bursts[last].messages++
+}
+
+// addHeartbeat appends a copy of a heartbeat, which gets no stamp.
+func (b *batch) addHeartbeat(m *replay.Message) {
+	b.addCopy(m)
+	b.inFlight.bursts = append(b.inFlight.bursts, burst{messages: 1, heartbeat: true})
+}
+
+// addCopy appends a copy of a message, addressed to the batch's output, and returns it.
+func (b *batch) addCopy(m *replay.Message) *replay.Message {
+	output := b.inFlight.output
+	b.messages = append(b.messages, *m)
+	added := &b.messages[len(b.messages)-1]
+	added.Topic = output.topic
+	added.Partition = b.key.partition
+	if output.onePartition {
+		added.Partition = 0
+	}
+	return added
 }
 
 // settle times the broker's answer for the next count messages of a batch, and passes it on to the replay.
@@ -227,7 +248,7 @@ func (s *stamper) settle(f *inFlight, count int, err error) {
 	for left := count; left > 0; {
 		first := &f.bursts[0]
 		taken := min(left, first.messages)
-		if err == nil && s.acknowledges {
+		if err == nil && s.acknowledges && !first.heartbeat {
 			f.output.acknowledged += int64(taken)
 			if !first.warmup {
 				f.output.ackFromSend.Add(now.Sub(f.sent).Microseconds(), int64(taken))

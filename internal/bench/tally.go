@@ -134,6 +134,9 @@ func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 		if stamped && t.run == 0 {
 			t.run = s.Run
 		}
+		if !stamped && m.IsHeartbeat() {
+			continue
+		}
 		if !stamped || s.Run != t.run {
 			t.ignored++
 			continue

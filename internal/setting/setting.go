@@ -146,6 +146,7 @@ func Replay(o *replay.Options) Setters {
 		"pseudonymize": To(&o.Pseudonymize, strconv.ParseBool),
 		"seed":         To(&o.Seed, Seed),
 
+		"heartbeat":   To(&o.Heartbeat, PositiveTime),
 		"format":      verbatim(&o.Format),
 		"pad":         To(&o.Pad, Bytes),
 		"event-time":  verbatim(&o.EventTime),

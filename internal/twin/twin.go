@@ -116,6 +116,9 @@ func (t *Twin) Handle(messages []replay.Message) error {
 	t.decoded = slices.Grow(t.decoded[:0], len(messages))[:len(messages)]
 	before := t.counters
 	for i, m := range decodeAhead(t.decoded, messages) {
+		if messages[i].IsHeartbeat() {
+			continue
+		}
 		t.counters.Messages++
 		switch table := schema.Table(messages[i].Topic); {
 		case !m.valid:
@@ -138,7 +141,7 @@ func (t *Twin) Handle(messages []replay.Message) error {
 			t.takeFix(p, m)
 		}
 	}
-	if last := len(messages) - 1; last >= 0 {
+	if last := len(messages) - 1; t.counters.Messages > before.Messages {
 		lag := lagOf(messages[last].Timestamp, t.decoded[last].millis, now)
 		t.arrivals.note(arrival{now, tallyBetween(before, t.counters), lag})
 	}
