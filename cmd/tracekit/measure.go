@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tracekit/tracekit/internal/bench"
+	"github.com/tracekit/tracekit/internal/bench/expect"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/setting"
 )
@@ -18,6 +19,7 @@ type measureFlags struct {
 	from                 destination
 	sender, senderConfig string
 	output               resultOutput
+	expected             expect.Settings
 }
 
 func measureCommand(out *console) *cobra.Command {
@@ -30,16 +32,19 @@ func measureCommand(out *console) *cobra.Command {
 	var merge bool
 	cmd := &cobra.Command{
 		Use:   "measure --from HOST:PORT",
-		Short: "Read a stamped replay, or a stream job's output, and measure it",
+		Short: "Measure a stamped replay, or judge a stream job's output",
 		Long:  "Read the messages of replay --stamp until it has ended. Start this first.",
 		Example: "  tracekit measure --from kafka:9092 -o result.json\n" +
-			"  tracekit measure --from kafka:9092 --topic my_job_output\n" +
+			"  tracekit measure --from kafka:9092 --topic counts --expect counts.parquet --key id,end --due end\n" +
 			"  tracekit measure --merge reader-1.json reader-2.json -o whole.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if merge != (len(args) > 0) {
 				return usage(errors.New("name a broker with --from, or result files with --merge"))
 			}
 			if err := f.output.check(); err != nil {
+				return err
+			}
+			if err := checkExpectFlags(cmd.Flags(), f.expected); err != nil {
 				return err
 			}
 			if merge {
@@ -57,11 +62,12 @@ func measureCommand(out *console) *cobra.Command {
 		flags.StringVar(&c.Prefix, "topic-prefix", "", "put `TEXT` before each topic's name")
 		flags.StringVar(&c.Group, "group", "", "share the messages with the other readers of this `NAME`")
 		flags.Int32Var(&c.Run, "run", 0, "follow the run with this `ID` (default: the first to be seen)")
-		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest run that the topics already hold")
+		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest run that the topics hold, or judge all of it")
 		flags.Var(positiveTimeFlag(&c.Duration), "duration", "stop after this long")
 		flags.StringVar(&f.from.settings.QoS, "qos", "", "subscribe to MQTT at this `LEVEL`: 0, 1 (default) or 2")
 		flags.AddFlag(settingFlag("drain", setting.To(&c.Drain, setting.PositiveTime)))
 	}, f.from.accessFlags)
+	groupFlags(cmd, "A job's answers", expectFlags(&f.expected))
 	groupFlags(cmd, "Where the replay writes, if not there", func(flags *pflag.FlagSet) {
 		flags.Var(addressFlag(&f.sender), "sender", "its broker")
 		flags.StringVar(&f.senderConfig, "sender-config", "", "read that broker's client properties from `FILE`")
@@ -86,9 +92,30 @@ func (f *measureFlags) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if f.expected.File != "" {
+		return f.judge(ctx, c)
+	}
 	r, err := bench.Measure(ctx, c)
 	if r == nil {
 		return err
+	}
+	return errors.Join(err, f.output.write(result.NewRecord(r)))
+}
+
+func (f *measureFlags) judge(ctx context.Context, c bench.Measuring) error {
+	if err := c.CheckJudging(); err != nil {
+		return err
+	}
+	checker, err := expect.Load(ctx, f.expected)
+	if err != nil {
+		return err
+	}
+	r, err := bench.Judge(ctx, c, checker)
+	if r == nil {
+		return err
+	}
+	if err == nil && !r.AllRight() {
+		err = errors.New("the job's output differs from " + f.expected.File)
 	}
 	return errors.Join(err, f.output.write(result.NewRecord(r)))
 }

@@ -52,6 +52,8 @@ func (o *resultOutput) write(record *result.Record) error {
 	switch {
 	case o.asJSON:
 		printErr = o.out.printJSON(record.Brief())
+	case record.Result != nil && record.Answers != nil:
+		printAnswers(o.out, record.Result)
 	case record.Result != nil:
 		printRun(o.out, record.Result)
 	default:

@@ -41,6 +41,8 @@ type Measuring struct {
 	// Duration, if set, ends the reading sooner. Drain is as in Config.
 	Duration, Drain time.Duration
 
+	// Ready, if set, is called by Judge once no later message can be missed.
+	Ready      func()
 	Progress   func(received int64)
 	Note, Warn func(string)
 }
@@ -51,6 +53,14 @@ func (c Measuring) topics() []string {
 		return wire.Topics
 	}
 	return slices.Compact(slices.Sorted(slices.Values(c.Topics)))
+}
+
+// fullTopics returns the same with the prefix.
+func (c Measuring) fullTopics() (topics []string) {
+	for _, topic := range c.topics() {
+		topics = append(topics, c.Prefix+topic)
+	}
+	return topics
 }
 
 // check refuses what the brokers cannot do.
@@ -79,14 +89,16 @@ type measurer struct {
 	tally   *tally
 	reader  *readerTally
 	// caughtUp is closed when our first ping comes back, since all that the control topic held before is then read.
-	caughtUp chan struct{}
+	caughtUp        chan struct{}
+	wantsMilestones bool
 
 	// The tally's lock guards the rest.
-	backlog   []controlMessage // what the control topic held before
-	shards    int
-	ended     map[int32]controlMessage
-	lastHeard time.Time
-	warned    bool
+	backlog    []controlMessage // what the control topic held before
+	shards     int
+	ended      map[int32]controlMessage
+	milestones map[int32][]milestone // by shard
+	lastHeard  time.Time
+	warned     bool
 }
 
 func newMeasurer(c Measuring) *measurer {
@@ -96,6 +108,8 @@ func newMeasurer(c Measuring) *measurer {
 		tally:    newTally(c.Run, c.topics(), newWallClock(0)),
 		caughtUp: make(chan struct{}),
 		ended:    map[int32]controlMessage{},
+
+		milestones: map[int32][]milestone{},
 	}
 	m.tally.offsets = newOffsets(m.tally.record)
 	m.reader = m.tally.addReader(result.Reader{Name: cmp.Or(c.Group, m.name), Partial: c.Group != ""})
@@ -111,10 +125,7 @@ func Measure(ctx context.Context, c Measuring) (*result.Result, error) {
 	}
 	m := newMeasurer(c)
 	r := newResult()
-	var topics []string
-	for _, topic := range c.topics() {
-		topics = append(topics, c.Prefix+topic)
-	}
+	topics := c.fullTopics()
 	// This also shows at once whether the broker is there.
 	described, err := c.From.Describe(ctx, topics)
 	if err != nil {
@@ -139,7 +150,7 @@ func Measure(ctx context.Context, c Measuring) (*result.Result, error) {
 		m.listen(ctx)
 		c.Note("waiting for stamped messages on " + strings.Join(topics, ", "))
 	}
-	m.watch(running)
+	m.watch(running, m.over)
 	stop()
 	m.control.close()
 
@@ -187,7 +198,9 @@ func (m *measurer) catchUp(ctx context.Context) error {
 
 func (m *measurer) ping(run, shard int32) <-chan error {
 	now := m.tally.clock.micros(time.Now())
-	return m.control.send(controlMessage{Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: now})
+	return m.control.send(controlMessage{
+		Kind: ping, Run: run, Shard: shard, Reader: m.name, Asked: now, WantsMilestones: m.wantsMilestones,
+	})
 }
 
 // receive keeps the messages from before our first ping, and then applies them newest first.
@@ -226,6 +239,9 @@ func (m *measurer) apply(message controlMessage, at time.Time) {
 	}
 	m.shards = message.Shards
 	m.lastHeard = at
+	if m.wantsMilestones {
+		m.milestones[message.Shard] = append(m.milestones[message.Shard], message.Milestones...)
+	}
 	switch {
 	case message.Kind == begin && !slices.Contains(m.reader.counts.Whole, message.Shard):
 		m.reader.counts.Whole = append(m.reader.counts.Whole, message.Shard)
@@ -244,7 +260,7 @@ func (m *measurer) apply(message controlMessage, at time.Time) {
 }
 
 // watch returns when the run is over. Until then it reports progress and keeps asking the senders for the time.
-func (m *measurer) watch(ctx context.Context) {
+func (m *measurer) watch(ctx context.Context, over func(received int64, began time.Time) bool) {
 	began := time.Now()
 	pinged := began
 	for m.config.Duration == 0 || time.Since(began) < m.config.Duration {
@@ -258,7 +274,7 @@ func (m *measurer) watch(ctx context.Context) {
 			return
 		}
 		m.warnIfUnstamped()
-		if m.over(received, began) {
+		if over(received, began) {
 			return
 		}
 		time.Sleep(watchTick)
@@ -293,14 +309,20 @@ func (m *measurer) over(received int64, began time.Time) bool {
 			sent += topic.Messages
 		}
 	}
-	complete := m.shards > 0 && len(m.ended) == m.shards && received >= sent
-	quiet := time.Since(slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare))
+	complete := m.sendersHaveEnded() && received >= sent
+	quiet := m.quietSince(began)
 	return quiet > cmp.Or(m.config.Drain, plan.DefaultDrain) || complete && quiet > 5*duplicateWait
 }
 
-// finish completes the result, given why the reading has stopped.
-func (m *measurer) finish(r *result.Result, err error) (*result.Result, error) {
-	var senders []*result.Sender
+func (m *measurer) sendersHaveEnded() bool { return m.shards > 0 && len(m.ended) == m.shards }
+
+// quietSince returns for how long there has been neither a message nor a sign of a sender.
+func (m *measurer) quietSince(began time.Time) time.Duration {
+	return time.Since(slices.MaxFunc([]time.Time{m.tally.active, m.lastHeard, began}, time.Time.Compare))
+}
+
+// addSenders notes in a result what the senders have told of themselves, and their clocks. It returns their counts.
+func (m *measurer) addSenders(r *result.Result) (senders []*result.Sender) {
 	for _, shard := range slices.Sorted(maps.Keys(m.ended)) {
 		message := m.ended[shard]
 		senders = append(senders, message.Sender)
@@ -308,6 +330,12 @@ func (m *measurer) finish(r *result.Result, err error) (*result.Result, error) {
 		r.AddMachines(*message.Machine)
 	}
 	r.Clocks = m.tally.offsets.finish()
+	return senders
+}
+
+// finish completes the result, given why the reading has stopped.
+func (m *measurer) finish(r *result.Result, err error) (*result.Result, error) {
+	senders := m.addSenders(r)
 	r.Ignored = m.tally.ignored
 	r.Raw = m.tally.raw(senders)
 	if m.config.FromStart {

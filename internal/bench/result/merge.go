@@ -16,6 +16,9 @@ func Merge(results []*Result) (*Result, error) {
 	timeline := NewTimelineBuilder()
 	seen := map[string]bool{}
 	for _, r := range results {
+		if r.Answers != nil {
+			return nil, errors.New("a result of --expect is whole already: to compare several, use tracekit report")
+		}
 		if r.Digest != "" && merged.Digest != "" && r.Digest != merged.Digest {
 			return nil, errors.New("these results are of different datasets: to compare them, use tracekit report")
 		}

@@ -19,8 +19,10 @@ type Result struct {
 	Started time.Time `json:"started"`
 	// File is what ReadSeries has put before the name, if anything.
 	File string `json:"-"`
-	// Figures and Setup are embedded because their keys lie at the top level of the file.
+	// Figures, Answers and Setup are embedded because their keys lie at the top level of the file.
 	Figures
+	// Answers is nil unless a job's output was judged.
+	*Answers
 	// Valid is false where the figures are not the broker's, and Invalid then says why.
 	Valid   bool     `json:"valid"`
 	Invalid []string `json:"invalid,omitempty"`
@@ -92,7 +94,9 @@ func (r *Result) Compute() {
 		r.Invalidate(s.Invalid...)
 	}
 	r.Lateness = latencyOf(lateness)
-	if r.Measured == 0 && r.Received > 0 {
+	if r.Answers != nil {
+		r.countAnswers()
+	} else if r.Measured == 0 && r.Received > 0 {
 		r.Invalidate("every message fell within the warm-up: shorten --warmup, or send for longer")
 	}
 	r.Valid = len(r.Invalid) == 0
