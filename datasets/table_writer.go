@@ -7,8 +7,8 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// The rows of a table are encoded on another core while the caller makes the next. Much of that work comes at the end
-// of a row group, so the caller may get about one group ahead.
+// The rows of a table are hashed and encoded on other cores while the caller makes the next. Much of that work comes
+// at the end of a row group, so the caller may get about one group ahead.
 const (
 	encodedRows  = rowGroupRows
 	encodedBytes = 4 << 20
@@ -61,7 +61,6 @@ func (t *tableWriter) write(b *table.Batch) error {
 	if err := t.openPart(); err != nil {
 		return err
 	}
-	t.hasher.add(b)
 	t.queued = append(t.queued, b)
 	t.queuedRows += b.Len()
 	t.openRows += int64(b.Len())
@@ -80,7 +79,7 @@ func (t *tableWriter) openPart() error {
 	return t.parts.open(t.dir, partPath(t.descriptor, len(t.contents.Parts)))
 }
 
-// encode waits for the rows before, and starts on those that are queued.
+// encode waits for the rows before, and starts to hash and encode those that are queued.
 func (t *tableWriter) encode() error {
 	if err := t.encoding.Wait(); err != nil {
 		return err
@@ -88,6 +87,12 @@ func (t *tableWriter) encode() error {
 	batches := t.queued
 	t.queued = nil
 	t.queuedRows, t.queuedBytes = 0, 0
+	t.encoding.Go(func() error {
+		for _, b := range batches {
+			t.hasher.add(b)
+		}
+		return nil
+	})
 	t.encoding.Go(func() error {
 		for _, b := range batches {
 			if err := t.parts.add(b); err != nil {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tracekit/tracekit/datasets/internal/metadata"
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/version"
@@ -191,6 +193,17 @@ func (w *Writer) Advance(t time.Time) error {
 	return w.publish(false, unfinished)
 }
 
+// closeParts closes several at once, since each has to wait for the disk.
+func (w *Writer) closeParts() error {
+	const atOnce = 8
+	var closing errgroup.Group
+	closing.SetLimit(atOnce)
+	for _, t := range w.tables {
+		closing.Go(t.closePart)
+	}
+	return closing.Wait()
+}
+
 // publish closes the open parts and replaces the manifest.
 func (w *Writer) publish(complete bool, unfinished map[schema.Table]*table.Batch) error {
 	defer w.removeProvisional()
@@ -201,14 +214,17 @@ func (w *Writer) publish(complete bool, unfinished map[schema.Table]*table.Batch
 	// These belong to a published pack, and not to what is made from it.
 	m.Scenario, m.About.DOI = nil, ""
 	m.Tables = map[schema.Table]schema.Contents{}
+	if err := w.closeParts(); err != nil {
+		return w.fail(err)
+	}
 	for _, t := range w.tables {
-		err := t.closePart()
 		contents := t.contents
-		if rows := unfinished[t.descriptor.Table]; rows != nil && err == nil {
+		if rows := unfinished[t.descriptor.Table]; rows != nil {
+			var err error
 			contents, err = t.withProvisional(rows)
-		}
-		if err != nil {
-			return w.fail(err)
+			if err != nil {
+				return w.fail(err)
+			}
 		}
 		m.Tables[t.descriptor.Table] = contents
 	}
