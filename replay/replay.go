@@ -81,7 +81,7 @@ func Run(ctx context.Context, source Source, sink Sink, options Options) (Summar
 		return Summary{}, err
 	}
 	if options.CreateOnly {
-		return s.finish(), nil
+		return s.summary, nil
 	}
 	return s.play(ctx, chunksAhead)
 }

@@ -43,7 +43,7 @@ func checkExpectFlags(flags *pflag.FlagSet, s expect.Settings) error {
 
 func printAnswers(out *console, run *result.Result) {
 	out.print("Expected %s: %s.", words.Count(run.Rows(), "row"), run.Counts())
-	printDifferences(out, run.Answers)
+	printDifferences(out, "The first differences", run.Answers)
 	l := run.Latency.EndToEndFromDue
 	if l == nil {
 		return
@@ -55,11 +55,11 @@ func printAnswers(out *console, run *result.Result) {
 	}
 }
 
-func printDifferences(out *console, answers *result.Answers) {
+func printDifferences(out *console, title string, answers *result.Answers) {
 	if len(answers.Differences) == 0 {
 		return
 	}
-	out.print("\nThe first differences:")
+	out.print("\n%s:", title)
 	var rows [][]string
 	for _, d := range answers.Differences {
 		rows = append(rows, []string{d.Kind, d.Key, d.Detail})

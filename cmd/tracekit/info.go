@@ -8,6 +8,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/engine"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -15,6 +16,7 @@ import (
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
 	var format string
+	var source engine.Source
 	in := newDatasetArg(out)
 	in.options.Remote.ManifestOnly = true
 	cmd := &cobra.Command{
@@ -27,10 +29,19 @@ func infoCommand(out *console) *cobra.Command {
 			return oneArgument("a dataset")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if format != "" && !wire.IsBinary(format) {
-				return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
+			define := engine.Definitions[format]
+			if format != "" && !wire.IsBinary(format) && define == nil {
+				return usage(errors.New("--schema takes avro or protobuf, or flink or spark for the JSON format"))
+			}
+			if err := checkSourceFlags(cmd.Flags(), define != nil, source); err != nil {
+				return err
 			}
 			printSchemas := func(m *schema.Manifest) {
+				if define != nil {
+					source.Tables = m.SensorDescriptors()
+					out.print("%s", define(source))
+					return
+				}
 				out.print("%s", wire.Schema(format, false, m.SensorDescriptors()...))
 			}
 			if len(args) == 0 {
@@ -56,7 +67,9 @@ func infoCommand(out *console) *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
-	cmd.Flags().StringVar(&format, "schema", "", "print the messages' schemas in `FORMAT`: avro or protobuf")
+	cmd.Flags().StringVar(&format, "schema", "",
+		"print the messages' schemas in `FORMAT`: avro or protobuf; or tables for flink or spark")
+	sourceFlags(cmd.Flags(), &source)
 	in.flags(cmd.Flags())
 	return cmd
 }

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// controlTopic, after the sender's prefix, is where senders and readers talk to each other.
+	// ControlTopic, after the sender's prefix, is where senders and readers talk to each other.
 	// Going through the broker needs no port of our own, and works wherever the messages do.
-	controlTopic   = "tracekit_stamps"
+	ControlTopic   = "tracekit_stamps"
 	controlTimeout = 10 * time.Second
 )
 
@@ -66,7 +66,7 @@ func (c *controlClient) open(ctx context.Context, b broker.Broker, prefix string
 	if err != nil {
 		return err
 	}
-	topic := prefix + controlTopic
+	topic := prefix + ControlTopic
 	if _, err := publisher.Open(ctx, replay.Plan{Topics: []replay.Topic{{Name: topic, Partitions: 1}}}); err != nil {
 		publisher.Close()
 		return err

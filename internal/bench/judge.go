@@ -78,10 +78,14 @@ func (j judge) take(messages []replay.Message) error {
 	m.tally.mu.Lock()
 	defer m.tally.mu.Unlock()
 	for _, message := range messages {
-		if !message.IsHeartbeat() {
-			j.checker.Add(message.Key, message.Value, m.tally.clock.micros(now))
-			m.tally.deliveries++
-			m.tally.active = now
+		if message.IsHeartbeat() {
+			continue
+		}
+		j.checker.Add(message.Key, message.Value, m.tally.clock.micros(now))
+		m.tally.deliveries++
+		m.tally.active = now
+		if m.config.Keep != nil {
+			m.config.Keep(message.Value)
 		}
 	}
 	return nil

@@ -18,8 +18,8 @@ import (
 )
 
 // clientLibraries gives the names under which a result lists the versions of the brokers' clients.
-// thisMachine describes this machine, and leaves out what the system does not tell.
-var thisMachine = sync.OnceValue(func() result.Machine {
+// ThisMachine describes this machine, and leaves out what the system does not tell.
+var ThisMachine = sync.OnceValue(func() result.Machine {
 	m := result.Machine{
 		Cores: runtime.GOMAXPROCS(0), System: runtime.GOOS + "/" + runtime.GOARCH,
 		Versions: map[string]string{"tracekit": version.Number, "go": strings.TrimPrefix(runtime.Version(), "go")},

@@ -42,7 +42,9 @@ type Measuring struct {
 	Duration, Drain time.Duration
 
 	// Ready, if set, is called by Judge once no later message can be missed.
-	Ready      func()
+	Ready func()
+	// Keep, if set, is given each value that Judge reads, which is valid until it returns.
+	Keep       func(value []byte)
 	Progress   func(received int64)
 	Note, Warn func(string)
 }

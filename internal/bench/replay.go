@@ -146,7 +146,7 @@ func (a *announcer) end(sender *result.Sender, setup result.Setup) error {
 	m := a.message(end)
 	m.Sender = sender
 	m.Setup = &setup
-	m.Machine = new(thisMachine())
+	m.Machine = new(ThisMachine())
 	return a.control.sendAndWait(m)
 }
 

@@ -118,7 +118,7 @@ func Run(ctx context.Context, c Config) (*result.Result, error) {
 
 // newResult returns the result of a run that starts now, on this machine.
 func newResult() *result.Result {
-	return &result.Result{Started: time.Now().UTC().Truncate(time.Second), Machines: []result.Machine{thisMachine()}}
+	return &result.Result{Started: time.Now().UTC().Truncate(time.Second), Machines: []result.Machine{ThisMachine()}}
 }
 
 // failure returns why a context ended, unless it was only cancelled.

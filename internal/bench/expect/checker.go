@@ -213,6 +213,9 @@ func (c *Checker) describeKey(values []ingest.Value) string {
 func (c *Checker) mistake(got, want []ingest.Value) string {
 	var parts []string
 	for i, column := range c.columns {
+		if c.Timed() && i == c.due && got[i].Null {
+			continue // A job need not know when its answer was due.
+		}
 		if !column.equal(got[i], want[i], c.settings.Tolerance) {
 			parts = append(parts, fmt.Sprintf("%s is %s, not %s", column.name, show(got[i]), show(want[i])))
 		}

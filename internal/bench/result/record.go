@@ -75,10 +75,10 @@ func (r *Record) Save(path string) error {
 	if IsCSV(path) {
 		return atomicfile.WriteNew(path, func(w io.Writer) error { return WriteCSV(w, r.All()) })
 	}
-	return atomicfile.WriteNew(path, r.writeJSON)
+	return atomicfile.WriteNew(path, func(w io.Writer) error { return writeJSON(w, r) })
 }
 
-func (r *Record) writeJSON(w io.Writer) error {
+func writeJSON(w io.Writer, r any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")

@@ -1,0 +1,1 @@
+SELECT probe_id, time, speed_kmh FROM probes

@@ -1,0 +1,4 @@
+tables: [probes]
+duplicate: 5%
+key: [probe_id, time]
+due: time

@@ -1,0 +1,1 @@
+SELECT DISTINCT probe_id, time, speed_kmh FROM probes

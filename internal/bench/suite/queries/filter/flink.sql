@@ -1,0 +1,6 @@
+CREATE TEMPORARY TABLE answers (
+  probe_id STRING, `time` TIMESTAMP_LTZ(3), speed_kmh DOUBLE
+) LIKE job_output;
+
+INSERT INTO answers
+SELECT probe_id, `time`, speed_kmh FROM probes WHERE speed_kmh > 50;

@@ -1,0 +1,3 @@
+tables: [probes]
+key: [probe_id, time]
+due: time

@@ -1,0 +1,4 @@
+tables: [probes]
+late: 10%:5s
+key: [source, window_end]
+due: due

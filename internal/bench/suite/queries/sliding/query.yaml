@@ -1,0 +1,3 @@
+tables: [probes]
+key: [source, window_end]
+due: window_end

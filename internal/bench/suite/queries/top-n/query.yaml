@@ -1,0 +1,3 @@
+tables: [probes]
+key: [window_end, place]
+due: window_end

@@ -1,0 +1,3 @@
+tables: [plates]
+key: [plate_camera_id, plate, time]
+due: due

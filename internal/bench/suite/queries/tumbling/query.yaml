@@ -1,0 +1,3 @@
+tables: [cameras]
+key: [camera_id, window_end]
+due: window_end
