@@ -1,11 +1,8 @@
 package report
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
-	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench/result"
 )
 
@@ -47,35 +44,13 @@ func compareRows(rows []*caseRow) comparison {
 }
 
 func changeOf(figure string, from, to result.Spread, repeated bool) change {
-	c := change{Figure: figure}
-	ratio := to.Median / from.Median
-	switch {
-	case from.Median <= 0 || to.Median <= 0:
-		c.Text = "–"
-		return c
-	case ratio >= 2:
-		c.Text = times(ratio) + " higher"
-	case ratio <= 0.5:
-		c.Text = times(1/ratio) + " lower"
-	case ratio > 1.005:
-		c.Text = fmt.Sprintf("%.0f%% higher", 100*(ratio-1))
-	case ratio < 0.995:
-		c.Text = fmt.Sprintf("%.0f%% lower", 100*(1-ratio))
-	default:
-		c.Text = "the same"
-		return c
+	text, differs := to.ChangeFrom(from)
+	c := change{Figure: figure, Text: text}
+	if differs && repeated {
+		c.InNoise = to.Overlaps(from)
+		c.IsClear = !c.InNoise
 	}
-	overlap := from.Min <= to.Max && to.Min <= from.Max
-	c.IsClear = repeated && !overlap
-	c.InNoise = repeated && overlap
 	return c
-}
-
-func times(ratio float64) string {
-	if ratio >= 10 {
-		return words.Number(int64(math.Round(ratio))) + "×"
-	}
-	return fmt.Sprintf("%.1f×", ratio)
 }
 
 // hasClearChange reports whether the page has to explain a bold figure.
