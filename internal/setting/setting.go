@@ -140,8 +140,8 @@ func Replay(o *replay.Options) Setters {
 
 		"spread":       To(&o.Spread, strconv.ParseBool),
 		"delay":        To(&o.Delay, strconv.ParseBool),
-		"drop":         To(&o.Drop, share),
-		"duplicate":    To(&o.Duplicate, share),
+		"drop":         To(&o.Drop, Share),
+		"duplicate":    To(&o.Duplicate, Share),
 		"late":         func(text string) error { return setLate(o, text) },
 		"pseudonymize": To(&o.Pseudonymize, strconv.ParseBool),
 		"seed":         To(&o.Seed, Seed),
@@ -190,7 +190,7 @@ func setShard(o *replay.Options, text string) error {
 // setLate reads SHARE or SHARE:TIME.
 func setLate(o *replay.Options, text string) (err error) {
 	part, bound, bounded := strings.Cut(text, ":")
-	o.Late, err = share(part)
+	o.Late, err = Share(part)
 	if err == nil && bounded {
 		o.LateBy, err = simtime.Parse(bound)
 	}

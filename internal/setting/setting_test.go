@@ -23,12 +23,12 @@ func TestBytes(t *testing.T) {
 
 func TestShare(t *testing.T) {
 	for text, want := range map[string]float64{"0": 0, "7%": 0.07, "0.07": 0.07, "0.1 %": 0.001, "100%": 1} {
-		if got, err := share(text); got != want || err != nil {
+		if got, err := Share(text); got != want || err != nil {
 			t.Errorf("%q gives %g, %v", text, got, err)
 		}
 	}
 	for _, text := range []string{"", "1", "101%", "-1%", "NaN"} {
-		if got, err := share(text); err == nil {
+		if got, err := Share(text); err == nil {
 			t.Errorf("%q gives %g", text, got)
 		}
 	}

@@ -99,16 +99,25 @@ func degrees(text, form string) ([]float64, error) {
 	return numbers, nil
 }
 
-// share reads 1% or 0.01. A bare 1 could mean either one in a hundred or all, and is refused.
-func share(text string) (float64, error) {
+// Share reads 1% or 0.01, up to 100%.
+func Share(text string) (float64, error) {
+	value, err := Increase(text)
+	if err != nil || value > 1 {
+		return 0, errors.New("write a share from 0% to 100%, with its sign")
+	}
+	return value, nil
+}
+
+// Increase reads 1%, 0.01 or 250%. A bare 1 could mean either one in a hundred or all, and is refused.
+func Increase(text string) (float64, error) {
 	digits, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	if percent { // Unlike a division, this gives exactly the same number as the fraction would.
 		digits = strings.TrimSpace(digits) + "e-2"
 	}
 	value, err := strconv.ParseFloat(digits, 64)
-	inRange := value >= 0 && (value < 1 || value == 1 && percent)
+	inRange := value >= 0 && (value < 1 || percent)
 	if err != nil || !inRange {
-		return 0, errors.New("write a share from 0% to 100%, with its sign")
+		return 0, errors.New("write a share of 0% or more, with its sign, such as 10%")
 	}
 	return value, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/simtime"
+	"github.com/tracekit/tracekit/internal/base/verdict"
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/sensing/frame"
 	"github.com/tracekit/tracekit/internal/twin/geofence"
@@ -28,6 +29,7 @@ type Settings struct {
 	Timeout, Tolerance time.Duration
 	// Begin and End are simulation times, as in replay.Options. Zero stands for the dataset's own.
 	Begin, End time.Duration
+	Thresholds Thresholds
 	Progress   func(done float64)
 	Warn       func(string)
 }
@@ -48,6 +50,8 @@ type Score struct {
 	} `json:"timing_error_s"`
 	Repeats   int `json:"repeats"`
 	Malformed int `json:"malformed"`
+	// Gates is nil unless there is a threshold.
+	Gates *verdict.Verdict `json:"gates,omitempty"`
 }
 
 // CheckTruth fails if a dataset has nothing to score against.
@@ -118,6 +122,7 @@ func Compare(ctx context.Context, d *datasets.Dataset, reported *Events, s Setti
 	score.Precision = share(score.Matched, score.Reported)
 	score.Recall = share(score.Matched, score.True)
 	score.setTiming(offsets)
+	score.Gates = s.Thresholds.judge(score, s.Tolerance)
 	if score.Matched > 0 {
 		hintAtSpan(reported, missed, score.True, span, s)
 	}
