@@ -36,7 +36,7 @@ func benchCommand(out *console) *cobra.Command {
 			"  tracekit bench --synthetic 1000 --publishers 1000 --to localhost:9092\n" +
 			"  tracekit bench rush-hour --to localhost:9092 --find-max --bound p99:50ms\n" +
 			"  tracekit bench rush-hour --to localhost:9092 --plan examples/study.yaml -o study.json\n" +
-			"  tracekit bench --rerun zstd.json",
+			"  tracekit bench --rerun zstd.json --baseline zstd.json --max-regression 20%",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return nil
@@ -45,12 +45,18 @@ func benchCommand(out *console) *cobra.Command {
 			return oneArgument("a dataset")(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkGateFlags(cmd.Flags(), r.Gates); err != nil {
+				return err
+			}
 			r.Input = in.options
 			return runBench(cmd.Context(), *r, output)
 		},
 	}
 	groupFlags(cmd, "Brokers", benchBrokerFlags(r), accessFlags(r.Access))
 	groupFlags(cmd, "Runs and results", seriesFlags(r), output.flags, in.flags)
+	groupFlags(cmd, gatesTitle, gateFlags(&r.Gates,
+		"a latency from the due time; with --find-max no gate, "+
+			"but what the search keeps to (default "+bench.DefaultBound.String()+")"))
 
 	// These flags are only checked and recorded here. Each case reads them again, together with a plan's settings.
 	setters := r.Settings.Record(plan.NewSettings().Setters())
@@ -91,8 +97,6 @@ func seriesFlags(r *bench.Request) func(*pflag.FlagSet) {
 			"run each case N times, by turns, and give medians")
 		flags.StringVar(&r.RerunFile, "rerun", "", "repeat what the result `FILE` records; flags win")
 		flags.BoolVar(&r.FindMax, "find-max", false, "search for the highest rate that keeps to --bound")
-		flags.Var(parsed(&r.Bound, result.ParseBound, "BOUND", ""), "bound",
-			"a latency from the due time (default "+bench.DefaultBound.String()+")")
 	}
 }
 

@@ -32,6 +32,16 @@ func parsed[T any](field *T, parse func(string) (T, error), placeholder, shown s
 	return &flagValue{setting.To(field, parse), placeholder, shown}
 }
 
+// repeated makes a flag that adds to a list each time that it is given.
+func repeated[T any](list *[]T, parse func(string) (T, error), placeholder string) pflag.Value {
+	add := func(text string) error {
+		item, err := parse(text)
+		*list = append(*list, item)
+		return err
+	}
+	return &flagValue{set: add, placeholder: placeholder}
+}
+
 func timeFlag(field *time.Duration) pflag.Value { return parsed(field, simtime.Parse, "TIME", "") }
 
 // positiveTimeFlag shows the field's present value as the default, unless that is zero.

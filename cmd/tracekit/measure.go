@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/expect"
+	"github.com/tracekit/tracekit/internal/bench/gate"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/setting"
 )
@@ -20,6 +21,8 @@ type measureFlags struct {
 	sender, senderConfig string
 	output               resultOutput
 	expected             expect.Settings
+	gateSettings         gate.Settings
+	gates                *gate.Gates
 }
 
 func measureCommand(out *console) *cobra.Command {
@@ -45,6 +48,9 @@ func measureCommand(out *console) *cobra.Command {
 				return err
 			}
 			if err := checkExpectFlags(cmd.Flags(), f.expected); err != nil {
+				return err
+			}
+			if err := f.loadGates(cmd.Flags()); err != nil {
 				return err
 			}
 			if merge {
@@ -76,7 +82,23 @@ func measureCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Results", f.output.flags, func(flags *pflag.FlagSet) {
 		flags.BoolVar(&merge, "merge", false, "read nothing, and make one result of the files that follow")
 	})
+	groupFlags(cmd, gatesTitle, gateFlags(&f.gateSettings, "a latency from the due time, such as p99:50ms"))
 	return cmd
+}
+
+func (f *measureFlags) loadGates(flags *pflag.FlagSet) (err error) {
+	if err := checkGateFlags(flags, f.gateSettings); err != nil {
+		return err
+	}
+	f.gates, err = gate.Load(f.gateSettings, false)
+	return err
+}
+
+// finish applies the gates to a run that ended with runErr, and then prints and saves it.
+func (f *measureFlags) finish(r *result.Result, runErr error) error {
+	record := result.NewRecord(r)
+	err := f.gates.Apply(record, runErr)
+	return errors.Join(err, f.output.write(record))
 }
 
 func (f *measureFlags) run(ctx context.Context) (err error) {
@@ -99,7 +121,7 @@ func (f *measureFlags) run(ctx context.Context) (err error) {
 	if r == nil {
 		return err
 	}
-	return errors.Join(err, f.output.write(result.NewRecord(r)))
+	return f.finish(r, err)
 }
 
 func (f *measureFlags) judge(ctx context.Context, c bench.Measuring) error {
@@ -117,7 +139,7 @@ func (f *measureFlags) judge(ctx context.Context, c bench.Measuring) error {
 	if err == nil && !r.AllRight() {
 		err = errors.New("the job's output differs from " + f.expected.File)
 	}
-	return errors.Join(err, f.output.write(result.NewRecord(r)))
+	return f.finish(r, err)
 }
 
 func (f *measureFlags) merge(paths []string) error {
@@ -128,5 +150,5 @@ func (f *measureFlags) merge(paths []string) error {
 	if whole.Lost > whole.Injected.Dropped {
 		f.output.out.note("what a group's member got counts as lost unless its result is among these")
 	}
-	return f.output.write(result.NewRecord(whole))
+	return f.finish(whole, nil)
 }

@@ -65,6 +65,7 @@ func (o *resultOutput) write(record *result.Record) error {
 			o.out.warn(subject + " is invalid: " + reason)
 		}
 	}
+	printVerdict(o.out, record.Gates, o.asJSON)
 	return errors.Join(saveErr, printErr)
 }
 

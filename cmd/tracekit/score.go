@@ -62,7 +62,9 @@ func scoreCommand(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printScore(out, s, asJSON)
+			err = printScore(out, s, asJSON)
+			printVerdict(out, s.Gates, asJSON)
+			return errors.Join(err, s.Gates.Err())
 		}),
 	}
 	groupFlags(cmd, "Scoring", func(flags *pflag.FlagSet) {
@@ -73,6 +75,7 @@ func scoreCommand(out *console) *cobra.Command {
 		flags.Var(positiveTimeFlag(&settings.End), "end", "and up to this one")
 		flags.BoolVar(&asJSON, "json", false, "print the score as JSON")
 	}, in.flags)
+	groupFlags(cmd, gatesTitle, thresholdFlags(&settings.Thresholds))
 	groupFlags(cmd, "Events from a broker", func(flags *pflag.FlagSet) {
 		flags.StringVar(&topic, "topic", twin.EventsTopic, "the topic's `NAME`")
 		flags.StringVar(&prefix, "topic-prefix", "", "put `TEXT` before it")

@@ -21,12 +21,18 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tracekit": m
 
 // TestScripts runs with no SUMO on PATH. Each script finds a dataset of two minutes in road/.
 func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", filepath.SplitList(env.Getenv("PATH"))[0])
 			env.Setenv("PAST", time.Now().Add(-time.Hour).Format(time.RFC3339))
+			env.Setenv("RELEASE", filepath.Join(root, "compat/testdata/releases/eb1e35d"))
+			env.Setenv("RELEASED_RUN", filepath.Join(root, "internal/bench/result/testdata/format-1.json"))
 			_, err := fixture.Write(filepath.Join(env.WorkDir, "road"), fixture.Manifest(), 120)
 			return err
 		},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracekit/tracekit/datasets"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/bench/gate"
 	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
@@ -37,9 +38,9 @@ type Request struct {
 	Settings            plan.Values
 	Repeats             int
 
-	// FindMax searches for the highest rate that keeps to Bound.
+	// FindMax searches for the highest rate that keeps to the last of the Gates' bounds, which are then no gates.
 	FindMax bool
-	Bound   result.Bound
+	Gates   gate.Settings
 
 	// Progress is told how far a run has come. EndProgress is called after each run, and after a download.
 	Progress    func(replay.Progress)
@@ -53,6 +54,8 @@ type Request struct {
 type Job struct {
 	request Request
 	plan    *plan.Plan
+	gates   *gate.Gates
+	bound   result.Bound      // It is what a search keeps to.
 	dataset *datasets.Dataset // It is opened when the first case needs it.
 }
 
@@ -72,7 +75,16 @@ func NewJob(r Request) (*Job, error) {
 	if err := r.check(p); err != nil {
 		return nil, broker.Misuse(err)
 	}
-	return &Job{request: r, plan: p}, nil
+	j := &Job{request: r, plan: p, bound: DefaultBound}
+	if r.FindMax && len(r.Gates.Bounds) > 0 {
+		j.bound = r.Gates.Bounds[len(r.Gates.Bounds)-1]
+		r.Gates.Bounds = nil
+	}
+	j.gates, err = gate.Load(r.Gates, r.FindMax)
+	if err != nil {
+		return nil, err
+	}
+	return j, nil
 }
 
 func (r *Request) readPlan() (*plan.Plan, error) {
@@ -99,15 +111,18 @@ func (r *Request) check(p *plan.Plan) error {
 		return errors.New("--find-max searches once, with one set of settings, on one broker")
 	case r.FindMax && p.Cases[0].Settings["messages"] != "":
 		return errors.New("each step of --find-max lasts for --duration: leave out --messages")
-	case !r.FindMax && r.Bound != result.Bound{}:
-		return errors.New("--bound goes with --find-max")
 	}
 	return nil
 }
 
-// Run makes the runs. Beside an error it returns the record of those that were made, if there are any.
+// Run makes the runs, and applies any gates. Beside an error it returns the record of the runs that were made, if any.
 func (j *Job) Run(ctx context.Context) (*result.Record, error) {
 	defer j.closeDataset()
+	record, err := j.runAll(ctx)
+	return record, j.gates.Apply(record, err)
+}
+
+func (j *Job) runAll(ctx context.Context) (*result.Record, error) {
 	if j.request.FindMax {
 		return j.search(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tracekit/tracekit/internal/bench/gate"
 	"github.com/tracekit/tracekit/internal/bench/plan"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
@@ -132,6 +133,26 @@ func TestARerunOnAnotherKindOfBrokerForgetsOnlyDefaults(t *testing.T) {
 		j := must(newQuietJob(Request{RerunFile: path, Addresses: []string{address}}))
 		if got := j.plan.Cases[0].Settings; !maps.Equal(got, want) {
 			t.Errorf("on %s the settings are %v", address, got)
+		}
+	}
+}
+
+func TestTheBoundOfASearchIsNoGate(t *testing.T) {
+	recorded := result.Bound{Percentile: 50, Micros: 7}
+	given := result.Bound{Percentile: 90, Micros: 8}
+	path := rerunOf(t, func(r *result.Record) {
+		r.Search = &result.Search{Bound: recorded}
+		delete(r.Settings, "messages")
+	})
+	for want, request := range map[result.Bound]Request{
+		DefaultBound: {FindMax: true},
+		recorded:     {RerunFile: path},
+		given:        {RerunFile: path, Gates: gate.Settings{Bounds: []result.Bound{recorded, given}}},
+	} {
+		j := must(newQuietJob(request))
+		err := j.gates.Apply(must(result.Read(path)), nil)
+		if j.bound != want || err != nil {
+			t.Errorf("it keeps to %v, want %v; the gates give %v", j.bound, want, err)
 		}
 	}
 }

@@ -25,7 +25,9 @@ func (r *Request) readRerun() (*plan.Plan, error) {
 	}
 	if record.Search != nil {
 		r.FindMax = true
-		r.Bound = cmp.Or(r.Bound, record.Search.Bound)
+		if len(r.Gates.Bounds) == 0 {
+			r.Gates.Bounds = []result.Bound{cmp.Or(record.Search.Bound, DefaultBound)}
+		}
 	}
 	runs := record.All()
 	if otherKind(r.Addresses, runs[0].Broker.Address) {

@@ -38,7 +38,7 @@ func (j *Job) search(ctx context.Context) (*result.Record, error) {
 		settings["loop"] = "forever"
 	}
 	settings["duration"] = cmp.Or(settings["duration"], defaultSearchDuration)
-	bound := cmp.Or(j.request.Bound, DefaultBound)
+	bound := j.bound
 
 	var runs []*result.Result
 	outcome, err := findMax(bound, start, func(rate int64) (*result.Result, error) {

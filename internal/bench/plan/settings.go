@@ -67,7 +67,7 @@ var (
 	// commandLineOnly names the flags that people may look for among the settings.
 	commandLineOnly = []string{
 		"dataset", "to", "via", "config", "user", "topic-prefix", "keep-topics", "output", "json", "find-max",
-		"bound", "digest",
+		"bound", "baseline", "max-regression", "digest",
 	}
 
 	syntheticOnly = []string{"sensor-rate", "sensor-bytes"}

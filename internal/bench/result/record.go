@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/atomicfile"
 	"github.com/tracekit/tracekit/internal/base/textfile"
+	"github.com/tracekit/tracekit/internal/base/verdict"
 	"github.com/tracekit/tracekit/internal/bench/plan"
 )
 
@@ -34,6 +35,8 @@ type Record struct {
 	Search  *Search    `json:"search,omitempty"`
 	Cases   []*Case    `json:"cases,omitempty"`
 	Runs    []*Result  `json:"runs,omitempty"`
+	// Gates is nil unless a gate was asked for.
+	Gates *verdict.Verdict `json:"gates,omitempty"`
 }
 
 // NewRecord returns the record of one run.

@@ -136,6 +136,11 @@ func (r *Result) Caveats() []string {
 	return caveats
 }
 
+// LostBeyondDrops returns how many deliveries are missing, other than those that were dropped on purpose.
+func (r *Result) LostBeyondDrops() int64 {
+	return max(0, r.Lost-r.Injected.Dropped*int64(len(r.Raw.Readers)))
+}
+
 // LostAfterAck returns how many deliveries are missing although the broker acknowledged the message.
 func (r *Result) LostAfterAck() int64 {
 	neverAcknowledged := r.Injected.Dropped

@@ -50,6 +50,6 @@ func (b Bound) HeldBy(r *Result, rate int64) bool {
 	at, samples := Percentiles(r)
 	readers := int64(len(r.Raw.Readers))
 	reached := r.MessagesPerSecond >= 0.95*float64(rate*readers)
-	complete := r.Lost <= r.Injected.Dropped*readers
+	complete := r.LostBeyondDrops() == 0
 	return r.Valid && samples > 0 && reached && complete && at(b.Percentile) <= b.Micros
 }
