@@ -26,8 +26,8 @@ lint:
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet ./...
 	golangci-lint run
-	ruff check --quiet . && ruff format --check --quiet e2e docs/examples
-	mypy --strict --ignore-missing-imports --untyped-calls-exclude pyarrow docs/examples
+	ruff check --quiet . && ruff format --check --quiet e2e docs/examples scripts
+	mypy --strict --ignore-missing-imports --untyped-calls-exclude pyarrow docs/examples scripts
 
 # BENCH picks benchmarks by a regular expression.
 BENCH ?= .

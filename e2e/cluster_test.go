@@ -126,6 +126,7 @@ func printed(tb testing.TB, lines string) log {
 	messages := log{}
 	for line := range strings.Lines(lines) {
 		head, value, _ := strings.Cut(strings.TrimSuffix(line, "}\n"), `,"value":`)
+		value, _, _ = strings.Cut(value, `,"headers":{"tracekit-heartbeat":`)
 		m := decode[struct {
 			Topic, Key string
 			Partition  int

@@ -79,6 +79,16 @@ func (c command) start(tb testing.TB, args ...string) *process {
 // signal reaches the process's group, as a terminal's Ctrl-C does.
 func (p *process) signal(s syscall.Signal) { _ = syscall.Kill(-p.cmd.Process.Pid, s) }
 
+// isRunning fails the test if the process has ended.
+func (p *process) isRunning(tb testing.TB) {
+	tb.Helper()
+	select {
+	case <-p.done:
+		tb.Fatalf("%v has ended:\n%s", p.cmd.Args, p.stderr.String())
+	default:
+	}
+}
+
 // exits waits for a status, and for standard error to match some patterns.
 func (p *process) exits(tb testing.TB, status int, patterns ...string) *process {
 	tb.Helper()

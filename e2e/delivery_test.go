@@ -211,7 +211,7 @@ func TestThreeLapsLastThreeTimesAsLong(t *testing.T) {
 
 func TestLiveCaptureEqualsItsReplay(t *testing.T) {
 	c, sc := threeBrokers(t), builtIn(t)
-	options := []string{"--spread", "--delay", "--duplicate", "1%"}
+	options := []string{"--spread", "--delay", "--duplicate", "1%", "--heartbeat", "2s"}
 	live := func(dataset, prefix string, more ...string) *process {
 		destination := sc.args("-o", dataset, "--to", c.brokers, "--topic-prefix", prefix)
 		return wheel.tracekit(t).start(t, slices.Concat([]string{"capture"}, destination, options, more)...)

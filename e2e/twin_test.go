@@ -69,11 +69,7 @@ func startTwin(tb testing.TB, c cluster, prefix string, more ...string) runningT
 	args := append([]string{"twin", "--from", c.brokers, "--topic-prefix", prefix, "--listen", "0", "--json"}, more...)
 	p := tracekit(tb).start(tb, args...)
 	eventually(tb, "the twin serves", func() bool {
-		select {
-		case <-p.done:
-			tb.Fatalf("the twin has ended:\n%s", p.stderr.String())
-		default:
-		}
+		p.isRunning(tb)
 		return pageAddress.MatchString(p.stderr.String())
 	})
 	return runningTwin{p, pageAddress.FindString(p.stderr.String())}

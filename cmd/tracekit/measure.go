@@ -68,7 +68,7 @@ func measureCommand(out *console) *cobra.Command {
 		flags.StringVar(&c.Prefix, "topic-prefix", "", "put `TEXT` before each topic's name")
 		flags.StringVar(&c.Group, "group", "", "share the messages with the other readers of this `NAME`")
 		flags.Int32Var(&c.Run, "run", 0, "follow the run with this `ID` (default: the first to be seen)")
-		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest run that the topics hold, or judge all of it")
+		flags.BoolVar(&c.FromStart, "from-start", false, "count the latest stored run, or judge all that is stored")
 		flags.Var(positiveTimeFlag(&c.Duration), "duration", "stop after this long")
 		flags.StringVar(&f.from.settings.QoS, "qos", "", "subscribe to MQTT at this `LEVEL`: 0, 1 (default) or 2")
 		flags.AddFlag(settingFlag("drain", setting.To(&c.Drain, setting.PositiveTime)))

@@ -28,7 +28,7 @@ func reportCommand(out *console) *cobra.Command {
 			"  tracekit report study.json -o study.csv",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) == 0 {
-				return usage(errors.New("name a dataset, or results from bench or measure"))
+				return usage(errors.New("name a dataset, or results from bench, measure or suite"))
 			}
 			if err := needOutput(path, "FILE.html"); err != nil {
 				return err

@@ -27,7 +27,7 @@ func (c Measuring) CheckJudging() error {
 	case len(c.Topics) == 0:
 		return broker.Misuse(errors.New("--expect needs the job's output: name it with --topic"))
 	case c.Group != "":
-		return broker.Misuse(errors.New("--expect needs all of the output, and --group would share it: leave that out"))
+		return broker.Misuse(errors.New("--expect needs all of the output, so leave --group out"))
 	}
 	return nil
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -30,6 +32,15 @@ func SaveResults(output string, paths []string) error {
 				"report each dataset alone", path)
 		}
 	}
+	suites, err := readSuites(paths)
+	switch {
+	case err != nil:
+		return err
+	case len(suites) > 0 && result.IsCSV(output):
+		return errors.New("a suite's result is drawn only as a page: name an .html")
+	case len(suites) > 0:
+		return atomicfile.WriteNew(output, func(w io.Writer) error { return writeSuites(w, suites) })
+	}
 	series, err := result.ReadSeries(paths)
 	if err != nil {
 		return err
@@ -40,4 +51,26 @@ func SaveResults(output string, paths []string) error {
 		}
 		return writeResults(w, series)
 	})
+}
+
+// readSuites returns nil if none of the files is a suite's result. An engine without a name gets its file's.
+func readSuites(paths []string) ([]*result.Suite, error) {
+	var suites []*result.Suite
+	var other string
+	for _, path := range paths {
+		s, err := result.ReadSuite(path)
+		switch {
+		case errors.Is(err, result.ErrNoSuite):
+			other = path
+		case err != nil:
+			return nil, err
+		default:
+			s.Engine = cmp.Or(s.Engine, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+			suites = append(suites, s)
+		}
+	}
+	if len(suites) > 0 && other != "" {
+		return nil, fmt.Errorf("%s is no suite's result, as the others are: report it alone", other)
+	}
+	return suites, nil
 }

@@ -126,14 +126,7 @@ func (p *resultsPage) placeRows() {
 	if math.IsInf(least, 1) {
 		return
 	}
-	ticks, place := logScale(least, most)
-	const mostTickLabels = 4 // The axis is narrow on paper.
-	every := (len(ticks) + mostTickLabels - 1) / mostTickLabels
-	for i := range ticks {
-		if i%every != 0 {
-			ticks[i].Label = ""
-		}
-	}
+	ticks, place := narrowLogScale(least, most)
 	p.LatencyAxis = ticks
 	for i := range p.Rows {
 		r := &p.Rows[i]
@@ -142,6 +135,19 @@ func (p *resultsPage) placeRows() {
 		r.P75At = place(r.Case.P75.Median)
 		r.P99At = place(r.Case.P99.Median)
 	}
+}
+
+// narrowLogScale is for an axis within a table, which has room for few labels on paper.
+func narrowLogScale(least, most float64) (ticks []tick, place func(float64) float64) {
+	ticks, place = logScale(least, most)
+	const mostTickLabels = 4
+	every := (len(ticks) + mostTickLabels - 1) / mostTickLabels
+	for i := range ticks {
+		if i%every != 0 {
+			ticks[i].Label = ""
+		}
+	}
+	return ticks, place
 }
 
 // group is cases that are set against each other.

@@ -191,6 +191,8 @@ func checkKind(data []byte) error {
 		return errors.New("a CSV has only the figures: give the .json from bench -o or measure -o")
 	case broken:
 		return fmt.Errorf("it is not whole JSON (%w): give a file from bench -o or measure -o, as it was written", err)
+	case header.Kind == suiteKind:
+		return errors.New("it is a suite's result, which only tracekit suite --rerun and tracekit report take")
 	case header.Kind != plan.ResultKind || header.Version < 1:
 		return errors.New("it is not a result: give a file from bench -o or measure -o")
 	case header.Version > formatVersion:

@@ -1,0 +1,49 @@
+//go:build unix
+
+package e2e
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tracekit/tracekit/internal/bench/result"
+)
+
+// kcatJob can answer only the query filter.
+var kcatJob = `case $TRACEKIT_QUERY in */filter) ;; *) exit 77;; esac; echo ready
+	kcat -C -q -u -X fetch.wait.max.ms=10 -b "$TRACEKIT_BROKERS" -t "${TRACEKIT_PREFIX}probe_vehicles" |
+	python3 ` + filepath.Join("testdata", "filter_job.py") + ` | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT"`
+
+func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
+	need(t, "duckdb")
+	c, minute, dir := kafkaCluster(t, "1"), standardMinute(t), t.TempDir()
+	rated, again := filepath.Join(dir, "rated.json"), filepath.Join(dir, "again.json")
+	startSuite(t, minute, c.brokers, kcatJob, "--query", "filter,join", "--find-max", "--multiply", "5", "--rate", "200x",
+		"--bound", "1m", "--drain", "2s", "--engine", "<kcat>", "-o", rated).exits(t, 0)
+	s := must(result.ReadSuite(rated))
+	if r := s.Rating; r.Multiply != 5 || r.Failed != 6 || r.LimitedBy != "filter" || len(s.Skipped) != 1 {
+		t.Errorf("the rating is %+v, and it skips %v", r, s.Skipped)
+	}
+	fast := int64(figures(t, "SELECT count(*) FROM probes WHERE speed_kmh > 50", minute)[0])
+	if last := s.Trials[len(s.Trials)-1]; last.Correct != 5*fast || last.Missing != fast {
+		t.Errorf("the last trial is %+v, want %d missing", last, fast)
+	}
+
+	// A job that answers nothing passes at no load.
+	tracekit(t).start(t, "suite", "--rerun", rated, "--to", c.brokers, "--job", "true", "--query", "filter",
+		"--multiply", "1", "--drain", "100ms", "-o", again).exits(t, 1, "not every query has passed: filter")
+	if repeated := must(result.ReadSuite(again)); repeated.Rate != "200x" || repeated.Rating.Multiply != 0 {
+		t.Errorf("the second result is %+v", repeated)
+	}
+	page := output(t) + ".html"
+	tracekit(t).ok(t, "report", rated, again, "-o", page)
+	matches(t, readFile(t, page), `&lt;kcat&gt; <small>Rating: 5 at 200x`, `again: <span class="warning">wrong`, `skipped`)
+
+	startSuite(t, minute, c.brokers, "echo no licence >&2; exit 3").exits(t, 1, `exit status 3.*\n +no licence`)
+	for _, topic := range must(c.admin(t).ListTopics(t.Context())).Names() {
+		if strings.HasPrefix(topic, "suite-") {
+			t.Errorf("%s is left", topic)
+		}
+	}
+}
