@@ -28,7 +28,10 @@ const (
 func (o Options) Check() error {
 	o = o.withDefaults()
 	isShare := func(share float64) bool { return share >= 0 && share <= 1 }
+	shapeErr := o.parseShape()
 	err := errors.Join(
+		shapeErr,
+		o.checkHeaders(),
 		oneOf("partitioner", o.Partitioner, BySensor, Murmur2, CRC32, RoundRobin, Single),
 		oneOf("format", string(o.Format), wire.Formats()...),
 		oneOf("event time", o.EventTime, Original, Shifted, Wall),

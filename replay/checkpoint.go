@@ -63,6 +63,7 @@ func (j *job) settings() settings {
 			"--pseudonymize":       o.Pseudonymize,
 			"--seed":               o.Seed,
 			"--format":             o.Format,
+			"--header":             append([]Header{}, o.Headers...),
 			"--pad":                o.Pad,
 			"--schema-registry":    o.SchemaRegistry != "",
 			"--event-time":         o.EventTime,
@@ -79,6 +80,9 @@ func (j *job) settings() settings {
 		"--begin or --end": hash([]int64{j.begin.UnixMilli(), j.end.Sub(j.begin).Milliseconds()}),
 		"the topics":       hash(topics),
 	}}
+	if shapes := j.shapeFingerprints(); len(shapes) > 0 {
+		s.Hashes["--shape"] = hash(shapes)
+	}
 	defaults := values(Options{}.withDefaults())
 	for name, value := range values(j.options) {
 		if hash(value) != hash(defaults[name]) {

@@ -17,6 +17,7 @@ func (s *sender) encode(entries []entry) int {
 	now := time.Now()
 	s.messages = slices.Grow(s.messages[:0], len(entries))
 	s.data = slices.Grow(s.data[:0], 1) // An empty key or value must not be nil.
+	s.headers = s.headers[:0]
 	for i := range entries {
 		if len(s.data) >= sendBytes {
 			return i
@@ -70,9 +71,12 @@ func (s *sender) encode(entries []entry) int {
 		if e.faults&heartbeat != 0 {
 			completeHeartbeat(m, e.faults)
 		}
+		if s.envelopes != nil {
+			s.address(m, e)
+		}
 
 		topic.Partitions[e.partition]++
-		topic.Bytes += int64(end - start)
+		topic.Bytes += int64(len(m.Key) + end - middle)
 		if o.DryRun && o.Pad > 0 {
 			topic.Bytes += int64(wire.Padding(string(o.Format), end-middle, o.Pad))
 		}

@@ -51,6 +51,9 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	if err := options.parseShape(); err != nil {
+		return nil, err
+	}
 	_, live := source.(*feed)
 	j := &job{
 		options:      options.withDefaults(),
@@ -64,6 +67,9 @@ func newJob(ctx context.Context, source Source, options Options) (*job, error) {
 		o.Warn("without --start-at, each shard shifts the event times by its own start")
 	}
 	if err := j.checkManifest(); err != nil {
+		return nil, err
+	}
+	if err := j.checkShape(); err != nil {
 		return nil, err
 	}
 	if err := j.resolveSpan(); err != nil {
@@ -180,7 +186,12 @@ func (j *job) chooseTables() error {
 			continue
 		}
 		j.tables = append(j.tables, t)
-		if err := wire.Check(j.encoding(len(j.tables) - 1)); err != nil {
+		encoding := j.encoding(len(j.tables) - 1)
+		err := wire.Check(encoding)
+		if err != nil && encoding.Shape != nil {
+			return sentinel.Errorf(ErrOptions, "%w", err)
+		}
+		if err != nil {
 			return err
 		}
 		if j.options.Pseudonymize && t.id < 0 {
@@ -233,18 +244,23 @@ func (j *job) length() time.Duration {
 	return time.Duration(int64(j.options.Laps) * int64(j.lap))
 }
 
-func (j *job) encoding(topic int) wire.Settings {
-	o := &j.options
-	t := j.tables[topic]
+// asSent returns a table's descriptor with the kinds that its columns are sent as.
+func (j *job) asSent(t *sentTable) *schema.Descriptor {
 	d := new(*t.descriptor)
-	if newNamer(o, t).renames {
+	if newNamer(&j.options, t).renames {
 		// A new name is text, even where the id was a number.
 		d.Columns = slices.Clone(d.Columns)
 		d.Columns[t.id].Kind = schema.Text
 	}
+	return d
+}
+
+func (j *job) encoding(topic int) wire.Settings {
+	o := &j.options
 	return wire.Settings{
 		Format: string(o.Format),
-		Table:  d,
+		Table:  j.asSent(j.tables[topic]),
+		Shape:  j.shapeOf(topic).Value,
 		Framed: o.SchemaRegistry != "",
 		Pad:    o.Pad,
 		Seed:   o.Seed,

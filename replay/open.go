@@ -38,6 +38,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	j.warnOfThinnedCounts()
 	j.warnOfLostMeasures()
 	j.warnOfRealData()
+	j.warnOfTimelessHeartbeats()
 	j.warnOfPartitions(ctx)
 	if err := progress.load(ctx, j); err != nil {
 		return nil, err
@@ -111,14 +112,21 @@ func (j *job) sampleSizes(ctx context.Context) error {
 func (j *job) sampleSize(ctx context.Context, topic int) error {
 	const sampleRows, sampleBytes = 2000, 1 << 20
 	encoder := wire.NewEncoder(j.encoding(topic))
+	envelope := j.newEnvelope(topic)
 	for b := range newReader(j, topic).blocks(ctx, 0) {
 		if b.err != nil {
 			return b.err
 		}
 		var message []byte
+		var headers []Header
 		for row := range min(b.rows.Len(), sampleRows, 1+sampleBytes/(1+j.options.Pad)) {
-			message = b.appendKey(message[:0], row)
-			message = encoder.Append(message, b.rows, row, b.rows.Times()[row])
+			millis := b.rows.Times()[row]
+			message = envelope.appendKey(message[:0], b, row, millis)
+			message = encoder.Append(message, b.rows, row, millis)
+			headers, message = envelope.appendHeaders(headers[:0], message, b, row, millis)
+			for _, h := range headers {
+				message = append(message, h.Key...)
+			}
 			j.topics[topic].Largest = max(j.topics[topic].Largest, len(message))
 		}
 		break

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/internal/filter"
+	"github.com/tracekit/tracekit/internal/shape"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -110,6 +111,11 @@ type Options struct {
 	Seed uint64
 
 	Format Format
+	// Shape is the text of a shape file, which gives tables' messages another topic, key, headers or value.
+	// docs/shapes.md describes it.
+	Shape string
+	// Headers go with every message, in place of any that Shape gives the same name.
+	Headers []Header
 	// SchemaRegistry is a URL. With it, Avro and Protobuf values get Confluent's framing.
 	SchemaRegistry string
 	// Pad is the size in bytes that smaller values are grown to.
@@ -146,6 +152,7 @@ type Options struct {
 	Warn func(string)
 
 	sleeper *sleeper
+	shape   *shape.File
 }
 
 // Progress is how far a replay has come.
@@ -183,7 +190,7 @@ func (o Options) limits() filter.Limits {
 }
 
 func (o Options) topicName(d *schema.Descriptor) string {
-	return o.TopicPrefix + cmp.Or(o.givenTopic(d), d.Topic)
+	return o.TopicPrefix + cmp.Or(o.givenTopic(d), o.shape.Table(d.Name).Topic, d.Topic)
 }
 
 // givenTopic returns the topic that the options name for a table, if they do.

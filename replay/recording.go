@@ -19,6 +19,7 @@ func (o *Options) checkOpaque() error {
 		}
 	}
 	note("--format", o.Format != JSON)
+	note("--shape", o.Shape != "")
 	note("--pad", o.Pad != 0)
 	note("--event-time", o.EventTime != Original)
 	note("--multiply", o.Multiply != 1)

@@ -12,6 +12,8 @@ type router struct {
 	// turns counts each topic's messages under RoundRobin.
 	turns []int64
 	key   []byte
+	// envelopes is nil unless the options give keys or headers.
+	envelopes []envelope
 }
 
 // newRouter carries on from some turns, which may be nil.
@@ -19,14 +21,24 @@ func newRouter(j *job, turns []int64) router {
 	const releasedTurns = 4 // The first release stores this many in a checkpoint, whatever the topics.
 	r := router{job: j, turns: make([]int64, max(len(j.topics), releasedTurns))}
 	copy(r.turns, turns)
+	r.envelopes = j.newEnvelopes()
 	return r
 }
 
 func (r *router) partition(b *block, row int) int32 {
-	if p := r.job.options.Partitioner; p == Murmur2 || p == CRC32 {
-		r.key = b.appendKey(r.key[:0], row)
+	if r.job.options.hashesKeys() {
+		r.setKey(b, row)
 	}
 	return r.choose(b.topic, b.places[row], r.key)
+}
+
+// setKey sets r.key to the key that a row is sent with.
+func (r *router) setKey(b *block, row int) {
+	if r.envelopes == nil {
+		r.key = b.appendKey(r.key[:0], row)
+		return
+	}
+	r.key = r.envelopes[b.topic].appendKey(r.key[:0], b, row, b.rows.Times()[row])
 }
 
 func (r *router) choose(topic int, place int32, key []byte) int32 {
@@ -54,7 +66,7 @@ func (r *router) owns(b *block, row int, partition int32) bool {
 		return true
 	}
 	if o.Partitioner != BySensor {
-		r.key = b.appendKey(r.key[:0], row)
+		r.setKey(b, row)
 		return int(wire.Murmur2(r.key)%uint32(o.Shards)) == o.Shard
 	}
 	return r.ownsPartition(b.topic, partition)

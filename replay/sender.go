@@ -19,10 +19,12 @@ type sender struct {
 	job      *job
 	sink     Sink
 	encoders []wire.Encoder
-	clock    *clock
-	inFlight *inFlight
-	progress *progress
-	summary  Summary
+	// envelopes is nil unless the options give keys or headers.
+	envelopes []envelope
+	clock     *clock
+	inFlight  *inFlight
+	progress  *progress
+	summary   Summary
 	// healthy ends when the sink fails. Unlike the caller's context it outlasts a
 	// Ctrl-C, since a cancelled replay still waits for what is in flight.
 	healthy context.Context
@@ -30,6 +32,7 @@ type sender struct {
 	// These are the messages of the next Send, and the memory behind them.
 	messages      []Message
 	data          []byte
+	headers       []Header
 	lastEventTime int64
 
 	// The monitor reads these for its reports.
@@ -38,6 +41,7 @@ type sender struct {
 
 func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender {
 	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(&j.options), progress: p}
+	s.envelopes = j.newEnvelopes()
 	for i, topic := range j.topics {
 		s.summary.Topics = append(s.summary.Topics, TopicSummary{
 			Name:       topic.Name,

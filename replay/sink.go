@@ -65,7 +65,8 @@ type Message struct {
 	// A nil key or value is null, which a broker may tell from an empty one.
 	Key, Value []byte
 	Timestamp  time.Time
-	// Headers travel beside the value. Run sets those of a recording or a heartbeat; a sink in front of another may add more.
+	// Headers travel beside the value. Run sets those of a recording or a heartbeat, and then those that the options
+	// give. A sink in front of another may add more.
 	Headers []Header
 	// EventMillis is the time that its value shows, in Unix milliseconds.
 	EventMillis int64
@@ -110,7 +111,7 @@ type Topic struct {
 	Table schema.Table
 	// Partitions is how many the topic should get, if it has to be created.
 	Partitions int
-	// Largest is the size of key and value of the largest among the first messages.
+	// Largest is the size of key, value and headers of the largest among the first messages.
 	Largest int
 	// RecordedFrom is set if the messages are a recording's, and names their kind of broker. They may be any bytes.
 	RecordedFrom string

@@ -199,7 +199,7 @@ func (j *job) mapSensors(topic int, mapped map[int32]string) {
 	o := &j.options
 	t, count := j.tables[topic], j.partitions[topic]
 	d := t.descriptor
-	if o.Partitioner == RoundRobin || t.unlisted || !keysAreListed(d) {
+	if o.Partitioner == RoundRobin || t.unlisted || !keysAreListed(d) || j.hashesShapedKey(topic) {
 		reach := map[Partitioner]int{
 			BySensor:   min(count, t.placesWithClones(o.Multiply)),
 			Murmur2:    count,
@@ -247,6 +247,9 @@ func keysAreListed(d *schema.Descriptor) bool {
 
 // removeBusy removes the partitions that a topic's first lap sends to, and returns how much of the lap it has searched.
 func (j *job) removeBusy(ctx context.Context, topic int, idle map[int32]string) time.Duration {
+	if j.hashesShapedKey(topic) {
+		return j.removeBusyByShapedKey(ctx, topic, idle)
+	}
 	o := &j.options
 	type route struct {
 		key   string
@@ -276,6 +279,32 @@ func (j *job) removeBusy(ctx context.Context, topic int, idle map[int32]string) 
 				delete(idle, router.choose(topic, b.places[row]+int32(clone)*t.cloneStride(), key))
 			}
 			rows += o.Multiply - 1
+		}
+		rows += b.rows.Len()
+		if len(idle) == 0 || rows >= searchedRows {
+			return j.sinceBegin(b.next)
+		}
+	}
+	return j.lap
+}
+
+func (j *job) hashesShapedKey(topic int) bool {
+	return j.options.hashesKeys() && j.shapeOf(topic).Key != nil
+}
+
+// removeBusyByShapedKey reads the rows as they are sent, since a clone's key does not follow from its original's.
+func (j *job) removeBusyByShapedKey(ctx context.Context, topic int, idle map[int32]string) time.Duration {
+	oneLap := *j
+	oneLap.options.Laps = 1
+	router := newRouter(j, nil)
+	rows := 0
+	for b := range newReader(&oneLap, topic).blocks(ctx, 0) {
+		if b.err != nil {
+			clear(idle) // The replay will meet the error too, and report it.
+			break
+		}
+		for row := 0; row < b.rows.Len() && len(idle) > 0; row++ {
+			delete(idle, router.partition(b, row))
 		}
 		rows += b.rows.Len()
 		if len(idle) == 0 || rows >= searchedRows {

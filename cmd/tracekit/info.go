@@ -8,13 +8,14 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
-	var format string
+	var format, shapeText string
 	in := newDatasetArg(out)
 	in.options.Remote.ManifestOnly = true
 	cmd := &cobra.Command{
@@ -30,12 +31,12 @@ func infoCommand(out *console) *cobra.Command {
 			if format != "" && !wire.IsBinary(format) {
 				return usage(errors.New("--schema takes avro or protobuf; docs/messages.md describes the JSON formats"))
 			}
-			printSchemas := func(m *schema.Manifest) {
-				out.print("%s", wire.Schema(format, false, m.SensorDescriptors()...))
+			if shapeText != "" && !wire.IsBinary(format) {
+				return usage(errors.New("--shape goes with --schema avro or protobuf"))
 			}
+			printSchemas := func(m *schema.Manifest) error { return printShapedSchemas(out, format, shapeText, m) }
 			if len(args) == 0 {
-				printSchemas(new(schema.Manifest))
-				return nil
+				return printSchemas(new(schema.Manifest))
 			}
 			dataset, err := in.open(cmd.Context(), args[0])
 			if err != nil {
@@ -46,7 +47,7 @@ func infoCommand(out *console) *cobra.Command {
 			case format != "" && describe.IsRecording(dataset.Manifest()):
 				return errors.New("--schema cannot apply to a recording, whose bytes are sent as they are")
 			case format != "":
-				printSchemas(dataset.Manifest())
+				return printSchemas(dataset.Manifest())
 			case asJSON:
 				return out.printJSON(infoOf(in.name, dataset.Manifest()))
 			default:
@@ -57,6 +58,7 @@ func infoCommand(out *console) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&format, "schema", "", "print the messages' schemas in `FORMAT`: avro or protobuf")
+	cmd.Flags().Var(parsed(&shapeText, setting.Shape, "FILE", ""), "shape", "print the schemas of this shape's values")
 	in.flags(cmd.Flags())
 	return cmd
 }

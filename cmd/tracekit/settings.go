@@ -18,9 +18,11 @@ var (
 	paceSettings    = []string{"rate", "max-gap", "start-at", "max-skew", "timeout"}
 	limitSettings   = []string{"duration", "messages"}
 	realismSettings = []string{"spread", "delay", "drop", "duplicate", "late", "pseudonymize"}
-	messageSettings = []string{"format", "schema-registry", "pad", "event-time", "record-time", "heartbeat"}
-	topicSettings   = []string{"topic-prefix", "topic", "partitioner", "partitions", "replication"}
-	tuningSettings  = []string{
+	messageSettings = []string{
+		"format", "shape", "header", "schema-registry", "pad", "event-time", "record-time", "heartbeat",
+	}
+	topicSettings  = []string{"topic-prefix", "topic", "partitioner", "partitions", "replication"}
+	tuningSettings = []string{
 		"compression", "acks", "linger", "batch-bytes", "request-bytes", "connections", "qos", "path",
 	}
 )
@@ -54,6 +56,8 @@ var settingHelp = map[string]struct{ placeholder, usage string }{
 	"seed":         {"N", "seed of phases, delays, faults, pseudonyms and filler"},
 
 	"format":          {"", "`NAME`: json, m50-json, avro or protobuf"},
+	"shape":           {"", "give tables the topic, key, headers or value that `FILE` describes"},
+	"header":          {"", "add the header `NAME=VALUE` to every message; may be repeated"},
 	"schema-registry": {"", "register the schemas at `URL`, and use Confluent's framing"},
 	"pad":             {"BYTES", "grow smaller values to this size with random filler"},
 	"event-time":      {"", "the time in a message, `NAME`: original, shifted or wall"},

@@ -148,6 +148,8 @@ func Replay(o *replay.Options) Setters {
 
 		"heartbeat":   To(&o.Heartbeat, PositiveTime),
 		"format":      verbatim(&o.Format),
+		"shape":       To(&o.Shape, Shape),
+		"header":      func(text string) error { return addHeader(o, text) },
 		"pad":         To(&o.Pad, Bytes),
 		"event-time":  verbatim(&o.EventTime),
 		"record-time": verbatim(&o.RecordTime),

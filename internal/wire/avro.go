@@ -128,10 +128,14 @@ func avroField(f field) string {
 }
 
 // avroSchema returns one table's record, or a union of several, which is a JSON list.
-func avroSchema(padded bool, tables []*schema.Descriptor) string {
+func avroSchema(tables []Settings) string {
 	var records []string
-	for _, d := range tables {
-		records = append(records, avroRecord(d, padded))
+	for _, s := range tables {
+		if s.Shape != nil {
+			records = append(records, shapedAvroRecord(s))
+		} else {
+			records = append(records, avroRecord(s.Table, s.Pad > 0))
+		}
 	}
 	if len(records) == 1 {
 		return records[0]
@@ -139,13 +143,15 @@ func avroSchema(padded bool, tables []*schema.Descriptor) string {
 	return "[\n" + strings.Join(records, ",\n") + "\n]"
 }
 
+const avroPadField = `  {"name": "pad", "type": "bytes", "default": ""}`
+
 func avroRecord(d *schema.Descriptor, padded bool) string {
 	fields := []string{`  {"name": "time", "type": {"type": "long", "logicalType": "timestamp-millis"}}`}
 	for _, f := range fieldsOf(d) {
 		fields = append(fields, avroField(f))
 	}
 	if padded {
-		fields = append(fields, `  {"name": "pad", "type": "bytes", "default": ""}`)
+		fields = append(fields, avroPadField)
 	}
 	opening := fmt.Sprintf(`{"type": "record", "name": %q, "namespace": "tracekit", "fields": [`, d.Record)
 	return opening + "\n" + strings.Join(fields, ",\n") + "\n]}"

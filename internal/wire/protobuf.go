@@ -155,10 +155,14 @@ func protobufType(f field) string {
 	return protobufTypes[f.Kind]
 }
 
-func protobufSchema(padded bool, tables []*schema.Descriptor) string {
+func protobufSchema(tables []Settings) string {
 	parts := []string{`syntax = "proto3";`, "package tracekit;", `import "google/protobuf/timestamp.proto";`}
-	for _, d := range tables {
-		parts = append(parts, protobufMessage(d, padded))
+	for _, s := range tables {
+		if s.Shape != nil {
+			parts = append(parts, shapedProtobufMessages(s))
+		} else {
+			parts = append(parts, protobufMessage(s.Table, s.Pad > 0))
+		}
 	}
 	return strings.Join(parts, "\n\n")
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr"
 
+	"github.com/tracekit/tracekit/internal/shape"
 	"github.com/tracekit/tracekit/internal/table"
 	"github.com/tracekit/tracekit/schema"
 )
@@ -45,18 +46,20 @@ const (
 // codec is all that the rest of tracekit needs of one format.
 type codec struct {
 	newEncoder func(s Settings) Encoder
+	// newShaped is nil for a format whose values cannot be shaped.
+	newShaped func(s Settings) Encoder
 	// takes is nil for a format that can encode every table.
 	takes func(d *schema.Descriptor) bool
 	// schema is nil for a format whose values are JSON text.
-	schema func(padded bool, tables []*schema.Descriptor) string
+	schema func(tables []Settings) string
 	pad    padField
 }
 
 var codecs = map[string]codec{
-	JSON:     {newEncoder: newJSON, pad: jsonPad{opening: `,"pad":"`}},
+	JSON:     {newEncoder: newJSON, newShaped: newShapedJSON, pad: jsonPad{opening: `,"pad":"`}},
 	M50JSON:  {newEncoder: newM50, takes: inM50Study, pad: jsonPad{opening: `, "pad": "`}},
-	Avro:     {newEncoder: newAvro, schema: avroSchema, pad: avroPad{}},
-	Protobuf: {newEncoder: newProtobuf, schema: protobufSchema, pad: protobufPad{}},
+	Avro:     {newEncoder: newAvro, newShaped: newShapedAvro, schema: avroSchema, pad: avroPad{}},
+	Protobuf: {newEncoder: newProtobuf, newShaped: newShapedProtobuf, schema: protobufSchema, pad: protobufPad{}},
 }
 
 // Formats lists the formats, with the default first.
@@ -67,6 +70,9 @@ func IsBinary(format string) bool { return codecs[format].schema != nil }
 
 // Check fails if a table cannot be encoded with some settings.
 func Check(s Settings) error {
+	if s.Shape != nil {
+		return checkShape(s)
+	}
 	d := s.Table
 	if takes := codecs[s.Format].takes; takes != nil && !takes(d) {
 		return fmt.Errorf("the format %s has no message for the table %s: "+
@@ -80,13 +86,25 @@ func Check(s Settings) error {
 
 // Schema returns the schema of some tables' messages in a binary format.
 func Schema(format string, padded bool, tables ...*schema.Descriptor) string {
-	return codecs[format].schema(padded, tables)
+	all := make([]Settings, len(tables))
+	for i, d := range tables {
+		all[i] = Settings{Format: format, Table: d}
+		if padded {
+			all[i].Pad = 1
+		}
+	}
+	return codecs[format].schema(all)
 }
+
+// SchemaOf is Schema for one or more settings that have passed Check, and share their format.
+func SchemaOf(all ...Settings) string { return codecs[all[0].Format].schema(all) }
 
 // Settings say how to encode one table.
 type Settings struct {
 	Format string
 	Table  *schema.Descriptor
+	// Shape, unless it is nil, is the value in place of the table's columns. It has been checked against Table.
+	Shape *shape.Node
 	// Framed puts Confluent's header, with SchemaID in it, before a binary value.
 	Framed   bool
 	SchemaID int
@@ -101,10 +119,14 @@ func NewEncoder(s Settings) Encoder {
 		return recordedEncoder{}
 	}
 	c := codecs[s.Format]
-	if s.Pad > 0 {
-		return padder{encoder: c.newEncoder(s), field: c.pad, size: s.Pad, seed: s.Seed}
+	newEncoder := c.newEncoder
+	if s.Shape != nil {
+		newEncoder = c.newShaped
 	}
-	return c.newEncoder(s)
+	if s.Pad > 0 {
+		return padder{encoder: newEncoder(s), field: c.pad, size: s.Pad, seed: s.Seed}
+	}
+	return newEncoder(s)
 }
 
 // header returns what goes before each binary value. index is the path to a Protobuf message in its schema.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/base/words"
+	"github.com/tracekit/tracekit/internal/setting"
 )
 
 const maxFileBytes = 1 << 20
@@ -175,7 +176,17 @@ func (p *parser) expand() (*Plan, error) {
 		plan.Cases = cross(plan.Cases, axis.key, values)
 		plan.Varied = append(plan.Varied, axis.key)
 	}
-	return plan, nil
+	return plan, storeShapes(plan.Cases)
+}
+
+// storeShapes replaces the paths of shape files with their text, since a result must hold all that it takes to rerun.
+func storeShapes(cases []Case) (err error) {
+	for _, c := range cases {
+		if given := c.Settings["shape"]; given != "" && err == nil {
+			c.Settings["shape"], err = setting.StoredShape(given)
+		}
+	}
+	return err
 }
 
 func (p *parser) readAxis(axis entry) ([]string, error) {

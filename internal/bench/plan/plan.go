@@ -22,7 +22,13 @@ func (v Values) Record(setters setting.Setters) setting.Setters {
 	recording := maps.Clone(setters)
 	for name := range NewSettings().Setters() {
 		if set := setters[name]; set != nil {
-			recording[name] = func(text string) error {
+			recording[name] = func(text string) (err error) {
+				if name == "shape" {
+					text, err = setting.StoredShape(text)
+				}
+				if err != nil {
+					return err
+				}
 				v.add(name, text)
 				return set(text)
 			}
@@ -31,9 +37,9 @@ func (v Values) Record(setters setting.Setters) setting.Setters {
 	return recording
 }
 
-// add keeps the last text of a setting, but all those of "only", which add up.
+// add keeps the last text of a setting, but all those of "only" and "header", which add up.
 func (v Values) add(name, text string) {
-	if name == "only" && v[name] != "" {
+	if (name == "only" || name == "header") && v[name] != "" {
 		text = v[name] + "\n" + text
 	}
 	v[name] = text

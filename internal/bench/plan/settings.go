@@ -73,7 +73,7 @@ var (
 	syntheticOnly = []string{"sensor-rate", "sensor-bytes"}
 	datasetOnly   = []string{
 		"begin", "end", "loop", "only", "bbox", "every", "multiply", "pad", "spread", "delay", "event-time", "max-skew",
-		"max-gap",
+		"max-gap", "shape",
 	}
 )
 

@@ -44,16 +44,19 @@ func entries(n *yaml.Node, what string) ([]entry, error) {
 	return list, nil
 }
 
-// scalar returns the text of a key's value. The key "only" may also have a list, which is joined with commas.
+// scalar returns the text of a key's value. The keys "only" and "header" may also have a list.
 func scalar(n *yaml.Node, key string) (string, error) {
 	n = resolved(n)
 	switch {
 	case n.Tag == "!!null":
 		return "", errorAt(n, "%s has no value: give it one, or leave it out", key)
-	case n.Kind == yaml.SequenceNode && key == "only":
+	case n.Kind == yaml.SequenceNode && (key == "only" || key == "header"):
 		var names []string
 		for _, item := range n.Content {
 			names = append(names, item.Value)
+		}
+		if key == "header" {
+			return strings.Join(names, "\n"), nil
 		}
 		return strings.Join(names, ","), nil
 	case n.Kind != yaml.ScalarNode:

@@ -43,7 +43,7 @@ func Register(ctx context.Context, registry, topic string, s wire.Settings) (int
 	if err != nil {
 		return 0, err
 	}
-	entry := sr.Schema{Schema: wire.Schema(s.Format, s.Pad > 0, s.Table), Type: sr.TypeAvro}
+	entry := sr.Schema{Schema: wire.SchemaOf(s), Type: sr.TypeAvro}
 	if s.Format == wire.Protobuf {
 		entry.Type = sr.TypeProtobuf
 	}
