@@ -180,7 +180,8 @@ func shapedProtobufMessages(s Settings) string {
 		var b strings.Builder
 		fmt.Fprintf(&b, "message %s {\n", t.record)
 		for i, member := range t.members {
-			fmt.Fprintf(&b, "  %s %s = %d;\n", protobufLabel(member)+protobufTypeOf(member), member.name, fieldNumber(i))
+			fieldType := protobufLabel(member) + protobufTypeOf(member)
+			fmt.Fprintf(&b, "  %s %s = %d;\n", fieldType, member.name, fieldNumber(i))
 		}
 		if t == root && s.Pad > 0 {
 			fmt.Fprintf(&b, "  bytes pad = %d;\n", table.PadField)

@@ -24,6 +24,7 @@ var (
 		"bbox": "1,2,3,4", "every": "8s", "multiply": "9", "format": "avro", "pad": "1k", "event-time": "wall",
 		"record-time": "event", "spread": "yes", "delay": "true", "drop": "1%", "duplicate": "0.02",
 		"late": "3%:30s", "seed": "10", "max-gap": "11s",
+		"heartbeat": "12s", "shape": `"loops:\n  key: a"`, "header": "a=1\nb=2",
 	}
 	storedWithSynthetic = Values{"synthetic": "1,000", "sensor-rate": "0.5Hz", "sensor-bytes": "200"}
 )
@@ -50,6 +51,8 @@ func TestStoredNamesKeepTheirMeaning(t *testing.T) {
 			Every: 8 * time.Second, Multiply: 9, Format: replay.Avro, Pad: 1000, EventTime: replay.Wall,
 			RecordTime: replay.AtEvent, Spread: true, Delay: true, Drop: 0.01, Duplicate: 0.02, Late: 0.03,
 			LateBy: 30 * time.Second, Seed: 10, MaxGap: 11 * time.Second,
+			Heartbeat: 12 * time.Second, Shape: "loops:\n  key: a",
+			Headers: []replay.Header{{Key: "a", Value: []byte("1")}, {Key: "b", Value: []byte("2")}},
 		},
 		Broker: broker.Settings{
 			Compression: "zstd:3", Acks: "1", Linger: new(5 * time.Millisecond), BatchBytes: new(16384),
