@@ -167,7 +167,8 @@ func (s *scheduler) setMark(due time.Duration) {
 
 // positionAt returns the next mark, in the memory of the present one.
 func (s *scheduler) positionAt(due time.Duration) position {
-	turns := append(s.mark.Turns[:0], s.router.turns...)
+	turns := s.mark.Turns[:0]
+	turns = append(turns, s.router.turns...)
 	return position{Due: due, Slot: s.slot, Turns: turns, Silences: s.silences}
 }
 

@@ -9,13 +9,14 @@ import (
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/describe"
 	"github.com/tracekit/tracekit/internal/engine"
+	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/schema"
 )
 
 func infoCommand(out *console) *cobra.Command {
 	var asJSON bool
-	var format string
+	var format, shapeText string
 	var source engine.Source
 	in := newDatasetArg(out)
 	in.options.Remote.ManifestOnly = true
@@ -36,17 +37,19 @@ func infoCommand(out *console) *cobra.Command {
 			if err := checkSourceFlags(cmd.Flags(), define != nil, source); err != nil {
 				return err
 			}
-			printSchemas := func(m *schema.Manifest) {
-				if define != nil {
-					source.Tables = m.SensorDescriptors()
-					out.print("%s", define(source))
-					return
+			if shapeText != "" && !wire.IsBinary(format) {
+				return usage(errors.New("--shape goes with --schema avro or protobuf"))
+			}
+			printSchemas := func(m *schema.Manifest) error {
+				if define == nil {
+					return printShapedSchemas(out, format, shapeText, m)
 				}
-				out.print("%s", wire.Schema(format, false, m.SensorDescriptors()...))
+				source.Tables = m.SensorDescriptors()
+				out.print("%s", define(source))
+				return nil
 			}
 			if len(args) == 0 {
-				printSchemas(new(schema.Manifest))
-				return nil
+				return printSchemas(new(schema.Manifest))
 			}
 			dataset, err := in.open(cmd.Context(), args[0])
 			if err != nil {
@@ -57,7 +60,7 @@ func infoCommand(out *console) *cobra.Command {
 			case format != "" && describe.IsRecording(dataset.Manifest()):
 				return errors.New("--schema cannot apply to a recording, whose bytes are sent as they are")
 			case format != "":
-				printSchemas(dataset.Manifest())
+				return printSchemas(dataset.Manifest())
 			case asJSON:
 				return out.printJSON(infoOf(in.name, dataset.Manifest()))
 			default:
@@ -69,6 +72,7 @@ func infoCommand(out *console) *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().StringVar(&format, "schema", "",
 		"print the messages' schemas in `FORMAT`: avro or protobuf; or tables for flink or spark")
+	cmd.Flags().Var(parsed(&shapeText, setting.Shape, "FILE", ""), "shape", "print the schemas of this shape's values")
 	sourceFlags(cmd.Flags(), &source)
 	in.flags(cmd.Flags())
 	return cmd

@@ -12,6 +12,9 @@ import (
 // DefaultBrokers is where a Kafka on one's own machine listens.
 const DefaultBrokers = "localhost:9092"
 
+// OutputTopic, after the prefix, is where a job writes unless it is told otherwise.
+const OutputTopic = "answers"
+
 // Source says where a replay's messages are, and how they come.
 type Source struct {
 	Brokers, TopicPrefix string

@@ -27,12 +27,18 @@ CREATE TEMPORARY VIEW %[5]s AS
   SELECT %[6]s
   FROM %[1]s WHERE tracekit_headers['%[7]s'] IS NULL;`
 
+const flinkOutput = `-- A job's output can take these options: CREATE TEMPORARY TABLE answers (...) LIKE job_output.
+CREATE TEMPORARY TABLE job_output WITH (
+%s
+);`
+
 // Flink returns statements of Flink SQL.
 func Flink(s Source) string {
 	parts := []string{flinkOpening}
 	for _, d := range s.Tables {
 		parts = append(parts, s.flinkTable(d))
 	}
+	parts = append(parts, fmt.Sprintf(flinkOutput, flinkOptions(s.Brokers, s.TopicPrefix+OutputTopic)))
 	return strings.Join(parts, "\n\n")
 }
 
@@ -48,11 +54,6 @@ func (s Source) flinkTable(d *schema.Descriptor) string {
 		identifier(d.Name+"_topic"), strings.Join(columns, ",\n  "), flinkInterval(s.watermarkLag()),
 		flinkOptions(s.Brokers, s.TopicPrefix+d.Topic), identifier(d.Name), strings.Join(names, ", "),
 		replay.HeartbeatHeader)
-}
-
-// FlinkOutput returns a table with no columns, from which a job's own output takes its options by LIKE.
-func FlinkOutput(brokers, topic string) string {
-	return fmt.Sprintf("CREATE TEMPORARY TABLE job_output WITH (\n%s\n);", flinkOptions(brokers, topic))
 }
 
 func flinkOptions(brokers, topic string) string {

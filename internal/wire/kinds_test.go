@@ -48,7 +48,7 @@ func TestJSONOfEachKind(t *testing.T) {
 
 func TestSchemasRenameOnlyTheColumnsThatTheyMust(t *testing.T) {
 	m := fixture.RealManifest(time.Second, fixture.Kinds())
-	text := wire.Schema(wire.Protobuf, false, m.Descriptor(schema.OwnTable(0)))
+	text := wire.SchemaOf(wire.Settings{Format: wire.Protobuf, Table: m.Descriptor(schema.OwnTable(0))})
 	var names []string
 	for _, match := range regexp.MustCompile(`(\w+) = \d+;`).FindAllStringSubmatch(text, -1) {
 		names = append(names, match[1])

@@ -22,9 +22,6 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// outputTopic, after a trial's prefix, is where the job writes.
-const outputTopic = "answers"
-
 // trial is one query at one load, with topics and a job of its own.
 type trial struct {
 	suite   *suite
@@ -103,7 +100,7 @@ func (t *trial) expect(ctx context.Context) (*expect.Checker, error) {
 
 func (t *trial) createTopics(ctx context.Context) error {
 	prefix := t.options.TopicPrefix
-	t.topics = []string{prefix + outputTopic, prefix + bench.ControlTopic}
+	t.topics = []string{prefix + engine.OutputTopic, prefix + bench.ControlTopic}
 	for _, d := range t.tables() {
 		t.topics = append(t.topics, prefix+d.Topic)
 	}
@@ -117,7 +114,7 @@ func (t *trial) createTopics(ctx context.Context) error {
 		return err
 	}
 	return t.publish(ctx, func(sink replay.Sink) error {
-		_, err := sink.Open(ctx, replay.Plan{Topics: []replay.Topic{{Name: prefix + outputTopic, Partitions: 1}}})
+		_, err := sink.Open(ctx, replay.Plan{Topics: []replay.Topic{{Name: prefix + engine.OutputTopic, Partitions: 1}}})
 		return err
 	})
 }
@@ -159,16 +156,14 @@ func (t *trial) writeJobFiles() ([]string, error) {
 		Lateness:    t.options.LateBy,
 		Tables:      t.tables(),
 	}
-	output := source.TopicPrefix + outputTopic
-	flink := engine.Flink(source) + "\n\n" + engine.FlinkOutput(source.Brokers, output)
 	err := errors.Join(
-		os.WriteFile(filepath.Join(dir, "tables.sql"), []byte(flink+"\n"), 0o666),
+		os.WriteFile(filepath.Join(dir, "tables.sql"), []byte(engine.Flink(source)+"\n"), 0o666),
 		os.WriteFile(filepath.Join(dir, "tables.py"), []byte(engine.Spark(source)+"\n"), 0o666))
 	return []string{
 		"TRACEKIT_QUERY=" + dir,
 		"TRACEKIT_BROKERS=" + source.Brokers,
 		"TRACEKIT_PREFIX=" + source.TopicPrefix,
-		"TRACEKIT_OUTPUT=" + output,
+		"TRACEKIT_OUTPUT=" + source.TopicPrefix + engine.OutputTopic,
 	}, err
 }
 
@@ -187,7 +182,7 @@ func (t *trial) judge(ctx context.Context, job *job, checker *expect.Checker) (*
 	}
 	run, err := bench.Judge(running, bench.Measuring{
 		From:         r.Broker,
-		Topics:       []string{outputTopic},
+		Topics:       []string{engine.OutputTopic},
 		Prefix:       t.options.TopicPrefix,
 		Sender:       r.Broker,
 		SenderPrefix: t.options.TopicPrefix,
