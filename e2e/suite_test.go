@@ -20,7 +20,7 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 	c, minute, dir := kafkaCluster(t, "1"), standardMinute(t), t.TempDir()
 	rated, again := filepath.Join(dir, "rated.json"), filepath.Join(dir, "again.json")
 	startSuite(t, minute, c.brokers, kcatJob, "--query", "filter,join", "--find-max", "--multiply", "5", "--rate", "200x",
-		"--bound", "1m", "--drain", "2s", "--engine", "<kcat>", "-o", rated).exits(t, 0)
+		"--bound", "1m", "--drain", "3s", "--engine", "<kcat>", "-o", rated).exits(t, 0)
 	s := must(result.ReadSuite(rated))
 	if r := s.Rating; r.Multiply != 5 || r.Failed != 6 || r.LimitedBy != "filter" || len(s.Skipped) != 1 {
 		t.Errorf("the rating is %+v, and it skips %v", r, s.Skipped)
@@ -39,6 +39,14 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 	page := output(t) + ".html"
 	tracekit(t).ok(t, "report", rated, again, "-o", page)
 	matches(t, readFile(t, page), `&lt;kcat&gt; <small>Rating: 5 at 200x`, `again: <span class="warning">wrong`, `skipped`)
+
+	// A job in the background may go on printing, and has time to clean up.
+	cancelled := filepath.Join(dir, "cancelled")
+	slowStop := `(trap 'sleep 1.5; echo bye; touch "` + cancelled + `"; exit' TERM; sleep 600) & printf 'bar\rready\n'`
+	p := startSuite(t, minute, c.brokers, slowStop, "--query", "filter", "--rate", "40x", "--drain", "100ms")
+	if sent := trials(t, p, 1)[0].Sent; sent != 2268 || !exists(cancelled) {
+		t.Errorf("it sent %d messages, and the job has cleaned up: %v", sent, exists(cancelled))
+	}
 
 	startSuite(t, minute, c.brokers, "echo no licence >&2; exit 3").exits(t, 1, `exit status 3.*\n +no licence`)
 	for _, topic := range must(c.admin(t).ListTopics(t.Context())).Names() {

@@ -10,11 +10,18 @@ from pyspark.sql import SparkSession
 
 
 def main(tables: str, query: str, jars: str, scratch: str) -> None:
+    # Spark has its own versions of the other jars that the connector depends on.
+    connector = [
+        str(jar)
+        for jar in Path(jars).iterdir()
+        if "kafka" in jar.name or jar.name.startswith("commons-pool2")
+    ]
     spark = (
         SparkSession.builder.master("local[*]")
-        .config("spark.driver.extraClassPath", f"{jars}/*")
+        .config("spark.driver.extraClassPath", os.pathsep.join(connector))
         .config("spark.driver.memory", "4g")
         .config("spark.ui.enabled", "false")
+        .config("spark.ui.showConsoleProgress", "false")
         .config("spark.log.level", "ERROR")
         .config("spark.sql.warehouse.dir", f"{scratch}/warehouse")
         # The default of 200 would have each micro-batch commit that many state stores.

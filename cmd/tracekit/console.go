@@ -38,7 +38,7 @@ func (c *console) yieldStdout() {
 	c.quiet = term.IsTerminal(int(os.Stdout.Fd()))
 }
 
-// atExit has close undo a change to the terminal.
+// atExit has close undo something, such as a change to the terminal.
 func (c *console) atExit(restore func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

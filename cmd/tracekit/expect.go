@@ -35,6 +35,8 @@ func checkExpectFlags(flags *pflag.FlagSet, s expect.Settings) error {
 	case s.File == "":
 	case flags.Changed("merge"):
 		return usage(errors.New("--merge reads no messages, so leave --expect out"))
+	case result.IsCSV(flags.Lookup("output").Value.String()):
+		return usage(errors.New("a .csv has no columns for the verdict of --expect: write a .json"))
 	case len(s.Key) == 0:
 		return usage(errors.New("--expect needs --key: the columns that tell one row from another"))
 	}

@@ -29,6 +29,7 @@ func suiteCommand(out *console) *cobra.Command {
 	f := &suiteFlags{out: out, to: newDestination(out)}
 	r := &f.request
 	r.Note, r.Warn = out.note, out.warn
+	r.Running = out.atExit
 	r.Step = func(step string) { out.stepProgress(step)(-1) }
 	r.Finished = func(t *result.Trial) {
 		out.endProgress()

@@ -141,11 +141,14 @@ func (j judge) over(_ int64, began time.Time) bool {
 	if m.waiting() {
 		return false
 	}
-	wait := plan.DefaultDrain
-	if j.checker.Complete() && m.sendersHaveEnded() {
-		wait = extraWait
+	wait := cmp.Or(m.config.Drain, plan.DefaultDrain)
+	switch {
+	case m.sendersHaveEnded() && j.checker.Complete():
+		wait = cmp.Or(m.config.Drain, extraWait)
+	case !m.sendersHaveEnded() && m.shards > 0: // A running sender is heard only once for each ping.
+		wait = max(wait, plan.DefaultDrain)
 	}
-	return m.quietSince(began) > cmp.Or(m.config.Drain, wait)
+	return m.quietSince(began) > wait
 }
 
 // timeAnswers records each answer's latency, from when the last of the senders reached the time that it waited for.
@@ -173,7 +176,7 @@ func (j judge) timeAnswers() {
 		}
 	}
 	if unreached > 0 {
-		m.config.Warn(fmt.Sprintf("the replay never reached the --due time of %s, so they are not timed: "+
+		m.config.Warn(fmt.Sprintf("the replay never passed through the --due time of %s, which is not timed: "+
 			"check that column, and replay with --heartbeat", words.Count(unreached, "answer")))
 	}
 }

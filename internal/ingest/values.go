@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Value is a cell of a file that is read for its own sake, and not into a dataset.
@@ -59,6 +60,9 @@ func ReadValues(ctx context.Context, path string, known []string, take func(row 
 func rowValues(r *row) []Value {
 	values := make([]Value, len(r.cells))
 	for i, c := range r.cells {
+		if c.hint == untyped && formOf(c) != word { // Spaces around a number are no part of it.
+			c.text = strings.TrimSpace(c.text)
+		}
 		values[i] = Value{
 			Text:   c.text,
 			Null:   !c.hasValue() || c.hint == untyped && c.text == "",

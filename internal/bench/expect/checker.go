@@ -138,13 +138,14 @@ func (c *Checker) forget(r *row) {
 func (c *Checker) addDeletion(key []byte) {
 	got, isObject := c.decode(key)
 	if !isObject && len(c.key) == 1 {
-		got[c.key[0]] = ingest.Value{Text: string(key)}
+		got[c.key[0]] = valueOf(key)
 	}
+	hasKey := slices.ContainsFunc(c.key, func(index int) bool { return got[index].Text != "" })
 	switch {
 	case !c.settings.Updates:
 		c.addExtra(quote(string(key)), "it has no value: if the job updates its results, add --updates")
-	case !isObject && len(c.key) > 1:
-		c.addExtra(quote(string(key)), "it has no value, and its key is no JSON object")
+	case !hasKey:
+		c.addExtra(quote(string(key)), "it has no value, and its key has none of the columns of --key")
 	default:
 		delete(c.unexpected, c.keyOf(got))
 		if index, expected := c.byKey[c.keyOf(got)]; expected {
@@ -171,7 +172,8 @@ func (c *Checker) addMembers(values []ingest.Value, prefix string, object []byte
 	if json.Unmarshal(object, &members) != nil || members == nil {
 		return false
 	}
-	for name, raw := range members {
+	for _, name := range slices.Sorted(maps.Keys(members)) { // Of two names that differ in case, the same always counts.
+		raw := members[name]
 		name = prefix + strings.ToLower(strings.TrimSpace(name))
 		if index, wanted := c.indexes[name]; wanted {
 			values[index] = valueOf(raw)

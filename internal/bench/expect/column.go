@@ -13,8 +13,9 @@ import (
 	"github.com/tracekit/tracekit/internal/ingest"
 )
 
-// rounding is the share by which two sums of the same doubles may differ, when they are added in another order.
-const rounding = 1e-9
+// Two sums of the same doubles may differ by the share rounding, when they are added in another order.
+// maxRounding keeps that from hiding a whole difference between large numbers, such as times.
+const rounding, maxRounding = 1e-9, 1e-3
 
 // kind says how a column's values are compared.
 type kind int
@@ -34,7 +35,8 @@ type column struct {
 }
 
 var (
-	numberForm  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$`)
+	numberForm  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$|^(?i)-?(nan|inf|infinity)$`)
+	commaForm   = regexp.MustCompile(`^-?\d[\d.]*,[\d,.]*\d$`)
 	integerForm = regexp.MustCompile(`^-?\d+$`)
 	dateForm    = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]|$)`)
 )
@@ -46,9 +48,6 @@ func kindOf(rows [][]ingest.Value, index int) kind {
 	}
 	switch {
 	case all(func(v ingest.Value) bool { return !v.Quoted && numberForm.MatchString(v.Text) }):
-		if hasLookalikes(rows, index) {
-			return texts
-		}
 		return numbers
 	case all(func(v ingest.Value) bool { return dateForm.MatchString(v.Text) }):
 		return times
@@ -64,7 +63,20 @@ func isBoolean(text string) bool {
 	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }
 
-// hasLookalikes reports whether a column has both 1.1 and 1.10, say. Those are ids, as SUMO gives them to vehicles.
+// commaNumber returns a number with a comma, if a column has one and nothing but numbers. It may mean two things.
+func commaNumber(rows [][]ingest.Value, index int) (example string) {
+	for _, row := range rows {
+		switch v := row[index]; {
+		case !v.Quoted && commaForm.MatchString(v.Text):
+			example = v.Text
+		case !v.Null && !numberForm.MatchString(v.Text):
+			return ""
+		}
+	}
+	return example
+}
+
+// hasLookalikes reports whether a key's column has both 1.1 and 1.10, say. Those are ids, as SUMO gives vehicles.
 func hasLookalikes(rows [][]ingest.Value, index int) bool {
 	spellings := map[string]string{}
 	for _, row := range rows {
@@ -92,6 +104,8 @@ func canonicalNumber(text string) string {
 	switch {
 	case isNumber && number == 0:
 		return "0"
+	case !isNumber && numberForm.MatchString(text): // It is NaN or infinite.
+		return strings.TrimSuffix(strings.ToLower(text), "inity")
 	case !isNumber || integerForm.MatchString(text):
 		return text
 	}
@@ -146,7 +160,11 @@ func (t Tolerance) allows(gotText, wantText string) bool {
 	}
 	got, gotNumber := parseNumber(gotText)
 	want, wantNumber := parseNumber(wantText)
-	return gotNumber && wantNumber && math.Abs(got-want) <= t.Absolute+(t.Relative+rounding)*math.Abs(want)
+	if !gotNumber || !wantNumber {
+		return canonicalNumber(gotText) == canonicalNumber(wantText)
+	}
+	allowed := t.Absolute + t.Relative*math.Abs(want) + min(rounding*math.Abs(want), maxRounding)
+	return math.Abs(got-want) <= allowed
 }
 
 // decodeList returns the text itself if that is no JSON.

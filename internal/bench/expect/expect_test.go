@@ -54,6 +54,15 @@ func TestVerdicts(t *testing.T) {
 			messages: []string{`{"id":"a","n":0.30000000000000004}`, `{"id":"b","n":0.300001}`}},
 		"large integers are exact": {
 			file: "id,n\na,9007199254740993\n", messages: []string{`{"id":"a","n":9007199254740992}`}, want: "0 1 0 0"},
+		"a tolerance does not grow with a large number": {
+			file: "id,n\na,1577865610000\n", tolerance: "0.01", messages: []string{`{"id":"a","n":1577865610001.0}`},
+			want: "0 1 0 0"},
+		"numbers in any spelling": {
+			file: "id,n\na,nan\nb, 12.5\nc,12.50\nd,inf\n", tolerance: "0.01", want: "4 0 0 0",
+			messages: []string{`{"id":"a","n":"NaN"}`, `{"id":"b","n":12.501}`, `{"id":"c","n":12.5}`, `{"id":"d","n":"Infinity"}`}},
+		"the keys of deletions": {
+			file: two, updates: true, want: "1 0 1 1",
+			messages: []string{`{"id":"a","n":1}`, `{"id":"b","n":2}`, `"a"|`, `{"k":"b"}|`}},
 		"a difference": {
 			file: two, tolerance: "0.5", messages: []string{`{"id":"a","n":1.5}`, `{"id":"b","n":2.6}`}, want: "1 1 0 0"},
 		"a share": {
@@ -123,6 +132,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"id,due\na,soon\n":                 `row 1 has "soon" in --due due`,
 		"id,due\na,1\nb,1,2\nc,1\n":        "line 3",
 		`{"id":"a","due":1}` + "\n{\"id\n": "line 2: it is not valid JSON",
+		"id;due;n\na;1;2,5\nb;1;3\n":       "n has numbers such as 2,5",
 		"PAR1 and no more":                 "cannot read",
 	} {
 		_, err := load(t, file, Settings{Key: []string{"id"}, Due: "due"})

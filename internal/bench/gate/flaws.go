@@ -31,6 +31,8 @@ func flawsOf(runs ...*result.Result) (flaws []string) {
 			lost += r.LostBeyondDrops()
 		case !r.AllRight():
 			add("the answers are " + r.Counts() + "; all must be correct")
+		case r.Measured < r.Received:
+			add(words.Count(r.Received-r.Measured, "answer") + " could not be timed; all must be")
 		}
 	}
 	if lost > 0 {

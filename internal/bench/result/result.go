@@ -129,6 +129,9 @@ func (r *Result) Caveats() []string {
 		caveats = append(caveats,
 			fmt.Sprintf("Throttled by the brokers' quotas for %s, so the figures may be the quota's.", throttled))
 	}
+	if r.Answers != nil && !r.AllRight() {
+		caveats = append(caveats, "The job's answers are "+r.Counts()+".")
+	}
 	if r.Approximate {
 		caveats = append(caveats, "There were too many gaps to list, so a repeat may have been taken "+
 			"for a missing message: lost and duplicated may both be too low.")

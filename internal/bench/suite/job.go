@@ -2,6 +2,7 @@ package suite
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -26,30 +28,39 @@ var errCannotExpress = errors.New("the engine has no job for it")
 
 // job is the user's command, running for one query.
 type job struct {
-	cmd   *exec.Cmd
-	ready chan struct{}
-	// done is closed once the command has ended and its output has been read. Only then are the rest set.
-	done chan struct{}
-	err  error
+	cmd *exec.Cmd
+	// exited is closed when the shell has ended, and err is then set. All that it has started
+	// shares its output, so silent is closed only when those have ended too.
+	ready, exited, silent chan struct{}
+	err                   error
+
+	mu   sync.Mutex
 	tail []string
 }
 
 // startJob runs a command in the shell. All that it learns of the query is in its environment, and so stays text.
 func startJob(command string, environment []string) (*job, error) {
-	j := &job{cmd: shellCommand(command), ready: make(chan struct{}), done: make(chan struct{})}
+	output, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	j := &job{
+		cmd: shellCommand(command), ready: make(chan struct{}), exited: make(chan struct{}), silent: make(chan struct{}),
+	}
 	j.cmd.Env = append(os.Environ(), environment...)
-	j.cmd.WaitDelay = time.Second // A job that it has left in the background may hold its output open.
-	output, writer := io.Pipe()
 	j.cmd.Stdout, j.cmd.Stderr = writer, writer
 	if err := j.cmd.Start(); err != nil {
+		output.Close()
 		return nil, fmt.Errorf("cannot start --job: %w", err)
 	}
 	go func() {
+		defer close(j.exited)
 		j.err = j.cmd.Wait()
-		writer.Close()
 	}()
 	go func() {
-		defer close(j.done)
+		defer close(j.silent)
+		defer output.Close()
 		j.read(output)
 	}()
 	return j, nil
@@ -57,32 +68,50 @@ func startJob(command string, environment []string) (*job, error) {
 
 func (j *job) read(output io.Reader) {
 	lines := bufio.NewReader(output)
-	isReady := false
+	announce := sync.OnceFunc(func() { close(j.ready) })
 	for {
-		line, _, err := lines.ReadLine()
+		raw, _, err := lines.ReadLine()
 		if err != nil {
 			return
 		}
-		if !isReady && strings.TrimSpace(string(line)) == readyLine {
-			isReady = true
-			close(j.ready)
+		line := string(raw[bytes.LastIndexByte(raw, '\r')+1:]) // What stands before that is an erased progress bar.
+		if strings.TrimSpace(line) == readyLine {
+			announce()
 		}
-		j.tail = append(j.tail[max(0, len(j.tail)+1-keptLines):], string(line))
+		if !strings.HasPrefix(line, "\tat ") { // The frames of a Java stack would push its cause out.
+			j.keep(strings.ReplaceAll(line, "\t", "  "))
+		}
 	}
 }
 
-// failure returns why the command has failed, or nil if it has exited with 0. It must have ended.
+func (j *job) keep(line string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.tail = append(j.tail[max(0, len(j.tail)+1-keptLines):], line)
+}
+
+// failure returns why the command has failed, or nil if it has exited with 0. It must have exited.
 func (j *job) failure() error {
-	switch status := j.cmd.ProcessState.ExitCode(); status {
+	switch j.cmd.ProcessState.ExitCode() {
 	case 0:
 		return nil
 	case cannotExpress:
 		return errCannotExpress
 	}
+	j.awaitSilence(time.Second)
 	return fmt.Errorf("--job has failed (%w)%s", j.err, j.lastLines())
 }
 
+func (j *job) awaitSilence(timeout time.Duration) {
+	select {
+	case <-j.silent:
+	case <-time.After(timeout):
+	}
+}
+
 func (j *job) lastLines() string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	if len(j.tail) == 0 {
 		return ", and printed nothing"
 	}
@@ -93,12 +122,11 @@ func (j *job) awaitReady(ctx context.Context) error {
 	select {
 	case <-j.ready:
 		return nil
-	case <-j.done:
+	case <-j.exited:
 		return j.failure()
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(readyTimeout):
-		j.stop()
 		return fmt.Errorf("--job must print the line %q once it reads; it has not in %s%s",
 			readyLine, readyTimeout, j.lastLines())
 	}
@@ -107,7 +135,7 @@ func (j *job) awaitReady(ctx context.Context) error {
 // watch tells a function if the command fails before ctx ends.
 func (j *job) watch(ctx context.Context, fail func(error)) {
 	select {
-	case <-j.done:
+	case <-j.exited:
 		if err := j.failure(); err != nil {
 			fail(err)
 		}
@@ -118,10 +146,7 @@ func (j *job) watch(ctx context.Context, fail func(error)) {
 // stop asks the command and all that it has started to end, and in the end kills them.
 func (j *job) stop() {
 	terminate(j.cmd)
-	select {
-	case <-j.done:
-	case <-time.After(stopTimeout):
-	}
+	j.awaitSilence(stopTimeout)
 	kill(j.cmd)
-	<-j.done
+	<-j.exited
 }

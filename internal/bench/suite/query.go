@@ -81,7 +81,8 @@ func ReadQueries(dir string, names []string) ([]*Query, error) {
 	}
 	var all []string
 	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+		info, err := fs.Stat(folder, entry.Name()) // This follows a link.
+		if err == nil && info.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 			all = append(all, entry.Name())
 		}
 	}

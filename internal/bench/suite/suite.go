@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/result"
 	"github.com/tracekit/tracekit/internal/broker"
@@ -54,6 +55,8 @@ type Request struct {
 	Bound    result.Bound
 	FindMax  bool
 
+	// Running is given a function that kills the present job, for a program that has to exit at once, and later nil.
+	Running    func(kill func())
 	Step       func(string)
 	Finished   func(*result.Trial)
 	Note, Warn func(string)
@@ -99,6 +102,9 @@ func Run(ctx context.Context, r Request) (*result.Suite, error) {
 	}
 	defer s.source.Close()
 	for _, q := range queries {
+		if err := q.checkTables(s.source.Manifest()); err != nil {
+			return nil, err
+		}
 		s.record.Queries = append(s.record.Queries, q.Name)
 	}
 	err = s.runAll(ctx, queries)
@@ -159,6 +165,22 @@ func (s *suite) prepare(ctx context.Context) (err error) {
 	return err
 }
 
+// checkTables tells a mistyped table from one that this dataset merely lacks.
+func (q *Query) checkTables(m *schema.Manifest) error {
+	var known []string
+	for _, d := range m.SensorDescriptors() {
+		known = append(known, d.Name)
+	}
+	for _, name := range q.options.Only {
+		var builtin schema.Table
+		isSensors := builtin.UnmarshalText([]byte(name)) == nil && !builtin.IsTruth()
+		if !isSensors && !slices.Contains(known, name) {
+			return fmt.Errorf("%s: %s names the table %q: %s", q.Name, settingsFile, name, words.Suggest(name, known, "%s"))
+		}
+	}
+	return nil
+}
+
 // tablesIn returns those of the query's tables that have sensors in a dataset.
 func (q *Query) tablesIn(m *schema.Manifest) []*schema.Descriptor {
 	return slices.DeleteFunc(m.SensorDescriptors(), func(d *schema.Descriptor) bool {
@@ -216,7 +238,8 @@ func (s *suite) lower(ctx context.Context, q *Query, soFar *result.Rating) (*res
 	rating.Multiply, err = findMax(start, ceiling, func(multiply int) (bool, error) {
 		t, err := s.runTrial(ctx, q, multiply)
 		if err == nil && !t.Passed {
-			rating.Failed, rating.LimitedBy, rating.OwnLimit = multiply, q.Name, len(t.Invalid) > 0
+			rating.Failed, rating.LimitedBy = multiply, q.Name
+			rating.OwnLimit = t.AllRight() && len(t.Invalid) > 0
 		}
 		return err == nil && t.Passed, err
 	})

@@ -43,8 +43,9 @@ func (s *suite) try(ctx context.Context, q *Query, multiply int) (*result.Trial,
 	t := &trial{suite: s, query: q, options: q.options, dir: dir}
 	t.options.Multiply = multiply
 	t.options.Rate = s.rate
-	// With a heartbeat in each period, no latency includes a wait for a quiet sensor.
-	t.options.Heartbeat = max(s.source.Manifest().Period(), s.source.Manifest().Spacing(), time.Second)
+	spacing := s.source.Manifest().Spacing()
+	// With a heartbeat in each period, or about each second, no latency includes a long wait for a quiet sensor.
+	t.options.Heartbeat = spacing * max(1, time.Second/spacing)
 	t.options.TopicPrefix = fmt.Sprintf("%ssuite-%s.%s.", s.request.TopicPrefix, strings.ToLower(rand.Text()[:6]), q.Name)
 	t.options.Warn = s.request.Warn
 	defer t.removeTopics(ctx)
@@ -69,6 +70,8 @@ func (t *trial) run(ctx context.Context) (*result.Trial, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Running(func() { kill(job.cmd) })
+	defer r.Running(nil)
 	defer job.stop()
 	if err := job.awaitReady(ctx); err != nil {
 		return nil, err

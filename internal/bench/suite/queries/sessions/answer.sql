@@ -6,6 +6,7 @@ WITH slow AS (
   SELECT *, count(*) FILTER (gap > INTERVAL 6500 MILLISECOND) OVER (PARTITION BY probe_id ORDER BY time) AS wait
   FROM slow
 )
-SELECT probe_id, min(time) AS window_start, max(time) + INTERVAL 6500 MILLISECOND AS window_end, count(*) AS fixes
+SELECT probe_id, min(time) AS window_start, max(time) + INTERVAL 6500 MILLISECOND AS window_end, count(*) AS fixes,
+  window_end AS due
 FROM numbered
 GROUP BY probe_id, wait

@@ -1,3 +1,3 @@
 tables: [probes]
 key: [probe_id, window_start]
-due: window_end
+due: due
