@@ -123,7 +123,10 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 			return
 		}
 		// A batch may know of rows past the end of the lap, but the next lap begins before those.
-		next := min(batch.Next(), j.end.UnixMilli())
+		next := batch.Next()
+		if !j.live {
+			next = min(next, j.end.UnixMilli())
+		}
 		if filter.keepsAll() && lap == 0 && !r.names.renames && j.options.Multiply == 1 {
 			yield(&block{rows: wire.Prepare(batch), table: r.table, topic: r.topic, places: places, next: next})
 			return

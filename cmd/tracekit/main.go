@@ -113,7 +113,8 @@ func newRoot(out *console) *cobra.Command {
 	addGroup(root, "Replay it:", replayCommand(out), brokerCommand(out))
 	addGroup(root, "Look into it:", infoCommand(out), verifyCommand(out), reportCommand(out), exportCommand(out))
 	addGroup(root, "Cut and share it:", sliceCommand(out), packCommand(out), pushCommand(out), fetchCommand(out))
-	addGroup(root, "Measure a broker or a stream job:", benchCommand(out), measureCommand(out), suiteCommand(out), relayCommand(out))
+	addGroup(root, "Measure a broker or a stream job:", benchCommand(out), measureCommand(out), suiteCommand(out),
+		relayCommand(out))
 	addGroup(root, "Run and score a digital twin:", twinCommand(out), scoreCommand(out))
 	root.SetFlagErrorFunc(suggestFlag)
 	return root

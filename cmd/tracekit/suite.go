@@ -91,7 +91,7 @@ func (f *suiteFlags) run(ctx context.Context) error {
 		if err := suite.WriteStandard(f.write); err != nil {
 			return err
 		}
-		f.out.print("Wrote the standard queries into %s. To run those, add --queries %s.", f.write, words.Shell(f.write))
+		f.out.print("Wrote the standard queries. To run those, add --queries %s.", words.Shell(f.write))
 		return nil
 	case f.list:
 		return f.printQueries()

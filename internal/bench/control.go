@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// ControlTopic, after the sender's prefix, is where senders and readers talk to each other.
+	// ControlTopic is where senders and readers talk to each other. The sender's prefix goes before it.
 	// Going through the broker needs no port of our own, and works wherever the messages do.
 	ControlTopic   = "tracekit_stamps"
 	controlTimeout = 10 * time.Second

@@ -32,7 +32,8 @@ func (c Measuring) CheckJudging() error {
 	return nil
 }
 
-// judge uses a measurer to follow the senders, and hands a job's messages to a checker. The tally's lock guards that too.
+// judge uses a measurer to follow the senders, and hands a job's messages to a checker.
+// The tally's lock guards that too.
 type judge struct {
 	reading *measurer
 	checker *expect.Checker

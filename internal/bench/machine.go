@@ -17,7 +17,6 @@ import (
 	"github.com/tracekit/tracekit/internal/broker"
 )
 
-// clientLibraries gives the names under which a result lists the versions of the brokers' clients.
 // ThisMachine describes this machine, and leaves out what the system does not tell.
 var ThisMachine = sync.OnceValue(func() result.Machine {
 	m := result.Machine{

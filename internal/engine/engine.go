@@ -12,7 +12,7 @@ import (
 // DefaultBrokers is where a Kafka on one's own machine listens.
 const DefaultBrokers = "localhost:9092"
 
-// OutputTopic, after the prefix, is where a job writes unless it is told otherwise.
+// OutputTopic is where a job writes unless it is told otherwise. The prefix goes before it.
 const OutputTopic = "answers"
 
 // Source says where a replay's messages are, and how they come.

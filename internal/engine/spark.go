@@ -9,7 +9,7 @@ import (
 )
 
 // sparkOpening takes the brokers, the watermark's lag in milliseconds and the heartbeats' header.
-const sparkOpening = `# Each table is a streaming view of its topic without the heartbeats, which only move the watermark.
+const sparkOpening = `# Each table is a view of its topic without the heartbeats, which only move the watermark.
 from pyspark.sql import SparkSession, functions
 
 spark = SparkSession.builder.getOrCreate()

@@ -172,7 +172,8 @@ func (c *Checker) addMembers(values []ingest.Value, prefix string, object []byte
 	if json.Unmarshal(object, &members) != nil || members == nil {
 		return false
 	}
-	for _, name := range slices.Sorted(maps.Keys(members)) { // Of two names that differ in case, the same always counts.
+	// Of two names that differ only in case, the same one always counts.
+	for _, name := range slices.Sorted(maps.Keys(members)) {
 		raw := members[name]
 		name = prefix + strings.ToLower(strings.TrimSpace(name))
 		if index, wanted := c.indexes[name]; wanted {

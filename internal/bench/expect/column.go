@@ -44,7 +44,9 @@ var (
 // kindOf returns the kind that all of a column's values have.
 func kindOf(rows [][]ingest.Value, index int) kind {
 	all := func(holds func(ingest.Value) bool) bool {
-		return !slices.ContainsFunc(rows, func(row []ingest.Value) bool { return !row[index].Null && !holds(row[index]) })
+		return !slices.ContainsFunc(rows, func(row []ingest.Value) bool {
+			return !row[index].Null && !holds(row[index])
+		})
 	}
 	switch {
 	case all(func(v ingest.Value) bool { return !v.Quoted && numberForm.MatchString(v.Text) }):

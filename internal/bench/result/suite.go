@@ -165,7 +165,8 @@ func (s *Suite) DescribeRating() string {
 		return fmt.Sprintf("Rating: at least %d at %s within %s; at %d, tracekit could not keep up with %s.",
 			r.Multiply, s.Rate, s.Bound, r.Failed, r.LimitedBy)
 	}
-	return fmt.Sprintf("Rating: %d at %s within %s; at %d, %s fails.", r.Multiply, s.Rate, s.Bound, r.Failed, r.LimitedBy)
+	return fmt.Sprintf("Rating: %d at %s within %s; at %d, %s fails.",
+		r.Multiply, s.Rate, s.Bound, r.Failed, r.LimitedBy)
 }
 
 // Save writes the result to a new file.

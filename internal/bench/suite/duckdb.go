@@ -48,7 +48,8 @@ func (d duckDB) views(multiply int) string {
 		if t.Table.IsTruth() {
 			copies = 1
 		}
-		fmt.Fprintf(&script, "CREATE VIEW %s AS SELECT %s FROM read_parquet([%s]), range(%d) AS copies(tracekit_copy);\n",
+		fmt.Fprintf(&script,
+			"CREATE VIEW %s AS SELECT %s FROM read_parquet([%s]), range(%d) AS copies(tracekit_copy);\n",
 			sqlName(t.Name), sentColumns(t, copies), strings.Join(parts, ", "), copies)
 	}
 	return script.String()

@@ -46,7 +46,10 @@ func startJob(command string, environment []string) (*job, error) {
 	}
 	defer writer.Close()
 	j := &job{
-		cmd: shellCommand(command), ready: make(chan struct{}), exited: make(chan struct{}), silent: make(chan struct{}),
+		cmd:    shellCommand(command),
+		ready:  make(chan struct{}),
+		exited: make(chan struct{}),
+		silent: make(chan struct{}),
 	}
 	j.cmd.Env = append(os.Environ(), environment...)
 	j.cmd.Stdout, j.cmd.Stderr = writer, writer

@@ -175,7 +175,8 @@ func (q *Query) checkTables(m *schema.Manifest) error {
 		var builtin schema.Table
 		isSensors := builtin.UnmarshalText([]byte(name)) == nil && !builtin.IsTruth()
 		if !isSensors && !slices.Contains(known, name) {
-			return fmt.Errorf("%s: %s names the table %q: %s", q.Name, settingsFile, name, words.Suggest(name, known, "%s"))
+			return fmt.Errorf("%s: %s names the table %q: %s",
+				q.Name, settingsFile, name, words.Suggest(name, known, "%s"))
 		}
 	}
 	return nil

@@ -45,8 +45,9 @@ func (s *suite) try(ctx context.Context, q *Query, multiply int) (*result.Trial,
 	t.options.Rate = s.rate
 	spacing := s.source.Manifest().Spacing()
 	// With a heartbeat in each period, or about each second, no latency includes a long wait for a quiet sensor.
-	t.options.Heartbeat = spacing * max(1, time.Second/spacing)
-	t.options.TopicPrefix = fmt.Sprintf("%ssuite-%s.%s.", s.request.TopicPrefix, strings.ToLower(rand.Text()[:6]), q.Name)
+	t.options.Heartbeat = max(spacing, time.Second.Truncate(spacing))
+	id := strings.ToLower(rand.Text()[:6])
+	t.options.TopicPrefix = fmt.Sprintf("%ssuite-%s.%s.", s.request.TopicPrefix, id, q.Name)
 	t.options.Warn = s.request.Warn
 	defer t.removeTopics(ctx)
 	return t.run(ctx)
@@ -117,7 +118,8 @@ func (t *trial) createTopics(ctx context.Context) error {
 		return err
 	}
 	return t.publish(ctx, func(sink replay.Sink) error {
-		_, err := sink.Open(ctx, replay.Plan{Topics: []replay.Topic{{Name: prefix + engine.OutputTopic, Partitions: 1}}})
+		output := replay.Topic{Name: prefix + engine.OutputTopic, Partitions: 1}
+		_, err := sink.Open(ctx, replay.Plan{Topics: []replay.Topic{output}})
 		return err
 	})
 }
