@@ -18,6 +18,7 @@ func (s *sender) encode(entries []entry) int {
 	s.messages = slices.Grow(s.messages[:0], len(entries))
 	s.data = slices.Grow(s.data[:0], 1) // An empty key or value must not be nil.
 	s.headers = s.headers[:0]
+	due, dueTime := entries[0].due, s.clock.dueTime(&entries[0], now)
 	for i := range entries {
 		if len(s.data) >= sendBytes {
 			return i
@@ -59,7 +60,10 @@ func (s *sender) encode(entries []entry) int {
 		}
 		m.Value = s.data[middle:end:end]
 		m.EventMillis = s.lastEventTime
-		m.Due = s.clock.dueTime(e, now)
+		if e.due != due || o.Rate.kind == perSecond { // At other rates, the entries of one instant share this.
+			due, dueTime = e.due, s.clock.dueTime(e, now)
+		}
+		m.Due = dueTime
 		m.Timestamp = now
 		if o.RecordTime == AtEvent {
 			m.Timestamp = time.UnixMilli(s.lastEventTime)

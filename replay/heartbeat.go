@@ -154,7 +154,7 @@ func (s *scheduler) beat(ctx context.Context, at, due time.Duration, kind fault)
 				s.shortenSilence(ctx, due)
 			}
 			if s.router.ownsPartition(topic, int32(partition)) {
-				s.add(ctx, entry{
+				s.add(ctx, &entry{
 					block: b, due: due, measured: at, slot: s.slot, partition: int32(partition), faults: kind,
 				})
 			}

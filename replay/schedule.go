@@ -194,7 +194,9 @@ func (s *scheduler) takeFromBlock(ctx context.Context, c *cursor, instant int64,
 	var lateOnes []entry
 	times := c.block.rows.Times()
 	for ; c.row < len(times) && times[c.row] <= instant; c.row++ {
-		e := entry{block: c.block, due: due, measured: due, row: int32(c.row)}
+		var e entry // Setting its fields one by one spares a copy.
+		e.block, e.row = c.block, int32(c.row)
+		e.due, e.measured = due, due
 		onTime := due
 		if s.realism != nil {
 			onTime = s.realism.apply(&e)
@@ -203,7 +205,7 @@ func (s *scheduler) takeFromBlock(ctx context.Context, c *cursor, instant int64,
 			continue
 		}
 		if s.held == nil {
-			s.emit(ctx, e)
+			s.emit(ctx, &e)
 			continue
 		}
 		e.slot = s.arrivals
@@ -265,7 +267,7 @@ func (s *scheduler) release(ctx context.Context, now time.Duration) {
 		s.heldBytes -= int64(len(entries)) * heldMessageBytes
 		s.setMark(s.released)
 		for _, key := range s.sortHeld(entries) {
-			s.emit(ctx, entries[key.index])
+			s.emit(ctx, &entries[key.index])
 		}
 	}
 	s.released = now.Truncate(period)
@@ -295,17 +297,17 @@ func (s *scheduler) sortHeld(entries []entry) []sortKey {
 }
 
 // emit gives an entry its partition and slot. Every shard does so for every entry, and then keeps its own.
-func (s *scheduler) emit(ctx context.Context, e entry) {
+func (s *scheduler) emit(ctx context.Context, e *entry) {
 	if s.heartbeats != nil {
 		s.beatBefore(ctx, e.due)
 	}
 	e.partition = s.router.partition(e.block, int(e.row))
 	if s.heartbeats != nil {
-		s.heartbeats.note(&e)
+		s.heartbeats.note(e)
 	}
 	ours := s.router.owns(e.block, int(e.row), e.partition)
 	if ours {
-		e.number = s.drawNumber(&e)
+		e.number = s.drawNumber(e)
 	}
 	if e.faults == placeholder {
 		if ours {
@@ -358,7 +360,7 @@ func (s *scheduler) drawNumber(e *entry) int64 {
 	return *next - 1
 }
 
-func (s *scheduler) add(ctx context.Context, e entry) {
+func (s *scheduler) add(ctx context.Context, e *entry) {
 	if e.faults&(dropped|heartbeat) == 0 {
 		s.lastOurs = e.due
 	}
@@ -370,7 +372,7 @@ func (s *scheduler) add(ctx context.Context, e entry) {
 		s.chunk.skipped = s.silences.Skipped
 		s.chunk.from.Turns = slices.Clone(s.mark.Turns)
 	}
-	s.chunk.entries = append(s.chunk.entries, e)
+	s.chunk.entries = append(s.chunk.entries, *e)
 	if len(s.chunk.entries) == chunkEntries {
 		s.flush(ctx)
 	}

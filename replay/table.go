@@ -91,7 +91,11 @@ func (t *sentTable) appendKey(dst []byte, b *table.Batch, row int) []byte {
 	if !t.hasKey(b, row) {
 		return dst
 	}
-	dst = b.Column(t.id).AppendLabel(dst, row)
+	if ids := b.Column(t.id); ids.Kind == table.Text { // This is the usual kind, and is spared a call.
+		dst = append(dst, ids.Text(row)...)
+	} else {
+		dst = ids.AppendLabel(dst, row)
+	}
 	for _, column := range t.restOfKey {
 		dst = append(dst, '/')
 		dst = append(dst, b.Column(column).Text(row)...)

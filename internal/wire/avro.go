@@ -15,15 +15,19 @@ import (
 // avroEncoder writes straight from the columns, and allocates nothing.
 // An Avro library would need a struct or a map for each message.
 type avroEncoder struct {
-	header []byte
-	fields []field
+	// opening writes any header, and the time.
+	opening timeCache
+	fields  []field
 }
 
-func newAvro(s Settings) Encoder { return &avroEncoder{s.header(), fieldsOf(s.Table)} }
+func newAvro(s Settings) Encoder {
+	header := s.header()
+	opening := func(dst []byte, millis int64) []byte { return binary.AppendVarint(append(dst, header...), millis) }
+	return &avroEncoder{timeCache{format: opening}, fieldsOf(s.Table)}
+}
 
 func (e *avroEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byte {
-	dst = append(dst, e.header...)
-	dst = binary.AppendVarint(dst, millis)
+	dst = e.opening.append(dst, millis)
 	for i := range e.fields {
 		c := rows.Column(e.fields[i].index)
 		if c.IsNull(row) {
@@ -36,10 +40,12 @@ func (e *avroEncoder) Append(dst []byte, rows Rows, row int, millis int64) []byt
 		switch {
 		case c.IsList:
 			dst = appendAvroList(dst, c, row)
-		case c.Kind == table.Decimal: // The two commonest kinds are spared a call.
+		case c.Kind == table.Decimal: // The commonest kinds are spared a call.
 			dst = appendAvroDouble(dst, table.Unscale(c.Ints[row], c.Decimals))
 		case c.Kind == table.Text:
 			dst = appendAvroText(dst, c.Text(row))
+		case c.Kind == table.Int:
+			dst = binary.AppendVarint(dst, c.Ints[row])
 		default:
 			dst = appendAvroItem(dst, c, row)
 		}
