@@ -20,8 +20,6 @@ const (
 	// shownDifferences is how many of each kind are listed, and shownRunes is how much of a value.
 	shownDifferences = 5
 	shownRunes       = 60
-	// maxDepth is how deep a message's objects are flattened, as those of the expected file are.
-	maxDepth = 16
 )
 
 // Checker holds the expected rows, and what has come for each. It is for one goroutine at a time.
@@ -30,6 +28,8 @@ type Checker struct {
 	columns  []column
 	// indexes has each column under its name in lower case.
 	indexes map[string]int
+	// objects has the names of the inner objects whose members are columns, such as window for window.end.
+	objects map[string]bool
 	key     []int
 	due     int
 	rows    []row
@@ -37,6 +37,8 @@ type Checker struct {
 
 	// answered and right count the rows that have an answer, and a right one.
 	answered, right int
+	// changes counts the rows' first answers and, under Updates, the later ones that differ.
+	changes int64
 	// extra counts the messages that stay extra whatever follows, and firstExtra lists some.
 	extra      int64
 	firstExtra []result.Difference
@@ -61,12 +63,19 @@ func newChecker(s Settings, names []string, rows [][]ingest.Value) *Checker {
 	c := &Checker{
 		settings:   s,
 		indexes:    map[string]int{},
+		objects:    map[string]bool{},
 		byKey:      make(map[string]int, len(rows)),
 		unexpected: map[string]result.Difference{},
 	}
 	for i, name := range names {
 		c.columns = append(c.columns, column{name, kindOf(rows, i)})
-		c.indexes[strings.ToLower(name)] = i
+		name = strings.ToLower(name)
+		c.indexes[name] = i
+		for end, letter := range name {
+			if letter == '.' {
+				c.objects[name[:end]] = true
+			}
+		}
 	}
 	return c
 }
@@ -81,6 +90,9 @@ func (c *Checker) Complete() bool {
 	}
 	return c.answered == len(c.rows)
 }
+
+// Changes returns a count that grows while the job gets on with the expected rows.
+func (c *Checker) Changes() int64 { return c.changes }
 
 // Add takes the job's next message.
 func (c *Checker) Add(key, value []byte, micros int64) {
@@ -113,6 +125,9 @@ func (c *Checker) answer(r *row, got []ingest.Value, arrival Arrival) {
 	mistake := c.mistake(got, r.want)
 	if r.isRight() && (mistake == "" || !c.settings.Updates) {
 		return
+	}
+	if !r.answered || c.settings.Updates && mistake != r.mistake {
+		c.changes++
 	}
 	c.forget(r)
 	r.answered, r.mistake, r.Arrival = true, mistake, arrival
@@ -164,10 +179,10 @@ func (c *Checker) addExtra(key, detail string) {
 // decode returns a message's value for each column. It passes over all other members.
 func (c *Checker) decode(message []byte) (values []ingest.Value, isObject bool) {
 	values = slices.Repeat([]ingest.Value{{Null: true}}, len(c.columns))
-	return values, c.addMembers(values, "", message, 1)
+	return values, c.addMembers(values, "", message)
 }
 
-func (c *Checker) addMembers(values []ingest.Value, prefix string, object []byte, depth int) (isObject bool) {
+func (c *Checker) addMembers(values []ingest.Value, prefix string, object []byte) (isObject bool) {
 	var members map[string]json.RawMessage
 	if json.Unmarshal(object, &members) != nil || members == nil {
 		return false
@@ -176,10 +191,12 @@ func (c *Checker) addMembers(values []ingest.Value, prefix string, object []byte
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		raw := members[name]
 		name = prefix + strings.ToLower(strings.TrimSpace(name))
-		if index, wanted := c.indexes[name]; wanted {
+		index, wanted := c.indexes[name]
+		switch {
+		case c.objects[name] && bytes.HasPrefix(raw, []byte("{")):
+			c.addMembers(values, name+".", raw)
+		case wanted:
 			values[index] = valueOf(raw)
-		} else if bytes.HasPrefix(raw, []byte("{")) && depth < maxDepth {
-			c.addMembers(values, name+".", raw, depth+1)
 		}
 	}
 	return true

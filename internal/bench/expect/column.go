@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,7 +37,7 @@ type column struct {
 
 var (
 	numberForm  = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$|^(?i)-?(nan|inf|infinity)$`)
-	commaForm   = regexp.MustCompile(`^-?\d[\d.]*,[\d,.]*\d$`)
+	commaForm   = regexp.MustCompile(`^-?(\d+|\d{1,3}(\.\d{3})+),\d+$|^-?\d{1,3}(,\d{3})+(\.\d+)?$`)
 	integerForm = regexp.MustCompile(`^-?\d+$`)
 	dateForm    = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]|$)`)
 )
@@ -157,16 +158,25 @@ func (c column) equal(got, want ingest.Value, t Tolerance) bool {
 
 // allows compares two numbers. Unless a tolerance is given, two integers have to be the same.
 func (t Tolerance) allows(gotText, wantText string) bool {
-	if t == (Tolerance{}) && integerForm.MatchString(gotText) && integerForm.MatchString(wantText) {
-		return canonicalNumber(gotText) == canonicalNumber(wantText)
-	}
 	got, gotNumber := parseNumber(gotText)
 	want, wantNumber := parseNumber(wantText)
 	if !gotNumber || !wantNumber {
 		return canonicalNumber(gotText) == canonicalNumber(wantText)
 	}
+	difference := got - want
+	if integerForm.MatchString(gotText) && integerForm.MatchString(wantText) {
+		difference = subtractIntegers(gotText, wantText)
+	}
 	allowed := t.Absolute + t.Relative*math.Abs(want) + min(rounding*math.Abs(want), maxRounding)
-	return math.Abs(got-want) <= allowed
+	return math.Abs(difference) <= allowed
+}
+
+// subtractIntegers rounds only the difference, since a double may be unable to tell the two apart.
+func subtractIntegers(a, b string) float64 {
+	x, _ := new(big.Int).SetString(a, 10)
+	y, _ := new(big.Int).SetString(b, 10)
+	difference, _ := x.Sub(x, y).Float64()
+	return difference
 }
 
 // decodeList returns the text itself if that is no JSON.

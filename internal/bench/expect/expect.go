@@ -105,8 +105,8 @@ func (c *Checker) find(flag, name string) (int, error) {
 func (c *Checker) addRows(rows [][]ingest.Value) error {
 	for i, column := range c.columns {
 		if example := commaNumber(rows, i); example != "" {
-			return fmt.Errorf("%s has numbers such as %s: save them with a decimal point and no separator of thousands",
-				column.name, example)
+			return fmt.Errorf("%s has numbers such as %s: save them with a decimal point and no separator of "+
+				"thousands or, if they are text, as Parquet or JSON lines", column.name, example)
 		}
 		if column.kind == numbers && slices.Contains(c.key, i) && hasLookalikes(rows, i) {
 			c.columns[i].kind = texts

@@ -57,6 +57,15 @@ func TestVerdicts(t *testing.T) {
 		"a tolerance does not grow with a large number": {
 			file: "id,n\na,1577865610000\n", tolerance: "0.01", messages: []string{`{"id":"a","n":1577865610001.0}`},
 			want: "0 1 0 0"},
+		"large integers under a tolerance": {
+			file: "id,n\na,1577836814000000001\nb,1577836814000000001\n", tolerance: "1", want: "1 1 0 0",
+			messages: []string{`{"id":"a","n":1577836814000000002}`, `{"id":"b","n":1577836814000000003}`}},
+		"text with commas": {
+			file: "id,n,m\na,\"1,2,3\",\"48.1,11.5\"\n", want: "1 0 0 0",
+			messages: []string{`{"id":"a","n":"1,2,3","m":"48.1,11.5"}`}},
+		"an inner object that may be null": {
+			file: `{"id":"a","w":{"s":1}}` + "\n" + `{"id":"b","w":null}` + "\n" + `{"id":"c","w":null}`, want: "2 1 0 0",
+			messages: []string{`{"id":"a","w":{"s":1}}`, `{"id":"b","w":null}`, `{"id":"c","w":{"s":1}}`}},
 		"numbers in any spelling": {
 			file: "id,n\na,nan\nb, 12.5\nc,12.50\nd,inf\n", tolerance: "0.01", want: "4 0 0 0",
 			messages: []string{`{"id":"a","n":"NaN"}`, `{"id":"b","n":12.501}`, `{"id":"c","n":12.5}`, `{"id":"d","n":"Infinity"}`}},
@@ -133,6 +142,8 @@ func TestBadFilesAreNamed(t *testing.T) {
 		"id,due\na,1\nb,1,2\nc,1\n":        "line 3",
 		`{"id":"a","due":1}` + "\n{\"id\n": "line 2: it is not valid JSON",
 		"id;due;n\na;1;2,5\nb;1;3\n":       "n has numbers such as 2,5",
+		"id;due;n\na;1;1.002,5\n":          "n has numbers such as 1.002,5",
+		"id;due;n\na;1;1,002.5\n":          "n has numbers such as 1,002.5",
 		"PAR1 and no more":                 "cannot read",
 	} {
 		_, err := load(t, file, Settings{Key: []string{"id"}, Due: "due"})
