@@ -40,12 +40,15 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 	tracekit(t).ok(t, "report", rated, again, "-o", page)
 	matches(t, readFile(t, page), `&lt;kcat&gt; <small>Rating: 5 at 200x`, `again: <span class="warning">wrong`, `skipped`)
 
-	// A job in the background may go on printing, and has time to clean up.
-	cancelled := filepath.Join(dir, "cancelled")
-	slowStop := `(trap 'sleep 1.5; echo bye; touch "` + cancelled + `"; exit' TERM; sleep 600) & printf 'bar\rready\n'`
-	p := startSuite(t, minute, c.brokers, slowStop, "--query", "filter", "--rate", "40x", "--drain", "100ms")
-	if sent := trials(t, p, 1)[0].Sent; sent != 2268 || !exists(cancelled) {
-		t.Errorf("it sent %d messages, and the job has cleaned up: %v", sent, exists(cancelled))
+	// A job in the background has time to clean up, wherever it prints.
+	for _, redirect := range []string{"", ">/dev/null 2>&1"} {
+		cancelled := filepath.Join(t.TempDir(), "cancelled")
+		slowStop := `(trap 'sleep 1.5; echo bye; touch "` + cancelled + `"; exit' TERM; sleep 600) ` + redirect +
+			` & printf 'bar\rready\n'`
+		p := startSuite(t, minute, c.brokers, slowStop, "--query", "filter", "--rate", "40x", "--drain", "100ms")
+		if sent := trials(t, p, 1)[0].Sent; sent != 2268 || !exists(cancelled) {
+			t.Errorf("with %q, it sent %d messages, and the job has cleaned up: %v", redirect, sent, exists(cancelled))
+		}
 	}
 
 	startSuite(t, minute, c.brokers, "echo no licence >&2; exit 3").exits(t, 1, `exit status 3.*\n +no licence`)
@@ -53,5 +56,29 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 		if strings.HasPrefix(topic, "suite-") {
 			t.Errorf("%s is left", topic)
 		}
+	}
+}
+
+// The job writes the one answer again and again, with the header of the heartbeat that might have closed its window.
+func TestAQueryOfOnesOwnEndsThoughItsJobNeverDoes(t *testing.T) {
+	need(t, "duckdb", "kcat")
+	_, embedded := embeddedBroker(t, "0")
+	dir, fleet := t.TempDir(), output(t)
+	writeFile(t, filepath.Join(dir, "fleet.csv"), "ts,bus\n2020-01-01T08:00:00Z,7\n2020-01-01T08:00:01Z,8\n")
+	tracekit(t).ok(t, "import", filepath.Join(dir, "fleet.csv"), "--time", "ts", "--id", "bus", "-o", fleet)
+	queries := filepath.Join(dir, "queries")
+	writeFile(t, filepath.Join(queries, "last", "question.md"), "Which bus has the last id?")
+	writeFile(t, filepath.Join(queries, "last", "query.yaml"), "tables: [readings]\nkey: [bus]")
+	writeFile(t, filepath.Join(queries, "last", "answer.sql"), "SELECT max(bus) AS bus FROM readings")
+
+	// The job gives up unless the tables allow for the copies' ids.
+	job := `grep -q 'bus. STRING' "$TRACEKIT_QUERY/tables.sql" || exit 3; echo ready
+		for _ in $(seq 600); do
+			echo '{"bus":"8~copy2"}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT" -k 8 -H tracekit-heartbeat=idle
+			sleep 0.05
+		done; exit 4`
+	p := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--multiply", "2", "--drain", "700ms")
+	if trial := trials(t, p, 1)[0]; trial.Correct != 1 || trial.Extra == 0 {
+		t.Errorf("%+v", trial)
 	}
 }

@@ -18,8 +18,12 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
-// extraWait is how long a reader that has every row waits for any more, unless it has been given a Drain.
-const extraWait = time.Second
+const (
+	// extraWait is how long a reader that has every row waits for any more, unless it has been given a Drain.
+	extraWait = time.Second
+	// endlessFactor is how many times as long it waits for a job that still writes, but answers nothing new.
+	endlessFactor = 10
+)
 
 // CheckJudging returns why a job's output cannot be judged with some settings.
 func (c Measuring) CheckJudging() error {
@@ -37,6 +41,8 @@ func (c Measuring) CheckJudging() error {
 type judge struct {
 	reading *measurer
 	checker *expect.Checker
+	// advanced is when the job last got on with the expected rows, or else when it first wrote.
+	advanced time.Time
 }
 
 // Judge reads a job's output, and compares it with the expected rows. Live, it ends when the stamped replay has, and
@@ -46,7 +52,7 @@ func Judge(ctx context.Context, c Measuring, checker *expect.Checker) (*result.R
 		return nil, err
 	}
 	m := newMeasurer(c)
-	j := judge{m, checker}
+	j := &judge{reading: m, checker: checker}
 	r := newResult()
 	var err error
 	r.Broker, err = c.From.Describe(ctx, c.fullTopics())
@@ -73,16 +79,21 @@ func Judge(ctx context.Context, c Measuring, checker *expect.Checker) (*result.R
 	return r, ctx.Err()
 }
 
-func (j judge) take(messages []replay.Message) error {
+func (j *judge) take(messages []replay.Message) error {
 	m := j.reading
 	now := time.Now()
 	m.tally.mu.Lock()
 	defer m.tally.mu.Unlock()
 	for _, message := range messages {
-		if message.IsHeartbeat() {
+		// A job may give a window's result the headers of the heartbeat that closed it, but then it has a key.
+		if message.IsHeartbeat() && len(message.Key) == 0 {
 			continue
 		}
+		changes := j.checker.Changes()
 		j.checker.Add(message.Key, message.Value, m.tally.clock.micros(now))
+		if j.checker.Changes() != changes || j.advanced.IsZero() {
+			j.advanced = now
+		}
 		m.tally.deliveries++
 		m.tally.active = now
 		if m.config.Keep != nil {
@@ -92,7 +103,7 @@ func (j judge) take(messages []replay.Message) error {
 	return nil
 }
 
-func (j judge) readStored(ctx context.Context, from broker.Recorder) error {
+func (j *judge) readStored(ctx context.Context, from broker.Recorder) error {
 	m := j.reading
 	return from.Record(ctx, broker.Recording{
 		Topics:    m.config.fullTopics(),
@@ -113,7 +124,7 @@ func (j judge) readStored(ctx context.Context, from broker.Recorder) error {
 	})
 }
 
-func (j judge) readLive(ctx context.Context) error {
+func (j *judge) readLive(ctx context.Context) error {
 	m := j.reading
 	running, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
@@ -134,8 +145,8 @@ func (j judge) readLive(ctx context.Context) error {
 	return context.Cause(running)
 }
 
-// over reports whether every row has come and the senders have ended, or nothing has come for too long.
-func (j judge) over(_ int64, began time.Time) bool {
+// over reports whether every row has come and the senders have ended, or nothing new has come for too long.
+func (j *judge) over(_ int64, began time.Time) bool {
 	m := j.reading
 	m.tally.mu.Lock()
 	defer m.tally.mu.Unlock()
@@ -149,11 +160,20 @@ func (j judge) over(_ int64, began time.Time) bool {
 	case !m.sendersHaveEnded() && m.shards > 0: // A running sender is heard only once for each ping.
 		wait = max(wait, plan.DefaultDrain)
 	}
-	return m.quietSince(began) > wait
+	if m.quietSince(began) > wait {
+		return true
+	}
+	limit := endlessFactor * wait
+	endless := time.Since(j.advanced) > limit && time.Since(m.lastHeard) > limit && !j.advanced.IsZero()
+	if endless {
+		m.config.Warn(fmt.Sprintf("the job still writes, but has answered nothing new for %s, so the rest is not read: "+
+			"to wait longer, raise --drain", limit))
+	}
+	return endless
 }
 
 // timeAnswers records each answer's latency, from when the last of the senders reached the time that it waited for.
-func (j judge) timeAnswers() {
+func (j *judge) timeAnswers() {
 	m := j.reading
 	switch {
 	case m.config.FromStart:
@@ -183,7 +203,7 @@ func (j judge) timeAnswers() {
 }
 
 // sampleOf returns an answer's times on the clock of the sender that was the last to reach its event time.
-func (j judge) sampleOf(dueMillis int64, arrival expect.Arrival) (last sample, reached bool) {
+func (j *judge) sampleOf(dueMillis int64, arrival expect.Arrival) (last sample, reached bool) {
 	m := j.reading
 	for _, shard := range slices.Sorted(maps.Keys(m.milestones)) {
 		due, ok := reachedAt(m.milestones[shard], dueMillis)

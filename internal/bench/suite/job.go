@@ -30,7 +30,7 @@ var errCannotExpress = errors.New("the engine has no job for it")
 type job struct {
 	cmd *exec.Cmd
 	// exited is closed when the shell has ended, and err is then set. All that it has started
-	// shares its output, so silent is closed only when those have ended too.
+	// holds its output open, so silent is closed only when those have ended too.
 	ready, exited, silent chan struct{}
 	err                   error
 
@@ -46,13 +46,12 @@ func startJob(command string, environment []string) (*job, error) {
 	}
 	defer writer.Close()
 	j := &job{
-		cmd:    shellCommand(command),
+		cmd:    shellCommand(command, writer),
 		ready:  make(chan struct{}),
 		exited: make(chan struct{}),
 		silent: make(chan struct{}),
 	}
 	j.cmd.Env = append(os.Environ(), environment...)
-	j.cmd.Stdout, j.cmd.Stderr = writer, writer
 	if err := j.cmd.Start(); err != nil {
 		output.Close()
 		return nil, fmt.Errorf("cannot start --job: %w", err)

@@ -1,15 +1,17 @@
 package suite
 
 import (
+	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
 )
 
 // shellCommand passes the command line on as it is, since cmd.exe has its own rules for quotes.
-func shellCommand(command string) *exec.Cmd {
+func shellCommand(command string, output *os.File) *exec.Cmd {
 	cmd := exec.Command("cmd")
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /S /C "` + command + `"`}
+	cmd.Stdout, cmd.Stderr = output, output
 	return cmd
 }
 

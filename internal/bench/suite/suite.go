@@ -173,7 +173,8 @@ func (q *Query) checkTables(m *schema.Manifest) error {
 	}
 	for _, name := range q.options.Only {
 		var builtin schema.Table
-		isSensors := builtin.UnmarshalText([]byte(name)) == nil && !builtin.IsTruth()
+		err := builtin.UnmarshalText([]byte(name))
+		isSensors := err == nil && !builtin.IsTruth()
 		if !isSensors && !slices.Contains(known, name) {
 			return fmt.Errorf("%s: %s names the table %q: %s",
 				q.Name, settingsFile, name, words.Suggest(name, known, "%s"))

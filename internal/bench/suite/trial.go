@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -146,8 +147,20 @@ func (t *trial) removeTopics(ctx context.Context) {
 	}
 }
 
-// tables returns those of the query's tables that the dataset has.
-func (t *trial) tables() []*schema.Descriptor { return t.query.tablesIn(t.suite.source.Manifest()) }
+// tables returns those of the query's tables that the dataset has, as they are sent.
+func (t *trial) tables() []*schema.Descriptor {
+	tables := t.query.tablesIn(t.suite.source.Manifest())
+	for i, d := range tables {
+		if t.options.Multiply > 1 && d.ID() >= 0 {
+			// A copy's id is text, even where the original's is a number.
+			copied := *d
+			copied.Columns = slices.Clone(d.Columns)
+			copied.Columns[d.ID()].Kind = schema.Text
+			tables[i] = &copied
+		}
+	}
+	return tables
+}
 
 // writeJobFiles copies the query's folder, adds the engines' tables, and returns the job's environment.
 func (t *trial) writeJobFiles() ([]string, error) {
