@@ -22,7 +22,7 @@ test: build lint
 	scripts/test
 
 lint:
-	@scripts/install golangci-lint python-tools
+	@scripts/install python-tools & downloading=$$!; scripts/install golangci-lint && wait $$downloading
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted" >&2; exit 1; }
 	go vet ./...
 	golangci-lint run

@@ -13,6 +13,7 @@ import (
 )
 
 func TestBenchReportsAQuotasThrottling(t *testing.T) {
+	t.Parallel()
 	c, dir := kafkaCluster(t, "1"), t.TempDir()
 	const client = "throttled-bench"
 	altered := must(c.admin(t).AlterClientQuotas(t.Context(), []kadm.AlterClientQuotaEntry{{

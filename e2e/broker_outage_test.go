@@ -82,6 +82,7 @@ func TestAnOutageAndARevokedPasswordAreTold(t *testing.T) {
 	const refused = `refused the password of user "visitor"`
 	for _, name := range []string{"mosquitto", "rabbitmq", "pulsar"} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			b, prefix := startBroker(t, name), newPrefix()
 			revoke := b.admitVisitor(t)
 			defer b.script.ok(t, "start")

@@ -41,6 +41,8 @@ func kafkaCluster(tb testing.TB, nodes string) cluster {
 }
 
 func stopAtExit(script command) {
+	sharedMu.Lock()
+	defer sharedMu.Unlock()
 	atExit = append(atExit, func() {
 		stop := exec.CommandContext(context.Background(), script.program, "stop")
 		stop.Env = append(os.Environ(), script.env...)

@@ -46,9 +46,13 @@ func startBroker(t *testing.T, name string) realBroker {
 
 var brokerNames = []string{"kafka", "mosquitto", "artemis", "pulsar"}
 
+// eachBroker tests several at once, since each has a process of its own, and the tests mostly wait.
 func eachBroker(t *testing.T, test func(*testing.T, realBroker)) {
 	for _, name := range brokerNames {
-		t.Run(name, func(t *testing.T) { test(t, startBroker(t, name)) })
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, startBroker(t, name))
+		})
 	}
 }
 

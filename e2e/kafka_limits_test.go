@@ -54,6 +54,7 @@ func TestATopicWhoseLimitCannotBeRead(t *testing.T) {
 }
 
 func TestAQuotaIsReported(t *testing.T) {
+	t.Parallel()
 	c := kafkaCluster(t, "1")
 	eachPath(t, func(t *testing.T, path string) {
 		replay := func(bytesPerSecond float64, more ...string) *process {

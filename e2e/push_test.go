@@ -14,6 +14,7 @@ import (
 )
 
 func TestPushNeverOverwrites(t *testing.T) {
+	t.Parallel()
 	server := "http://" + seaweed(t)
 	user := func(name, endpoint string) command {
 		return command{program: binary(t), env: []string{

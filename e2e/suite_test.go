@@ -16,6 +16,7 @@ var kcatJob = `case $TRACEKIT_QUERY in */filter) ;; *) exit 77;; esac; echo read
 	python3 ` + filepath.Join("testdata", "filter_job.py") + ` | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT"`
 
 func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
+	t.Parallel()
 	need(t, "duckdb")
 	c, minute, dir := kafkaCluster(t, "1"), standardMinute(t), t.TempDir()
 	rated, again := filepath.Join(dir, "rated.json"), filepath.Join(dir, "again.json")
@@ -61,6 +62,7 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 
 // The job writes the one answer again and again, with the header of the heartbeat that might have closed its window.
 func TestAQueryOfOnesOwnEndsThoughItsJobNeverDoes(t *testing.T) {
+	t.Parallel()
 	need(t, "duckdb", "kcat")
 	_, embedded := embeddedBroker(t, "0")
 	dir, fleet := t.TempDir(), output(t)
