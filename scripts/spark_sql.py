@@ -8,6 +8,11 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession
 
+FILE_MANAGER = (
+    "org.apache.spark.sql.execution.streaming.checkpointing"
+    ".FileSystemBasedCheckpointFileManager"
+)
+
 
 def main(tables: str, query: str, jars: str, scratch: str) -> None:
     # Spark has its own versions of the other jars that the connector depends on.
@@ -26,6 +31,9 @@ def main(tables: str, query: str, jars: str, scratch: str) -> None:
         .config("spark.sql.warehouse.dir", f"{scratch}/warehouse")
         # The default of 200 would have each micro-batch commit that many state stores.
         .config("spark.sql.shuffle.partitions", "1")
+        # Without Hadoop's native library, the default starts several processes for each file.
+        .config("spark.sql.streaming.checkpointFileManagerClass", FILE_MANAGER)
+        .config("spark.sql.streaming.checkpoint.fileChecksum.enabled", "false")
         .getOrCreate()
     )
     runpy.run_path(tables)
