@@ -10,9 +10,14 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tracekit/tracekit/internal/base/sentinel"
 	"github.com/tracekit/tracekit/schema"
 )
+
+// tablesAtOnce is how many tables are verified side by side. Each holds a whole part in memory.
+const tablesAtOnce = 2
 
 // Verify reads every file, and returns all that is wrong with the hashes, the
 // columns, the order and number of rows, and the digests. progress may be nil.
@@ -52,21 +57,31 @@ func (d *Dataset) verify(ctx context.Context, tables []*schema.Descriptor, progr
 	for _, t := range tables {
 		total += d.manifest.Tables[t.Table].Rows
 	}
+	var reporting sync.Mutex
 	checked := func(rows int64) {
+		reporting.Lock()
+		defer reporting.Unlock()
 		done += rows
 		if progress != nil {
 			progress(float64(done) / float64(max(total, 1)))
 		}
 	}
-	var problems []Problem
-	for _, t := range tables {
-		problems = append(problems, d.checkTable(ctx, t, checked)...)
-		if err := ctx.Err(); err != nil {
-			return problems, err
-		}
-		problems = append(problems, d.unlistedParts(t)...)
+	problems := make([][]Problem, len(tables))
+	var checking errgroup.Group
+	checking.SetLimit(tablesAtOnce)
+	// The truth comes last and takes longest, so it starts first.
+	for i, t := range slices.Backward(tables) {
+		checking.Go(func() error {
+			problems[i] = d.checkTable(ctx, t, checked)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			problems[i] = append(problems[i], d.unlistedParts(t)...)
+			return nil
+		})
 	}
-	return problems, nil
+	err := checking.Wait()
+	return slices.Concat(problems...), err
 }
 
 // checkTable tells checked of the rows of each part that it has read.
@@ -76,6 +91,9 @@ func (d *Dataset) checkTable(ctx context.Context, t *schema.Descriptor, checked 
 	checker := newRowChecker(d.manifest, t)
 	contents := d.manifest.Tables[t.Table]
 	for _, part := range contents.Parts {
+		if ctx.Err() != nil {
+			return problems
+		}
 		err := d.checkPart(t, part, checker, hasher)
 		if ctx.Err() != nil {
 			return problems
