@@ -166,8 +166,8 @@ func (j *judge) over(_ int64, began time.Time) bool {
 	limit := endlessFactor * wait
 	endless := time.Since(j.advanced) > limit && time.Since(m.lastHeard) > limit && !j.advanced.IsZero()
 	if endless {
-		m.config.Warn(fmt.Sprintf("the job still writes, but has answered nothing new for %s, so the rest is not read: "+
-			"to wait longer, raise --drain", limit))
+		m.config.Warn(fmt.Sprintf("the job still writes, but has answered nothing new for %s, "+
+			"so the rest is not read: to wait longer, raise --drain", limit))
 	}
 	return endless
 }
