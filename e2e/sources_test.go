@@ -51,9 +51,14 @@ func checkLoops(t *testing.T, dataset, sumoOutput string) {
 func TestLoopTotalsEqualSUMOsOwn(t *testing.T) {
 	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		s.eachScenario(t, func(t *testing.T, s simulation) { checkLoops(t, s.clean(t), s.clean(t)+".loops.xml") })
+	})
+}
+
+func TestBolognasLoopTotalsEqualSUMOsOwn(t *testing.T) {
+	eachSUMO(t, func(t *testing.T, s sumoBuild) {
 		for name, args := range map[string][]string{
-			"Bologna to its end":        nil,
-			"Bologna in steps of 0.1 s": {"--end", "10m", "--", "--step-length", "0.1"},
+			"to its end":        nil,
+			"in steps of 0.1 s": {"--end", "10m", "--", "--step-length", "0.1"},
 		} {
 			t.Run(name, func(t *testing.T) {
 				dir := realScenario(t, "bologna")
