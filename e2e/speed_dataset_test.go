@@ -53,6 +53,7 @@ func repeated(b *testing.B, times int) string {
 	dataset := must(datasets.Open(rushHour(b)))
 	return once(b, fmt.Sprint("repeated-", times), func(path string) {
 		m := *dataset.Manifest()
+		m.MoreTruth = nil // Only the vehicles and the passages are repeated.
 		span := frame.Span{Date: m.Date, End: m.End.Sub(m.Date), Period: m.Period()}
 		span.Begin = span.End - m.End.Sub(m.Begin)/4
 		m.Begin = m.Date.Add(span.Begin)
