@@ -39,7 +39,7 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 	}
 	page := output(t) + ".html"
 	tracekit(t).ok(t, "report", rated, again, "-o", page)
-	matches(t, readFile(t, page), `&lt;kcat&gt; <small>Rating: 5 at 200x`, `again: <span class="warning">wrong`, `skipped`)
+	matches(t, readFile(t, page), `&lt;kcat&gt; <small>Rating: 5 at 200x`, `again: <span class="warning">incomplete`, `skipped`)
 
 	// A job in the background has time to clean up, wherever it prints.
 	for _, redirect := range []string{"", ">/dev/null 2>&1"} {
@@ -61,17 +61,38 @@ func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 }
 
 // The job writes the one answer again and again, with the header of the heartbeat that might have closed its window.
-func TestAQueryOfOnesOwnEndsThoughItsJobNeverDoes(t *testing.T) {
-	t.Parallel()
+// lastBusQuery returns a dataset of two buses, and a folder with one query on it.
+func lastBusQuery(t *testing.T) (fleet, queries string) {
 	need(t, "duckdb", "kcat")
-	_, embedded := embeddedBroker(t, "0")
 	dir, fleet := t.TempDir(), output(t)
 	writeFile(t, filepath.Join(dir, "fleet.csv"), "ts,bus\n2020-01-01T08:00:00Z,7\n2020-01-01T08:00:01Z,8\n")
 	tracekit(t).ok(t, "import", filepath.Join(dir, "fleet.csv"), "--time", "ts", "--id", "bus", "-o", fleet)
-	queries := filepath.Join(dir, "queries")
+	queries = filepath.Join(dir, "queries")
 	writeFile(t, filepath.Join(queries, "last", "question.md"), "Which bus has the last id?")
-	writeFile(t, filepath.Join(queries, "last", "query.yaml"), "tables: [readings]\nkey: [bus]")
-	writeFile(t, filepath.Join(queries, "last", "answer.sql"), "SELECT max(bus) AS bus FROM readings")
+	writeFile(t, filepath.Join(queries, "last", "query.yaml"), "tables: [readings]\nkey: [bus]\ndue: time")
+	writeFile(t, filepath.Join(queries, "last", "answer.sql"), "SELECT max(bus) AS bus, max(time) AS time FROM readings")
+	return fleet, queries
+}
+
+func TestASlowJobIsWaitedForAsLongAsItsBoundAllows(t *testing.T) {
+	t.Parallel()
+	fleet, queries := lastBusQuery(t)
+	_, embedded := embeddedBroker(t, "0")
+	job := `echo ready; sleep 14; echo '{"bus":8}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT"`
+	bounded := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--bound", "1m")
+	hasty := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--bound", "1m", "--drain", "1s")
+	if trial := trials(t, bounded, 0)[0]; trial.Correct != 1 || trial.Latency.P99 < 10e6 {
+		t.Errorf("%+v", trial)
+	}
+	if trial := trials(t, hasty, 1)[0]; trial.Verdict() != "incomplete" {
+		t.Errorf("with --drain: %+v", trial)
+	}
+}
+
+func TestAQueryOfOnesOwnEndsThoughItsJobNeverDoes(t *testing.T) {
+	t.Parallel()
+	fleet, queries := lastBusQuery(t)
+	_, embedded := embeddedBroker(t, "0")
 
 	// The job gives up unless the tables allow for the copies' ids.
 	job := `grep -q 'bus. STRING' "$TRACEKIT_QUERY/tables.sql" || exit 3; echo ready

@@ -132,6 +132,7 @@ func (f *measureFlags) judge(ctx context.Context, c bench.Measuring) error {
 	if err != nil {
 		return err
 	}
+	c.Bounds = f.gateSettings.Bounds
 	r, err := bench.Judge(ctx, c, checker)
 	if r == nil {
 		return err

@@ -145,6 +145,15 @@ func (j *judge) readLive(ctx context.Context) error {
 	return context.Cause(running)
 }
 
+// missingWait is how long a job may be silent before its rows count as missing.
+func (c Measuring) missingWait() time.Duration {
+	var allowed time.Duration
+	for _, bound := range c.Bounds {
+		allowed = max(allowed, time.Duration(bound.Micros)*time.Microsecond)
+	}
+	return cmp.Or(c.Drain, plan.DefaultDrain+allowed)
+}
+
 // over reports whether every row has come and the senders have ended, or nothing new has come for too long.
 func (j *judge) over(_ int64, began time.Time) bool {
 	m := j.reading
@@ -153,7 +162,7 @@ func (j *judge) over(_ int64, began time.Time) bool {
 	if m.waiting() {
 		return false
 	}
-	wait := cmp.Or(m.config.Drain, plan.DefaultDrain)
+	wait := m.config.missingWait()
 	switch {
 	case m.sendersHaveEnded() && j.checker.Complete():
 		wait = cmp.Or(m.config.Drain, extraWait)

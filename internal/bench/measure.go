@@ -40,6 +40,8 @@ type Measuring struct {
 	FromStart bool
 	// Duration, if set, ends the reading sooner. Drain is as in Config.
 	Duration, Drain time.Duration
+	// Bounds are the latencies that a job is allowed. Without a Drain, Judge waits that much longer for a missing row.
+	Bounds []result.Bound
 
 	// Ready, if set, is called by Judge once no later message can be missed.
 	Ready func()

@@ -110,6 +110,8 @@ func (t *Trial) Verdict() string {
 		return "right, with no rows"
 	case t.Passed:
 		return "right"
+	case t.Missing > 0 && t.Wrong == 0 && t.Extra == 0:
+		return "incomplete"
 	case !t.AllRight():
 		return "wrong"
 	case len(t.Invalid) > 0:

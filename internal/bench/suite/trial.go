@@ -205,6 +205,7 @@ func (t *trial) judge(ctx context.Context, job *job, checker *expect.Checker) (*
 		Sender:       r.Broker,
 		SenderPrefix: t.options.TopicPrefix,
 		Drain:        r.Drain,
+		Bounds:       []result.Bound{r.Bound},
 		Ready:        func() { work.Go(sendAll) },
 		Keep:         t.keep,
 		Progress:     func(int64) {},
