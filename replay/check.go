@@ -105,7 +105,7 @@ func (o Options) checkTopics(tables []*schema.Descriptor) error {
 	for _, d := range tables {
 		topic := o.topicName(d)
 		// A recorded topic is named as its broker allows, and the sink has its own rule.
-		if err := wire.CheckTopic(topic); err != nil && !d.IsRecording() {
+		if err := wire.CheckLevels(topic); err != nil && !d.IsRecording() {
 			return err
 		}
 		if other, taken := tableOf[topic]; taken && o.SchemaRegistry != "" {

@@ -16,8 +16,13 @@ type clock struct {
 	options *Options
 	// origin is zero until the first message is ready.
 	origin time.Time
-	// resumedAt is the offset that the first message would have had, if the replay had never stopped.
-	resumedAt time.Duration
+	// rate has been in effect since the mark from, which left at the offset shift. In a resumed replay the shift is
+	// negative, since that goes on as if it had never stopped.
+	rate  Rate
+	from  mark
+	shift time.Duration
+	// passed is the mark of the last message that has left, or where the rate has changed since.
+	passed mark
 	// skipped is that of the chunk that is being sent.
 	skipped time.Duration
 	// woke is the offset at the end of the last sleep.
@@ -30,8 +35,14 @@ type clock struct {
 	lateness *hdrhistogram.Histogram
 }
 
+// mark is a place in the schedule, as a rate sees it.
+type mark struct {
+	due  time.Duration // This leaves out the silence that has been skipped.
+	slot int64
+}
+
 func newClock(o *Options) *clock {
-	return &clock{options: o, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
+	return &clock{options: o, rate: o.Rate, lateness: hdrhistogram.New(1, time.Hour.Microseconds(), 3)}
 }
 
 // start is called with the first entry, so that no loading or connecting counts as lateness.
@@ -41,7 +52,8 @@ func (c *clock) start(first *entry, resumed bool) {
 	c.origin = now
 	if o.StartAt.IsZero() {
 		if resumed {
-			c.resumedAt = c.offset(first)
+			c.shift = -c.offset(first)
+			c.pass(first)
 		}
 		return
 	}
@@ -51,15 +63,36 @@ func (c *clock) start(first *entry, resumed bool) {
 	case o.DryRun:
 	case overdue < -time.Minute:
 		o.Warn(fmt.Sprintf("by --start-at, the first message is due only in %s", -overdue.Round(time.Second)))
-	case overdue > time.Second && (!o.Rate.IsMax() || o.Duration != 0):
+	case overdue > time.Second && (!c.rate.IsMax() || o.Duration != 0):
 		o.Warn(fmt.Sprintf("--start-at is past, so the first message is %s overdue: "+
 			"the replay runs at full speed until it has caught up", overdue.Round(time.Second)))
 	}
 }
 
 // offset returns how long after the origin an entry leaves.
-func (c *clock) offset(e *entry) time.Duration {
-	return c.options.Rate.offset(e.due-c.skipped, e.slot) - c.resumedAt
+func (c *clock) offset(e *entry) time.Duration { return c.offsetAt(c.markOf(e)) }
+
+func (c *clock) offsetAt(m mark) time.Duration {
+	return c.shift + c.rate.offset(m.due-c.from.due, m.slot-c.from.slot)
+}
+
+func (c *clock) markOf(e *entry) mark { return mark{e.due - c.skipped, e.slot} }
+
+// pass notes that an entry has left.
+func (c *clock) pass(e *entry) { c.passed = c.markOf(e) }
+
+// changeRate starts a rate at some offset, part of the way to the next entry.
+// A sender that is behind starts it at that entry, and so does not have to catch up.
+func (c *clock) changeRate(rate Rate, now time.Duration, next *entry) {
+	from := c.markOf(next)
+	if last, due := c.offsetAt(c.passed), c.offset(next); due > now && due > last {
+		left := min(1, float64(due-now)/float64(due-last))
+		from.due -= time.Duration(left * float64(from.due-c.passed.due))
+	}
+	c.rate = rate
+	c.from = from
+	c.passed = from
+	c.shift = now
 }
 
 func (c *clock) elapsed() time.Duration { return time.Since(c.origin) }
@@ -84,23 +117,36 @@ func (c *clock) over(e *entry) bool {
 		return false
 	}
 	grace := time.Second
-	if o.Rate.IsMax() {
+	if c.rate.IsMax() {
 		grace = 0
 	}
 	return c.offset(e) > o.Duration || !o.DryRun && c.elapsed() > o.Duration+grace
 }
 
-// await sleeps until an offset. It returns false early if asked to pause.
-func (c *clock) await(ctx context.Context, offset time.Duration) (reached bool, err error) {
+// waking is why a wait has ended.
+type waking int
+
+const (
+	isDue waking = iota
+	isPaused
+	hasNewRate
+)
+
+// await sleeps until an entry is due, unless a pause or a new rate comes first.
+func (c *clock) await(ctx context.Context, e *entry) (waking, error) {
 	select {
 	case <-c.options.Pause:
-		return false, nil
+		return isPaused, nil
+	case rate := <-c.options.Rates:
+		c.changeRate(rate, c.elapsed(), e)
+		return hasNewRate, nil
 	case <-c.unpace:
 		c.unpaced = true
 	default:
 	}
+	offset := c.offset(e)
 	if offset <= c.horizon() {
-		return true, context.Cause(ctx)
+		return isDue, context.Cause(ctx)
 	}
 	sleeper := c.options.sleeper
 	offset = max(offset, c.woke+sleeper.shortest)
@@ -109,35 +155,43 @@ func (c *clock) await(ctx context.Context, offset time.Duration) (reached bool, 
 		case <-time.After(wait):
 		case <-c.unpace:
 			c.unpaced = true
-			return true, context.Cause(ctx)
+			return isDue, context.Cause(ctx)
 		case <-c.options.Pause:
-			return false, nil
+			return isPaused, nil
+		case rate := <-c.options.Rates:
+			c.changeRate(rate, c.elapsed(), e)
+			return hasNewRate, nil
 		case <-ctx.Done():
-			return true, context.Cause(ctx)
+			return isDue, context.Cause(ctx)
 		}
 	}
 	if left := offset - c.elapsed(); left > 0 {
 		sleeper.sleep(left)
 	}
 	c.woke = c.elapsed()
-	return true, context.Cause(ctx)
+	return isDue, context.Cause(ctx)
 }
 
-// pause waits out a pause that began at some time.
-func (c *clock) pause(ctx context.Context, since time.Time) {
+// pause waits out a pause that began at some time, before an entry.
+func (c *clock) pause(ctx context.Context, since time.Time, next *entry) {
 	c.paused.Store(true)
-	select {
-	case <-c.options.Pause:
-	case <-c.unpace:
-	case <-ctx.Done():
+	for c.paused.Load() {
+		select {
+		case rate := <-c.options.Rates:
+			c.changeRate(rate, since.Sub(c.origin), next)
+			continue
+		case <-c.options.Pause:
+		case <-c.unpace:
+		case <-ctx.Done():
+		}
+		c.paused.Store(false)
 	}
-	c.paused.Store(false)
 	c.origin = c.origin.Add(time.Since(since))
 }
 
 // dueTime returns when an entry should leave, on the wall clock.
 func (c *clock) dueTime(e *entry, now time.Time) time.Time {
-	if c.options.Rate.IsMax() || c.unpaced {
+	if c.rate.IsMax() || c.unpaced {
 		return now
 	}
 	return c.origin.Add(c.offset(e))
@@ -145,9 +199,9 @@ func (c *clock) dueTime(e *entry, now time.Time) time.Time {
 
 // wallTime returns when an entry's reading was taken, on the wall clock.
 func (c *clock) wallTime(e *entry, now time.Time) int64 {
-	switch c.options.Rate.kind {
+	switch c.rate.kind {
 	case multiple:
-		return c.origin.Add(c.options.Rate.offset(e.measured-c.skipped, e.slot) - c.resumedAt).UnixMilli()
+		return c.origin.Add(c.offsetAt(mark{e.measured - c.skipped, e.slot})).UnixMilli()
 	case perSecond:
 		now = c.origin.Add(c.offset(e))
 	case unlimited:
@@ -167,13 +221,13 @@ func (c *clock) deadline() <-chan time.Time {
 
 // noteLateness records that some entries leave now.
 func (c *clock) noteLateness(entries []entry) {
-	if c.options.Rate.IsMax() || c.options.DryRun {
+	if c.rate.IsMax() || c.options.DryRun {
 		return
 	}
 	now := c.elapsed()
 	for len(entries) > 0 {
 		together := 1
-		for c.options.Rate.kind == multiple && together < len(entries) && entries[together].due == entries[0].due {
+		for c.rate.kind == multiple && together < len(entries) && entries[together].due == entries[0].due {
 			together++
 		}
 		late := min(max(now-c.offset(&entries[0]), 0), time.Hour)

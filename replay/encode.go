@@ -60,7 +60,7 @@ func (s *sender) encode(entries []entry) int {
 		}
 		m.Value = s.data[middle:end:end]
 		m.EventMillis = s.lastEventTime
-		if e.due != due || o.Rate.kind == perSecond { // At other rates, the entries of one instant share this.
+		if e.due != due || s.clock.rate.kind == perSecond { // At other rates, the entries of one instant share this.
 			due, dueTime = e.due, s.clock.dueTime(e, now)
 		}
 		m.Due = dueTime

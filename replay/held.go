@@ -67,7 +67,7 @@ func (j *job) reachSeconds(rate float64) float64 {
 	case o.Rate.kind == perSecond:
 		reach = min(reach, o.Duration.Seconds()*o.Rate.value/counted)
 	case o.MaxGap == 0:
-		reach = min(reach, o.Duration.Seconds()/o.Rate.offset(time.Second, 0).Seconds())
+		reach = min(reach, o.Duration.Seconds()/o.Rate.lasting().offset(time.Second, 0).Seconds())
 	}
 	return reach
 }

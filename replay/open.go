@@ -78,14 +78,16 @@ func (j *job) plan(ctx context.Context) Plan {
 }
 
 func (j *job) newEncoders(ctx context.Context) ([]wire.Encoder, error) {
+	o := &j.options
+	registry := schemaregistry.Registry{URL: o.SchemaRegistry, Client: o.RegistryClient, LookUpOnly: o.LookUpSchemas}
 	var encoders []wire.Encoder
 	for i, topic := range j.topics {
 		settings := j.encoding(i)
 		switch {
-		case j.options.DryRun:
+		case o.DryRun:
 			settings.Pad = 0 // The sender counts the filler without making it.
 		case settings.Framed:
-			id, err := schemaregistry.Register(ctx, j.options.SchemaRegistry, topic.Name, settings)
+			id, err := registry.ID(ctx, topic.Name, settings)
 			if err != nil {
 				return nil, err
 			}
@@ -152,8 +154,9 @@ func (j *job) timestampReach(ctx context.Context, now time.Time) (ahead, behind 
 		first = j.begin.Sub(now)
 	}
 	// speed is simulated time for each unit of wall-clock time.
-	speed := 1 / o.Rate.offset(1000*time.Hour, 0).Hours() * 1000
-	if perSecond, ok := o.Rate.PerSecond(); ok && !j.live {
+	rate := o.Rate.lasting()
+	speed := 1 / rate.offset(1000*time.Hour, 0).Hours() * 1000
+	if perSecond, ok := rate.PerSecond(); ok && !j.live {
 		messages := float64(j.rowsInALap(ctx)) * (1 - o.Drop) * (1 + o.Duplicate)
 		speed = perSecond * j.lap.Seconds() / max(1, messages)
 	}

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"cmp"
+	"net/http"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/filter"
@@ -92,6 +93,9 @@ type Options struct {
 	Messages int64
 	// Pause toggles between paused and running at each value. StartAt turns it off.
 	Pause <-chan struct{}
+	// Rates takes the place of Rate at each value, from where the replay then is. StartAt turns it off.
+	// What is sent stays the same, except that Duration then ends it at another message.
+	Rates <-chan Rate
 
 	// Heartbeat gives a message that only tells the time to each partition that has had none for that much
 	// event time, and at the end to all. So a consumer's watermarks move on. See HeartbeatHeader.
@@ -118,6 +122,10 @@ type Options struct {
 	Headers []Header
 	// SchemaRegistry is a URL. With it, Avro and Protobuf values get Confluent's framing.
 	SchemaRegistry string
+	// RegistryClient, if set, makes the registry's requests. It can bring certificates or a token.
+	RegistryClient *http.Client
+	// LookUpSchemas takes only ids that the registry has already. Without it, that happens if registering is denied.
+	LookUpSchemas bool
 	// Pad is the size in bytes that smaller values are grown to.
 	Pad        int
 	EventTime  EventTime
@@ -181,6 +189,7 @@ func (o Options) withDefaults() Options {
 	}
 	if !o.StartAt.IsZero() {
 		o.Pause = nil
+		o.Rates = nil
 	}
 	return o
 }

@@ -171,8 +171,12 @@ func (s *sender) sendChunk(ctx context.Context, c chunk) (ended bool, err error)
 		if s.clock.over(first) || s.pastLast(first) {
 			return true, nil
 		}
-		if err := s.await(ctx, first); err != nil {
+		due, err := s.await(ctx, first)
+		if err != nil {
 			return false, err
+		}
+		if !due {
+			continue
 		}
 		taken, err := s.sendDue(ctx, c)
 		if err != nil {
@@ -188,25 +192,24 @@ func (s *sender) pastLast(e *entry) bool {
 	return limit != 0 && e.slot >= limit
 }
 
-// await returns when an entry is due. No transaction stays open over a long wait or a pause.
-func (s *sender) await(ctx context.Context, e *entry) error {
-	offset := s.clock.offset(e)
-	if s.progress.commitsBy(s.clock.origin.Add(max(offset, s.clock.elapsed()))) {
+// await reports that an entry is due, or else that a pause or a new rate may have changed its time.
+// No transaction stays open over a long wait or a pause.
+func (s *sender) await(ctx context.Context, e *entry) (due bool, err error) {
+	if s.progress.commitsBy(s.clock.origin.Add(max(s.clock.offset(e), s.clock.elapsed()))) {
 		if err := s.settle(); err != nil {
-			return err
+			return false, err
 		}
 	}
-	for {
-		reached, err := s.clock.await(ctx, offset)
-		if reached {
-			return err
-		}
-		since := time.Now()
-		if err := s.settle(); err != nil {
-			return err
-		}
-		s.clock.pause(ctx, since)
+	why, err := s.clock.await(ctx, e)
+	if why != isPaused {
+		return why == isDue, err
 	}
+	since := time.Now()
+	if err := s.settle(); err != nil {
+		return false, err
+	}
+	s.clock.pause(ctx, since, e)
+	return false, context.Cause(ctx)
 }
 
 // sendDue sends a chunk's first entry and those that may go along with it, and returns how many they are.
@@ -227,6 +230,7 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 	taken := c.entries[:count]
 
 	last := &taken[count-1]
+	s.clock.pass(last)
 	s.sent.Add(int64(len(s.messages)))
 	s.reached.Store(int64(last.due))
 	s.elapsed.Store(int64(s.clock.elapsed()))

@@ -16,7 +16,7 @@ import (
 func (o *Options) parseShape() (err error) {
 	o.shape = nil
 	if o.Shape != "" {
-		o.shape, err = shape.Parse(o.Shape, wire.CheckTopic)
+		o.shape, err = shape.Parse(o.Shape, wire.CheckLevels)
 	}
 	return err
 }

@@ -37,7 +37,7 @@ func scoreCommand(out *console) *cobra.Command {
 			if err := span.Check(); err != nil {
 				return err
 			}
-			return wire.CheckTopic(prefix + topic)
+			return wire.CheckLevels(prefix + topic)
 		},
 		RunE: in.with(func(cmd *cobra.Command, dataset *datasets.Dataset) (err error) {
 			if err := score.CheckTruth(dataset.Manifest()); err != nil {

@@ -39,7 +39,8 @@ var settingHelp = map[string]struct{ placeholder, usage string }{
 	"multiply": {"N", "have N of each sensor and vehicle, under distinct ids"},
 	"shard":    {"", "send part `I/N` of the replay, with I from 0"},
 
-	"rate":     {"RATE", "a multiple of real time (60x, 0.5x), messages a second (5000/s), or max"},
+	"rate": {"RATE", "a multiple of real time (60x, 0.5x), messages a second (5000/s), max, " +
+		"a ramp (1x..60x:10m) or steps (1x:1m,60x:10s,repeat)"},
 	"max-gap":  {"TIME", "shorten each longer silence to this much of the data's time"},
 	"start-at": {"RFC3339", "start the clock at this time, as shards should"},
 	"max-skew": {"TIME", "simulated time that sending may run ahead of an unacknowledged message"},

@@ -13,7 +13,7 @@ func printShapedSchemas(out *console, format, text string, m *schema.Manifest) e
 	var file *shape.File
 	var err error
 	if text != "" {
-		file, err = shape.Parse(text, wire.CheckTopic)
+		file, err = shape.Parse(text, wire.CheckLevels)
 	}
 	tables := m.SensorDescriptors()
 	if err := errors.Join(err, file.Check(tables)); err != nil {

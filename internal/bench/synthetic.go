@@ -3,8 +3,10 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/base/words"
@@ -40,7 +42,11 @@ func (s Synthetic) Prepare(o *replay.Options) (replay.Source, error) {
 		return nil, fmt.Errorf("in this format a message takes at least %d bytes: raise --sensor-bytes, "+
 			"or use --format avro, which takes the fewest", least)
 	}
-	if multiple, ok := o.Rate.Multiple(); ok {
+	multiple, steady := o.Rate.Multiple()
+	if !steady && strings.Contains(o.Rate.String(), "x:") {
+		return nil, errors.New("with --synthetic, give steps in messages a second, as in 100/s..5000/s:1m")
+	}
+	if steady {
 		rate, err := replay.ParseRate(fmt.Sprintf("%g/s", multiple*s.Hertz*float64(s.Count)))
 		if err != nil {
 			return nil, fmt.Errorf("--synthetic times --sensor-rate is too much or too little: %w", err)

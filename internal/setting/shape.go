@@ -17,7 +17,7 @@ func Shape(given string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	_, err = shape.Parse(text, wire.CheckTopic)
+	_, err = shape.Parse(text, wire.CheckLevels)
 	return text, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/tracekit/tracekit/schema"
 )
@@ -23,6 +24,15 @@ var ValidName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`).MatchString
 func CheckTopic(name string) error {
 	if !ValidName(name) || name == "." || name == ".." {
 		return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores", name)
+	}
+	return nil
+}
+
+// CheckLevels is CheckTopic for a name that may have levels with slashes between them, as on MQTT.
+func CheckLevels(name string) error {
+	if CheckTopic(strings.ReplaceAll(name, "/", "_")) != nil || strings.HasSuffix(name, "/") {
+		return fmt.Errorf("%q cannot name a topic: use up to 249 letters, digits, dots, hyphens and underscores, "+
+			"with slashes between levels where the broker has those", name)
 	}
 	return nil
 }
