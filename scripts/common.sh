@@ -8,6 +8,9 @@ dir=$(setting DIR)
 dir=${dir:-$root/.tools/$name/cluster}
 [[ $dir = /* ]] || dir=$PWD/$dir
 
+# TRACEKIT_JAVA has more options for the brokers that run on Java.
+read -ra java <<<"java ${TRACEKIT_JAVA:-}"
+
 die() { echo "$name: $*" >&2; exit 1; }
 listening() { (exec 3<>"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
 

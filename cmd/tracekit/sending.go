@@ -34,6 +34,7 @@ func (s *sending) brokerFlags(flags *pflag.FlagSet) {
 	flags.Var(addressFlag(&s.to.address), "to", broker.AddressForms()+"HOST; - prints JSON lines")
 	s.flags(tuningSettings...)(flags)
 	s.to.accessFlags(flags)
+	registryFlags(s.to.settings.Access)(flags)
 }
 
 // resolve reads the files that the flags name, and checks all that needs no dataset or broker.

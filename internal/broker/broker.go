@@ -47,6 +47,23 @@ func Queues(b Broker) bool {
 	return ok && queuing.Queues()
 }
 
+// CheckHeaders returns a [UsageError] if a broker cannot carry messages' headers.
+func CheckHeaders(b Broker) error {
+	if limited, ok := b.(interface{ CheckHeaders() error }); ok {
+		return Misuse(limited.CheckHeaders())
+	}
+	return nil
+}
+
+// ForEveryReader returns the same broker with topics that give each message to every reader,
+// unless its user has asked for queues.
+func ForEveryReader(b Broker) Broker {
+	if queuing, ok := b.(interface{ ForEveryReader() Broker }); ok {
+		return queuing.ForEveryReader()
+	}
+	return b
+}
+
 // Publisher is a sink that has to be closed.
 type Publisher interface {
 	replay.Sink
@@ -65,6 +82,14 @@ func LastError(sink replay.Sink) error {
 func Throttled(sink replay.Sink) time.Duration {
 	if throttled, ok := sink.(interface{ Throttled() time.Duration }); ok {
 		return throttled.Throttled()
+	}
+	return 0
+}
+
+// Failures returns how many of a sink's attempts to send or to connect have failed, or zero if it cannot tell.
+func Failures(sink replay.Sink) int64 {
+	if counting, ok := sink.(interface{ Failures() int64 }); ok {
+		return counting.Failures()
 	}
 	return 0
 }

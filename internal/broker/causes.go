@@ -33,6 +33,10 @@ func (e Endpoint) Broke(cause error) error {
 
 // RefusedLogin is the error for a broker that does not let us in.
 func (e Endpoint) RefusedLogin() error {
+	if e.User == "" && e.TLS != nil && len(e.TLS.Certificates) > 0 {
+		return Denial{fmt.Errorf("the broker at %s does not take our client certificate for a login: "+
+			"give one that it knows, or --user and a password", e.URL.Host)}
+	}
 	if e.User == "" {
 		return Denial{fmt.Errorf("the broker at %s demands a user and a password: "+
 			"give --user, and --password-file or $TRACEKIT_PASSWORD", e.URL.Host)}

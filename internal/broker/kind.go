@@ -50,6 +50,7 @@ const (
 	Replication     Feature = "replication"
 	Resume          Feature = "resume"
 	SASL            Feature = "sasl"
+	ClientID        Feature = "client-id"
 	Compression     Feature = "compression"
 	Linger          Feature = "linger"
 	BatchBytes      Feature = "batch-bytes"

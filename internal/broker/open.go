@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tracekit/tracekit/internal/broker/auth"
+	"github.com/tracekit/tracekit/internal/wire"
 	"github.com/tracekit/tracekit/replay"
 )
 
@@ -98,7 +101,13 @@ func Open(address string, settings Settings, options *replay.Options) (Broker, e
 		properties["schema.registry.url"] = settings.SchemaRegistry
 	}
 	if settings.SchemaRegistry != "" || options.Format == replay.Avro || options.Format == replay.Protobuf {
-		options.SchemaRegistry = properties.TakeRegistry()
+		registry, err := properties.TakeRegistry()
+		if err != nil {
+			return nil, err
+		}
+		options.SchemaRegistry = registry.URL
+		options.RegistryClient = registry.Client
+		options.LookUpSchemas = registry.LookUpOnly
 	}
 
 	kind, err := KindOf(address)
@@ -116,7 +125,26 @@ func Open(address string, settings Settings, options *replay.Options) (Broker, e
 	if err != nil {
 		return nil, err
 	}
+	if err := request.checkLevels(kind); err != nil {
+		return nil, Misuse(err)
+	}
 	return b, nil
+}
+
+// checkLevels refuses slashes in the options' topics if the kind has no use for them. The replay checks the rest.
+func (r Request) checkLevels(kind *Kind) error {
+	o := r.Options
+	names := slices.Concat(slices.Collect(maps.Values(o.Topics)), slices.Collect(maps.Values(o.OwnTopics)))
+	if len(names) == 0 {
+		names = wire.Topics[:1]
+	}
+	for _, name := range slices.Sorted(slices.Values(names)) {
+		name = o.TopicPrefix + name
+		if err := kind.CheckTopic(name); err != nil && wire.CheckLevels(name) == nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // OpenRequired is Open for work that cannot do without a broker. flag is the one that should give the address.
@@ -145,7 +173,8 @@ func (r Request) features() []Feature {
 	need(Connections, s.Connections != 0)
 	need(Replication, s.Replication != 0)
 	need(Resume, o.Resume != "")
-	need(SASL, s.Access.Mechanism != "")
+	need(SASL, s.Access.AsksForSASL())
+	need(ClientID, s.Access.ClientID != "")
 	need(Compression, s.Compression != "" && s.Compression != "none")
 	need(Linger, s.Linger != nil && *s.Linger != 0)
 	need(BatchBytes, s.BatchBytes != nil)

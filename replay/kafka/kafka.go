@@ -43,8 +43,14 @@ type Config struct {
 	ClientID string
 	// TLS turns TLS on.
 	TLS *tls.Config
-	// Mechanism turns SASL on: PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512. It needs a User and a Password.
+	// Mechanism turns SASL on. PLAIN, SCRAM-SHA-256 and SCRAM-SHA-512 need a User and a Password, and OAUTHBEARER
+	// needs a Token. AWS_MSK_IAM needs TLS, and takes the credentials that AWS's own tools would.
 	Mechanism, User, Password string
+	// Token turns OAUTHBEARER on. It returns a token that is valid now, and is called from any goroutine: for each
+	// new connection, and whenever a broker wants one to log in again. So it should keep a token while that lasts.
+	Token func(context.Context) (string, error)
+	// TokenExtensions go along with each token, such as Confluent Cloud's logicalCluster.
+	TokenExtensions map[string]string
 
 	// Compression is none, gzip, snappy, lz4 or zstd, with an optional :LEVEL in Kafka's numbering.
 	Compression string
@@ -72,6 +78,7 @@ func (c Config) internal() kafka.Config {
 	return kafka.Config{
 		Brokers: c.Brokers, ClientID: c.ClientID,
 		TLS: c.TLS, Mechanism: c.Mechanism, User: c.User, Password: c.Password,
+		Token: c.Token, TokenExtensions: c.TokenExtensions,
 		Compression: c.Compression, Acks: c.Acks, Linger: c.Linger,
 		BatchBytes: c.BatchBytes, RequestBytes: c.RequestBytes,
 		Path: kafka.Path(c.Path), Connections: c.Connections, Replication: c.Replication,

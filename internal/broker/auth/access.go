@@ -5,7 +5,9 @@
 package auth
 
 import (
+	"cmp"
 	"crypto/tls"
+	"errors"
 	"maps"
 	"os"
 	"strings"
@@ -21,6 +23,13 @@ type Access struct {
 	// Mechanism is Kafka's SASL mechanism.
 	Mechanism          string
 	User, PasswordFile string
+	// TokenURL or TokenFile turns OAUTHBEARER on. The other three go with it.
+	TokenURL, TokenFile             string
+	TokenCA, Scope, TokenExtensions string
+	// ClientID names the client to the broker.
+	ClientID string
+	// These get the client into the schema registry.
+	RegistryCA, RegistryCert, RegistryKey, RegistryTokenFile string
 
 	// loaded is kept because a file may be a pipe, which can be read only once.
 	loaded Properties
@@ -63,9 +72,16 @@ func (a *Access) load() (Properties, error) {
 	p.Override("ssl.key.location", a.KeyFile)
 	p.Override("sasl.mechanism", a.Mechanism)
 	p.Override("sasl.username", a.User)
+	p.Override("client.id", a.ClientID)
+	a.overrideRegistry(p)
+	if err := a.overrideOAuth(p); err != nil {
+		return nil, err
+	}
 
-	useTLS := p.UsesTLS() || a.TLS || a.CAFile != "" || a.CertFile != "" || a.KeyFile != ""
-	useSASL := p.UsesSASL() || a.Mechanism != "" || a.User != ""
+	// MSK offers IAM only over TLS.
+	useIAM := strings.Contains(strings.ToUpper(a.Mechanism), "IAM")
+	useTLS := p.UsesTLS() || a.TLS || a.CAFile != "" || a.CertFile != "" || a.KeyFile != "" || useIAM
+	useSASL := p.UsesSASL() || a.AsksForSASL() || a.User != ""
 	switch {
 	case useTLS && useSASL:
 		p["security.protocol"] = "SASL_SSL"
@@ -86,4 +102,46 @@ func (a *Access) load() (Properties, error) {
 		p.Override("sasl.password", EnvironmentPassword())
 	}
 	return p, nil
+}
+
+// AsksForSASL reports whether any of the settings that only Kafka has is given.
+func (a *Access) AsksForSASL() bool { return a.Mechanism != "" || a.asksForOAuth() }
+
+func (a *Access) asksForOAuth() bool {
+	return a.TokenURL+a.TokenFile+a.TokenCA+a.Scope+a.TokenExtensions != ""
+}
+
+func (a *Access) overrideOAuth(p Properties) error {
+	switch {
+	case !a.asksForOAuth():
+		return nil
+	case a.TokenURL != "" && a.TokenFile != "":
+		return errors.New("--token-url and --token-file both say where tokens come from: give one")
+	case a.Mechanism != "" && !strings.EqualFold(a.Mechanism, "OAUTHBEARER"):
+		return errors.New("the --token flags are for OAUTHBEARER: leave them or --sasl out")
+	}
+	p["sasl.mechanism"] = "OAUTHBEARER"
+	p.Override("sasl.oauthbearer.token.endpoint.url", cmp.Or(a.TokenURL, fileURL(a.TokenFile)))
+	p.Override("sasl.oauthbearer.scope", a.Scope)
+	p.Override("sasl.oauthbearer.extensions", a.TokenExtensions)
+	p.Override("https.ca.location", a.TokenCA)
+	return nil
+}
+
+func (a *Access) overrideRegistry(p Properties) {
+	p.Override(registryPrefix+"ssl.ca.location", a.RegistryCA)
+	p.Override(registryPrefix+"ssl.certificate.location", a.RegistryCert)
+	p.Override(registryPrefix+"ssl.key.location", a.RegistryKey)
+	if a.RegistryTokenFile != "" {
+		p[registryPrefix+"bearer.auth.credentials.source"] = "OAUTHBEARER"
+		p[registryPrefix+"bearer.auth.issuer.endpoint.url"] = fileURL(a.RegistryTokenFile)
+	}
+}
+
+// fileURL returns "" for no path.
+func fileURL(path string) string {
+	if path == "" {
+		return ""
+	}
+	return "file://" + path
 }

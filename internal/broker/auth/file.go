@@ -13,7 +13,7 @@ import (
 
 const maxFileBytes = 1 << 20
 
-// synonyms maps librdkafka's other names to those that we go by.
+// synonyms maps the other names of properties to those that we go by.
 var synonyms = map[string]string{
 	"metadata.broker.list":                 "bootstrap.servers",
 	"request.required.acks":                "acks",
@@ -22,12 +22,16 @@ var synonyms = map[string]string{
 	"message.max.bytes":                    "max.request.size",
 	"sasl.mechanisms":                      "sasl.mechanism",
 	"schema.registry.basic.auth.user.info": "basic.auth.user.info",
+
+	"sasl.oauthbearer.client.credentials.client.id":     "sasl.oauthbearer.client.id",
+	"sasl.oauthbearer.client.credentials.client.secret": "sasl.oauthbearer.client.secret",
 }
 
 // verbatim matches the properties that only librdkafka has and that may hold a backslash.
 // librdkafka knows no escapes, so Java's must not be applied to them.
 var verbatim = regexp.MustCompile(
-	`(?m)^[ \t]*(sasl\.username|sasl\.password|ssl\.(?:ca|certificate|key)\.location)[ \t]*=(.*)$`)
+	`(?m)^[ \t]*(sasl\.(?:username|password|oauthbearer\.client\.secret)|https\.ca\.location|` +
+		`(?:schema\.registry\.)?ssl\.(?:ca|certificate|key)\.location)[ \t]*=(.*)$`)
 
 // readText reads a small text file, without a byte-order mark and with plain line ends.
 func readText(path, what string) (string, error) {

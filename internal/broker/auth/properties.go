@@ -3,12 +3,9 @@ package auth
 import (
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/tracekit/tracekit/internal/broker/schemaregistry"
 )
 
 // Properties are client properties, under the names that Kafka's clients use.
@@ -50,18 +47,16 @@ func (p Properties) TakeLogin() (Login, error) {
 	return login, err
 }
 
-// TakeRegistry takes out the schema registry's URL, and puts its user and password into it.
-func (p Properties) TakeRegistry() string {
-	first, _, _ := strings.Cut(p.Take("schema.registry.url"), ",")
-	address, err := schemaregistry.ParseURL(first)
-	// A wrong URL is left for the replay's own check to report.
-	if err != nil || address.User != nil || p["basic.auth.user.info"] == "" {
-		return first
+// TakeBelow takes out the properties whose names start with a prefix and then with some text.
+// It returns them without the prefix.
+func (p Properties) TakeBelow(prefix, start string) Properties {
+	below := Properties{}
+	for key := range p {
+		if strings.HasPrefix(key, prefix+start) {
+			below[key[len(prefix):]] = p.Take(key)
+		}
 	}
-	p.Take("basic.auth.credentials.source")
-	user, password, _ := strings.Cut(p.Take("basic.auth.user.info"), ":")
-	address.User = url.UserPassword(user, password)
-	return address.String()
+	return below
 }
 
 var propertyName = regexp.MustCompile(`^[a-z][a-z0-9_]*(\.[\w-]+)+$|^(retries|debug|partitioner)$`)

@@ -3,6 +3,7 @@ package auth
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha1"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -31,7 +32,7 @@ type storeSource struct {
 
 // store is the certificates and the key from PEM files, PKCS #12 files or Java key stores.
 type store struct {
-	certificates [][]byte // DER. If there is a key, its certificate comes first.
+	certificates [][]byte // DER
 	key          []byte   // PEM
 }
 
@@ -170,6 +171,9 @@ func (st *store) addCertificates(certificates ...*x509.Certificate) {
 
 // addJKS takes all the trusted certificates, and the first key.
 func (st *store) addJKS(data []byte, password, keyPassword string) error {
+	if password == "" {
+		data = withoutPassword(data)
+	}
 	jks := keystore.New(keystore.WithOrderedAliases())
 	if err := jks.Load(bytes.NewReader(data), []byte(password)); err != nil {
 		return errStorePassword
@@ -194,4 +198,13 @@ func (st *store) addJKS(data []byte, password, keyPassword string) error {
 		st.key = encodeKey(entry.PrivateKey)
 	}
 	return nil
+}
+
+// withoutPassword gives a JKS file the checksum that it would have under an empty password. The password guards only
+// the checksum and not the certificates, so Java skips the check if it is given none. Our library cannot skip it.
+func withoutPassword(jks []byte) []byte {
+	const salt = "Mighty Aphrodite" // The format prescribes these words.
+	body := jks[:max(0, len(jks)-sha1.Size)]
+	checksum := sha1.Sum(slices.Concat([]byte(salt), body))
+	return slices.Concat(body, checksum[:])
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -113,13 +114,23 @@ func (p Properties) takeClientCertificate() ([]tls.Certificate, error) {
 	if ours.key == nil {
 		return nil, errors.New("the client certificate comes without its key: give --tls-key or ssl.key.location")
 	}
-	var chain []byte
-	for _, der := range ours.certificates {
-		chain = append(chain, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})...)
-	}
-	pair, err := tls.X509KeyPair(chain, ours.key)
+	pair, err := ours.keyPair()
 	if err != nil {
 		return nil, fmt.Errorf("the client certificate and its key do not go together (%w): check both files", err)
 	}
 	return []tls.Certificate{pair}, nil
+}
+
+// keyPair puts the key's own certificate first, since a store may list an authority before it.
+func (st *store) keyPair() (tls.Certificate, error) {
+	var firstErr error
+	for i, own := range st.certificates {
+		pair, err := tls.X509KeyPair(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own}), st.key)
+		if err == nil {
+			pair.Certificate = slices.Concat(pair.Certificate, st.certificates[:i], st.certificates[i+1:])
+			return pair, nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return tls.Certificate{}, firstErr
 }

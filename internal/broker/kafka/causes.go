@@ -31,6 +31,7 @@ type causes struct {
 	// blocked is what the last check of the topics showed to stop writes, and suspect is what may do so.
 	blocked, suspect error
 
+	failures       int64
 	throttled      time.Duration // the total, up to throttledUntil
 	throttledUntil time.Time
 }
@@ -61,6 +62,7 @@ func (c *causes) remember(kind *cause, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	*kind = cause{err, time.Now()}
+	c.failures++
 }
 
 func (c *causes) OnBrokerConnect(node kgo.BrokerMetadata, _ time.Duration, _ net.Conn, err error) {
@@ -153,4 +155,12 @@ func (s *Sink) Throttled() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.throttled - max(0, time.Until(c.throttledUntil))
+}
+
+// Failures is for broker.Failures.
+func (s *Sink) Failures() int64 {
+	c := s.causes
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.failures
 }

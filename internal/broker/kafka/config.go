@@ -8,6 +8,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/tracekit/tracekit/internal/broker/auth"
 )
 
 // DefaultBatchBytes just fits Kafka's default max.message.bytes.
@@ -40,6 +42,10 @@ type Config struct {
 	ClientID                  string
 	TLS                       *tls.Config
 	Mechanism, User, Password string
+	Token                     auth.Token
+	TokenExtensions           map[string]string
+	// iam is set only by a file of properties.
+	iam *iam
 
 	Compression  string
 	Acks         string

@@ -15,9 +15,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"github.com/twmb/franz-go/pkg/sasl"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/tracekit/tracekit/internal/broker"
 )
@@ -48,9 +45,13 @@ func (c Config) clientOptions() ([]kgo.Opt, error) {
 	if err != nil {
 		return nil, err
 	}
-	options, err := c.loginOptions()
+	mechanism, err := c.mechanism()
 	if err != nil {
 		return nil, err
+	}
+	var options []kgo.Opt
+	if mechanism != nil {
+		options = append(options, kgo.SASL(mechanism))
 	}
 	if c.TLS != nil {
 		options = append(options, kgo.DialTLSConfig(c.TLS))
@@ -62,31 +63,6 @@ func (c Config) clientOptions() ([]kgo.Opt, error) {
 		// A new topic or leader should be found in well under a second.
 		kgo.MetadataMinAge(50*time.Millisecond),
 	), nil
-}
-
-func (c Config) loginOptions() ([]kgo.Opt, error) {
-	var mechanism sasl.Mechanism
-	switch strings.ToUpper(c.Mechanism) {
-	case "":
-		if c.User != "" {
-			return nil, errors.New("a user needs a SASL mechanism: add --sasl plain, scram-sha-256 or scram-sha-512")
-		}
-		return nil, nil
-	case "PLAIN":
-		mechanism = plain.Auth{User: c.User, Pass: c.Password}.AsMechanism()
-	case "SCRAM-SHA-256":
-		mechanism = scram.Auth{User: c.User, Pass: c.Password}.AsSha256Mechanism()
-	case "SCRAM-SHA-512":
-		mechanism = scram.Auth{User: c.User, Pass: c.Password}.AsSha512Mechanism()
-	default:
-		return nil, fmt.Errorf("the SASL mechanism %q is not supported: use PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512",
-			c.Mechanism)
-	}
-	if c.User == "" || c.Password == "" {
-		return nil, errors.New("SASL needs a user and a password: " +
-			"give --user, and --password-file or $TRACEKIT_PASSWORD")
-	}
-	return []kgo.Opt{kgo.SASL(mechanism)}, nil
 }
 
 // newClient returns a client that has yet to connect.
@@ -162,11 +138,14 @@ func unreachable(err error) bool {
 
 // explainConnect names the cause of a failure to connect to an address, and the remedy.
 func (c Config) explainConnect(address string, err error) error {
+	if missing, ok := errors.AsType[credentialsError](err); ok {
+		return missing
+	}
 	if known := broker.Diagnose(err, c.TLS); known != nil {
 		return known
 	}
 	op, _ := errors.AsType[*net.OpError](err)
-	mechanism := strings.ToUpper(c.Mechanism)
+	mechanism := c.mechanismName()
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("no Kafka broker answers at %s within %s: "+
@@ -175,7 +154,7 @@ func (c Config) explainConnect(address string, err error) error {
 		return fmt.Errorf("no Kafka broker answers at %s (%w): check the address and that the broker runs",
 			address, op.Err)
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
-		return fmt.Errorf("the broker refused the password of user %q under %s: check both", c.User, mechanism)
+		return c.refusedLogin(err)
 	case errors.Is(err, kerr.UnsupportedSaslMechanism):
 		return fmt.Errorf("the broker does not offer the SASL mechanism %s: choose another with --sasl", mechanism)
 	case errors.Is(err, kerr.IllegalSaslState):

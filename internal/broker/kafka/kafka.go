@@ -24,7 +24,7 @@ var Kind = &broker.Kind{
 	Supports: []broker.Feature{
 		broker.AckLevels, broker.RequestBytes, broker.Paths, broker.Connections, broker.Replication, broker.Resume,
 		broker.SASL, broker.Compression, broker.Linger, broker.BatchBytes, broker.Partitions, broker.Partitioner,
-		broker.EventTimestamps, broker.Split, broker.FromStart, broker.RebuildingGroups,
+		broker.EventTimestamps, broker.Split, broker.FromStart, broker.RebuildingGroups, broker.ClientID,
 	},
 	CheckTopic: wire.CheckTopic,
 	Open:       open,
@@ -66,7 +66,7 @@ func open(r broker.Request) (broker.Broker, error) {
 		return nil, broker.Misuse(errors.New("--resume needs Kafka's transactions: give --to HOST:PORT"))
 	}
 	// No broker is named, but a mistake in the other settings should show all the same.
-	_, loginErr := c.loginOptions()
+	_, loginErr := c.mechanism()
 	if err := broker.Misuse(loginErr, c.checkProducer(), r.CheckLinger(c.Linger)); err != nil {
 		return nil, err
 	}
@@ -96,6 +96,7 @@ func (c Config) Plain() broker.Broker {
 	return Config{
 		Brokers: c.Brokers, ClientID: c.ClientID,
 		TLS: c.TLS, Mechanism: c.Mechanism, User: c.User, Password: c.Password,
+		Token: c.Token, TokenExtensions: c.TokenExtensions, iam: c.iam,
 		RequestBytes: c.RequestBytes, Path: c.Path,
 	}
 }

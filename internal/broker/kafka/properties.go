@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -97,41 +96,4 @@ func takeCompression(p auth.Properties) string {
 		return codec
 	}
 	return codec + ":" + level
-}
-
-func (c *Config) takeLogin(p auth.Properties) error {
-	c.Mechanism = p.Take("sasl.mechanism")
-	c.User = p.Take("sasl.username")
-	c.Password = p.Take("sasl.password")
-	if c.Mechanism == "" {
-		return errors.New("SASL is on, but no mechanism is named, and Kafka's default of GSSAPI is not supported: " +
-			"give --sasl or sasl.mechanism")
-	}
-	jaas := p.Take("sasl.jaas.config")
-	if jaas == "" || c.User != "" && c.Password != "" {
-		return nil
-	}
-	user, password, err := parseJAAS(jaas)
-	c.User = cmp.Or(c.User, user)
-	c.Password = cmp.Or(c.Password, password)
-	return err
-}
-
-var (
-	// jaasOption matches NAME=VALUE, with the value in double quotes, single quotes or none.
-	jaasOption = regexp.MustCompile(`(\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^\s;"']+))`)
-	jaasEscape = regexp.MustCompile(`\\(.)`)
-)
-
-func parseJAAS(line string) (user, password string, err error) {
-	options := map[string]string{}
-	for _, match := range jaasOption.FindAllStringSubmatch(line, -1) {
-		quoted, bare := match[2]+match[3], match[4]
-		options[match[1]] = jaasEscape.ReplaceAllString(quoted, "$1") + bare
-	}
-	if options["username"] == "" || options["password"] == "" {
-		return "", "", errors.New(`sasl.jaas.config lacks username="..." or password="...": ` +
-			"keep it on one line or end each line with a backslash; only PLAIN and SCRAM logins are supported")
-	}
-	return options["username"], options["password"], nil
 }

@@ -90,15 +90,3 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		t.Errorf("ignoring %v", ignored)
 	}
 }
-
-func FuzzJAAS(f *testing.F) {
-	f.Add("me", `p"a\ss; username="other"`)
-	f.Fuzz(func(t *testing.T, user, password string) {
-		quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
-		line := fmt.Sprintf(`Module required username="%s" password="%s";`, quote(user), quote(password))
-		gotUser, gotPassword, err := parseJAAS(line)
-		if user != "" && password != "" && (gotUser != user || gotPassword != password || err != nil) {
-			t.Errorf("got %q, %q, %v", gotUser, gotPassword, err)
-		}
-	})
-}

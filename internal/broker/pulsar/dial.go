@@ -3,6 +3,7 @@ package pulsar
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/url"
@@ -59,6 +60,27 @@ func defaultAdminURL(e broker.Endpoint) string {
 
 func (c cluster) fullName(topic string) string { return "persistent://" + c.namespace + "/" + topic }
 
+// These are Pulsar's names for the ways to log in.
+const (
+	byCertificate = "tls"
+	byToken       = "token"
+	byPassword    = "basic"
+)
+
+// loginOf returns how to log in, or "" for not at all, and what the broker is sent for that.
+// A broker takes a client certificate for a login only if the client says that it is one.
+func loginOf(e broker.Endpoint) (method, data string) {
+	switch {
+	case e.User == tokenUser:
+		return byToken, e.Password
+	case e.User != "":
+		return byPassword, e.User + ":" + e.Password
+	case e.TLS != nil && len(e.TLS.Certificates) > 0:
+		return byCertificate, ""
+	}
+	return "", ""
+}
+
 // connect checks that the brokers let us in, and returns a client whose failures go to h.
 func (c cluster) connect(ctx context.Context, h *health) (pulsar.Client, error) {
 	// The client would try for its whole timeout, and then not say what was wrong.
@@ -76,11 +98,13 @@ func (c cluster) connect(ctx context.Context, h *health) (pulsar.Client, error) 
 		MemoryLimitBytes:   -1, // The replay bounds what is in flight.
 	}
 	var err error
-	switch e.User {
-	case "":
-	case tokenUser:
+	switch method, _ := loginOf(e); method {
+	case byCertificate:
+		certificate := func() (*tls.Certificate, error) { return &e.TLS.Certificates[0], nil }
+		options.Authentication = pulsar.NewAuthenticationFromTLSCertSupplier(certificate)
+	case byToken:
 		options.Authentication = pulsar.NewAuthenticationToken(e.Password)
-	default:
+	case byPassword:
 		options.Authentication, err = pulsar.NewAuthenticationBasic(e.User, e.Password)
 	}
 	if err != nil {

@@ -82,14 +82,9 @@ func explainRefusal(e broker.Endpoint, refusal []byte) error {
 func connectCommand(e broker.Endpoint) []byte {
 	connect := appendBytes(nil, fieldClientVersion, []byte("tracekit"))
 	connect = appendNumber(connect, fieldProtocolVersion, protocolVersion)
-	switch e.User {
-	case "":
-	case tokenUser:
-		connect = appendBytes(connect, fieldAuthMethodName, []byte("token"))
-		connect = appendBytes(connect, fieldAuthData, []byte(e.Password))
-	default:
-		connect = appendBytes(connect, fieldAuthMethodName, []byte("basic"))
-		connect = appendBytes(connect, fieldAuthData, []byte(e.User+":"+e.Password))
+	if method, data := loginOf(e); method != "" {
+		connect = appendBytes(connect, fieldAuthMethodName, []byte(method))
+		connect = appendBytes(connect, fieldAuthData, []byte(data))
 	}
 	return appendBytes(appendNumber(nil, fieldType, commandConnect), commandConnect, connect)
 }

@@ -39,6 +39,7 @@ type Sink struct {
 
 	mu        sync.Mutex
 	lastError error
+	failures  int64
 }
 
 // partition has a producer of its own, since the replay has chosen where each message goes.
@@ -76,6 +77,16 @@ func (s *Sink) noteHealth(cause error) {
 		s.config.Warn(fmt.Sprintf("sending to %s stopped (%s); trying again", host, broker.Brief(cause)))
 	}
 	s.lastError = cause
+	if cause != nil {
+		s.failures++
+	}
+}
+
+// Failures is for broker.Failures.
+func (s *Sink) Failures() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failures
 }
 
 // LastError implements replay.Retrier.
