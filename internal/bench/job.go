@@ -222,13 +222,19 @@ func (r *Request) openBrokers(c *Config, address string, settings broker.Setting
 	if err != nil {
 		return err
 	}
+	if err := broker.CheckHeaders(c.To); err != nil {
+		return err
+	}
 	if c.Split > 1 {
 		if err := c.To.Kind().Require(broker.Split); err != nil {
 			return err
 		}
 	}
-	if c.Subscribers > 1 && broker.Queues(c.To) {
-		return broker.Misuse(errors.New("a queue gives each message to one reader, so --subscribers needs as=topic"))
+	if c.Subscribers > 1 {
+		c.To = broker.ForEveryReader(c.To)
+		if broker.Queues(c.To) {
+			return broker.Misuse(errors.New("a queue gives each message to one reader, so --subscribers needs as=topic"))
+		}
 	}
 	c.Options.SchemaRegistry = ""              // A benchmark leaves nothing behind, so it registers no schema.
 	maps.Copy(c.Setup.Settings, c.To.Tuning()) // Some of these may have come from the client properties.

@@ -15,7 +15,7 @@ import (
 
 // Config says which broker to send to. Only URL is needed.
 type Config struct {
-	// URL is amqp://[USER:PASSWORD@]HOST[:PORT], or amqps:// for TLS.
+	// URL is amqp://[USER:PASSWORD@]HOST[:PORT][/VIRTUAL-HOST], or amqps:// for TLS.
 	// With ?as=queue or ?as=topic, it asks for addresses of that kind.
 	URL string
 	// User and Password are used unless the URL has its own.

@@ -1,4 +1,4 @@
-// Package mqtt is the replay sink for MQTT 5 brokers.
+// Package mqtt is the replay sink for MQTT brokers.
 //
 // A message goes to the topic NAME/KEY, with its headers as user properties.
 // After a broken connection the sink connects again, and sends again, in order, what was unanswered.
@@ -14,7 +14,8 @@ import (
 
 // Config says which broker to send to, and how. Only URL is needed.
 type Config struct {
-	// URL is mqtt://[USER:PASSWORD@]HOST[:PORT], or mqtts:// for TLS.
+	// URL is mqtt://[USER:PASSWORD@]HOST[:PORT], or mqtts:// for TLS. For WebSockets it is ws:// or wss://, and
+	// may have a path. With ?version=3.1.1 the sink speaks that version, which has no headers.
 	URL string
 	// User and Password are used unless the URL has its own.
 	User, Password string
@@ -24,6 +25,8 @@ type Config struct {
 	QoS string
 	// Warn, if set, is told when the connection breaks.
 	Warn func(string)
+	// ClientID is the id that the broker knows the sink by. The default is a random one.
+	ClientID string
 }
 
 // Check returns what is wrong with the settings, without touching the network. Dial checks them too.

@@ -6,26 +6,29 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/broker/auth"
-	"github.com/tracekit/tracekit/internal/wire"
 )
 
 var protocol = &broker.Protocol{
-	Name: "AMQP", Scheme: "amqp", Port: "5672", TLSScheme: "amqps", TLSPort: "5671", Parameters: []string{"as"},
+	Name: "AMQP", Scheme: "amqp", Port: "5672", TLSScheme: "amqps", TLSPort: "5671",
+	Parameters: []string{"as"}, HasPath: true,
 }
+
+// These are the types of address.
+const asQueue, asTopic = "queue", "topic"
 
 // Kind declares AMQP to the registry.
 var Kind = &broker.Kind{
-	Name:     protocol.Name,
-	Schemes:  protocol.Schemes(),
-	Supports: []broker.Feature{broker.EventTimestamps},
-	// AMQP leaves the form of an address to the broker. Artemis takes * and # for wildcards,
-	// and RabbitMQ takes / for a path, so names keep to what both take literally.
-	CheckTopic: wire.CheckTopic,
+	Name:       protocol.Name,
+	Schemes:    protocol.Schemes(),
+	Supports:   []broker.Feature{broker.EventTimestamps},
+	CheckTopic: checkTopic,
 	Open:       open,
 	Client:     broker.Library{Name: "go-amqp", Module: "github.com/Azure/go-amqp"},
 }
@@ -53,8 +56,12 @@ func (c Config) Check() error {
 	if _, err := c.parse(); err != nil {
 		return err
 	}
-	if as := c.addressType(); as != "" && as != "queue" && as != "topic" {
+	if as := c.addressType(); as != "" && as != asQueue && as != asTopic {
 		return fmt.Errorf("the AMQP address says as=%s: the choices are queue and topic", as)
+	}
+	if host := virtualHost(c.endpoint()); strings.HasPrefix(host, "queues/") || strings.HasPrefix(host, "exchanges/") {
+		return errors.New("an AMQP address's path is a virtual host: name queues and exchanges with " +
+			"--topic or --topic-prefix, as in --topic-prefix /exchanges/amq.topic/")
 	}
 	return nil
 }
@@ -76,7 +83,17 @@ func (c Config) addressType() string {
 }
 
 // Queues is for broker.Queues.
-func (c Config) Queues() bool { return c.addressType() == "queue" }
+func (c Config) Queues() bool { return c.addressType() == asQueue }
+
+// ForEveryReader is for broker.ForEveryReader.
+func (c Config) ForEveryReader() broker.Broker {
+	if c.addressType() != "" {
+		return c
+	}
+	topics := c.withTopics()
+	topics.Warn = c.Warn
+	return topics
+}
 
 // Kind implements broker.Broker.
 func (Config) Kind() *broker.Kind { return Kind }
@@ -87,7 +104,9 @@ func (c Config) String() string { return c.endpoint().String() }
 func (Config) Tuning() map[string]string { return nil }
 
 // Plain implements broker.Broker. It asks for topics, since what is sent through it is meant for every reader.
-func (c Config) Plain() broker.Broker {
+func (c Config) Plain() broker.Broker { return c.withTopics() }
+
+func (c Config) withTopics() Config {
 	e := c.endpoint()
 	e.URL.RawQuery = "as=topic"
 	return Config{URL: e.String(), User: e.User, Password: e.Password, TLS: e.TLS}
@@ -112,13 +131,17 @@ func (c Config) Describe(ctx context.Context, _ []string) (broker.Description, e
 		return broker.Description{}, err
 	}
 	defer conn.close()
+	usualType := asTopic
+	if conn.isRabbitMQ() {
+		usualType = asQueue
+	}
 	return broker.Description{
 		Kind:     "amqp",
 		Address:  c.String(),
 		Version:  conn.product(),
 		Producer: map[string]string{"durable": "true", "settled": "false"},
 		Consumer: map[string]string{
-			"as": cmp.Or(c.addressType(), "topic"), "durable": "true", "credit": strconv.Itoa(credit),
+			"as": cmp.Or(c.addressType(), usualType), "durable": "true", "credit": strconv.Itoa(credit),
 		},
 	}, nil
 }
@@ -139,12 +162,16 @@ func (c Config) Remove(ctx context.Context, topics, groups []string) error {
 		return err
 	}
 	defer conn.close()
-	if !conn.managesQueues() {
+	if !conn.isRabbitMQ() {
 		return nil
 	}
 	for _, topic := range topics {
-		if err := conn.deleteQueue(ctx, topic); err != nil {
-			return fmt.Errorf("cannot delete the queue %s: %w", topic, err)
+		queue := targetOf(topic, c.addressType()).queue
+		if queue == "" {
+			continue
+		}
+		if err := conn.deleteQueue(ctx, queue); err != nil {
+			return fmt.Errorf("cannot delete the queue %s: %w", queue, err)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package amqp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"strings"
 	"time"
@@ -32,6 +33,10 @@ func connect(
 		socket = wrap(socket)
 	}
 	options := &amqp.ConnOptions{ContainerID: container, HostName: e.URL.Hostname(), SASLType: amqp.SASLTypeAnonymous()}
+	host := virtualHost(e)
+	if host != "" {
+		options.HostName = "vhost:" + host
+	}
 	if e.User != "" {
 		options.SASLType = amqp.SASLTypePlain(e.User, e.Password)
 	}
@@ -42,14 +47,35 @@ func connect(
 	if err == nil {
 		c.session, err = c.client.NewSession(ctx, nil)
 	}
-	if err == nil {
+	switch {
+	case err == nil && host != "" && !strings.HasPrefix(c.product(), "RabbitMQ"):
+		c.close()
+		return nil, errVirtualHost
+	case err == nil:
 		return c, nil
 	}
 	_ = socket.Close()
-	if hasCondition(err, amqp.ErrCondUnauthorizedAccess) || isSASLFailure(err) {
+	switch {
+	case isSASLFailure(err):
+		return nil, e.RefusedLogin()
+	case host != "" && ctx.Err() == nil && broker.Diagnose(err, e.TLS) == nil:
+		return nil, fmt.Errorf("the broker at %s does not open the virtual host %q (%w): "+
+			"check that it exists, and that this user has permissions in it", e.URL.Host, host, err)
+	case hasCondition(err, amqp.ErrCondUnauthorizedAccess):
 		return nil, e.RefusedLogin()
 	}
 	return nil, e.Explain(err)
+}
+
+// virtualHost returns "" for the broker's default, which RabbitMQ's URLs may also write as /%2F.
+func virtualHost(e broker.Endpoint) string { return strings.TrimPrefix(e.URL.Path, "/") }
+
+// topicID tells the topics of virtual hosts apart.
+func topicID(e broker.Endpoint, topic string) string {
+	if host := virtualHost(e); host != "" {
+		topic = host + "/" + topic
+	}
+	return e.TopicID(topic)
 }
 
 // isSASLFailure has to go by the error's text, since the client has neither a type nor a hook for a failed login.

@@ -1,106 +1,65 @@
 package amqp
 
 import (
-	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"strings"
 
-	"github.com/Azure/go-amqp"
-
-	"github.com/tracekit/tracekit/internal/broker"
+	"github.com/tracekit/tracekit/internal/wire"
 )
 
-// managesQueues reports whether isDurable and deleteQueue work. AMQP itself has
-// no such requests, but RabbitMQ takes them from version 4 on.
-func (c *connection) managesQueues() bool {
+// topicExchange is in every virtual host of RabbitMQ.
+const topicExchange = "amq.topic"
+
+// isRabbitMQ reports whether the broker is RabbitMQ from version 4 on. That has addresses of its own form,
+// and creates no queue unless it is asked to.
+func (c *connection) isRabbitMQ() bool {
 	version, found := strings.CutPrefix(c.product(), "RabbitMQ ")
 	return found && !strings.HasPrefix(version, "3.")
 }
 
-// isDurable reports whether a queue outlasts a restart of the broker.
-func (c *connection) isDurable(ctx context.Context, queue string) (bool, error) {
-	answer, err := c.manage(ctx, http.MethodGet, queue)
-	if err != nil {
-		return false, err
+// target is what a topic's name stands for on RabbitMQ: a queue, or an exchange and a routing key.
+type target struct{ queue, exchange, key string }
+
+// targetOf takes a plain name for a queue, unless a topic is asked for.
+func targetOf(name, addressType string) target {
+	if queue, found := strings.CutPrefix(name, "/queues/"); found {
+		return target{queue: queue}
 	}
-	properties, _ := answer.(map[string]any)
-	durable, told := properties["durable"].(bool)
-	if !told {
-		return false, fmt.Errorf("the broker answered %v", answer)
+	if rest, found := strings.CutPrefix(name, "/exchanges/"); found {
+		exchange, key, _ := strings.Cut(rest, "/")
+		return target{exchange: exchange, key: key}
 	}
-	return durable, nil
+	if addressType == asTopic {
+		return target{exchange: topicExchange, key: name}
+	}
+	return target{queue: name}
 }
 
-// deleteQueue deletes a queue with its messages. One that does not exist is no error.
-func (c *connection) deleteQueue(ctx context.Context, queue string) error {
-	_, err := c.manage(ctx, http.MethodDelete, queue)
-	return err
+func (t target) address() string {
+	if t.exchange == "" {
+		return queueAddress(t.queue)
+	}
+	return strings.TrimSuffix("/exchanges/"+url.PathEscape(t.exchange)+"/"+url.PathEscape(t.key), "/")
 }
 
-// manage makes one request about a queue.
-// It closes the connection if no answer comes, since nothing else ends a send that the broker holds back.
-func (c *connection) manage(ctx context.Context, method, queue string) (answer any, err error) {
-	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
-	defer cancel()
-	stopWatching := context.AfterFunc(ctx, c.close)
-	defer func() {
-		if !stopWatching() && err != nil {
-			err = fmt.Errorf("the broker has not answered within %s, as when it is short of memory or disk",
-				broker.DialTimeout)
-		}
-	}()
-	// The client gives credit for the answer in the background, and RabbitMQ refuses a request that overtakes that.
-	for range 5 {
-		answer, err = c.request(ctx, method, queue)
-		if !hasCondition(err, amqp.ErrCondPreconditionFailed) {
-			break
-		}
+func queueAddress(queue string) string { return "/queues/" + url.PathEscape(queue) }
+
+// checkTopic keeps names to what every broker takes literally, since AMQP leaves the form of an address to the
+// broker. Artemis takes * and # for wildcards, and RabbitMQ takes / for a path.
+func checkTopic(name string) error {
+	if !strings.Contains(name, "/") {
+		return wire.CheckTopic(name)
 	}
-	return answer, err
+	t := targetOf(name, "")
+	validKey := t.key == "" || wire.ValidName(t.key)
+	if wire.ValidName(t.queue) || wire.ValidName(t.exchange) && validKey {
+		return nil
+	}
+	return fmt.Errorf("%q cannot name a topic: use letters, digits, dots, hyphens and underscores, "+
+		"or on RabbitMQ /queues/NAME or /exchanges/NAME/KEY", name)
 }
 
-// request has a session of its own, since a refusal ends the session.
-func (c *connection) request(ctx context.Context, method, queue string) (answer any, err error) {
-	session, err := c.client.NewSession(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer session.Close(ctx)
-
-	// The two links are paired by their name.
-	const node, name = "/management", "management"
-	paired := map[string]any{"paired": true}
-	settled := amqp.SenderSettleModeSettled.Ptr()
-	first := amqp.ReceiverSettleModeFirst.Ptr()
-	receiver, err := session.NewReceiver(ctx, node, &amqp.ReceiverOptions{
-		Name: name, Properties: paired, TargetAddress: node,
-		SettlementMode: first, RequestedSenderSettleMode: settled,
-	})
-	if err != nil {
-		return nil, err
-	}
-	sender, err := session.NewSender(ctx, node, &amqp.SenderOptions{
-		Name: name, Properties: paired, SourceAddress: node,
-		SettlementMode: settled, RequestedReceiverSettleMode: first,
-	})
-	if err != nil {
-		return nil, err
-	}
-	request := &amqp.Message{Value: amqp.Null{}, Properties: &amqp.MessageProperties{
-		MessageID: rand.Text(), Subject: &method, To: new("/queues/" + url.PathEscape(queue)), ReplyTo: new("$me"),
-	}}
-	if err := sender.Send(ctx, request, nil); err != nil {
-		return nil, err
-	}
-	response, err := receiver.Receive(ctx, nil)
-	if err != nil {
-		return nil, err
-	}
-	if p := response.Properties; p == nil || p.Subject == nil || *p.Subject != "200" {
-		return nil, fmt.Errorf("the broker answered %v", response.Value)
-	}
-	return response.Value, nil
-}
+var errVirtualHost = errors.New("the address has a path, which names a virtual host, and only RabbitMQ has those: " +
+	"leave it out, and name topics with --topic or --topic-prefix")

@@ -1,9 +1,11 @@
 package amqp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,6 +19,9 @@ import (
 // credit is how many messages of each address a broker may send us unaccepted.
 const credit = 1000
 
+// ownQueueExpiry is how long RabbitMQ keeps a reader's own queue while the reader is cut off, or after it was killed.
+const ownQueueExpiry = 5 * time.Minute
+
 // Subscribe implements broker.Broker. Subscriptions are durable, so that they outlast a restart of the broker.
 // A group's subscription is shared.
 func (c Config) Subscribe(ctx context.Context, s broker.Subscription) (stop func(), err error) {
@@ -27,11 +32,11 @@ func (c Config) Subscribe(ctx context.Context, s broker.Subscription) (stop func
 
 // member implements broker.Member.
 type member struct {
-	sub       broker.Subscription
-	index     int32
-	endpoint  broker.Endpoint
-	queues    bool
-	container string
+	sub         broker.Subscription
+	index       int32
+	endpoint    broker.Endpoint
+	addressType string
+	container   string
 	// transient has a subscription end with its connection.
 	transient bool
 	// handle gets a topic's messages, which are accepted once it has returned.
@@ -45,15 +50,19 @@ type member struct {
 
 func (c Config) newMember(s broker.Subscription, index int32) *member {
 	m := &member{
-		sub: s, index: index, endpoint: c.endpoint(), queues: c.Queues(), container: "tracekit-" + rand.Text(),
+		sub: s, index: index, endpoint: c.endpoint(), addressType: c.addressType(),
+		container: "tracekit-" + rand.Text(),
 	}
 	m.handle = m.passOn
 	return m
 }
 
 func (m *member) receiverOptions(topic string) *amqp.ReceiverOptions {
-	if m.queues {
-		// If the reader comes first, RabbitMQ makes the queue as durable as the reader asks.
+	if m.conn.isRabbitMQ() {
+		return &amqp.ReceiverOptions{Credit: credit}
+	}
+	if m.addressType == asQueue {
+		// If the reader comes first, RabbitMQ 3 makes the queue as durable as the reader asks.
 		return &amqp.ReceiverOptions{
 			Credit:             credit,
 			SourceCapabilities: []string{"queue"},
@@ -101,13 +110,61 @@ func (m *member) attach(ctx context.Context) error {
 	defer cancel()
 	m.receivers = nil
 	for _, topic := range m.sub.Topics {
-		receiver, err := m.conn.session.NewReceiver(ctx, topic, m.receiverOptions(topic))
+		address, err := m.prepare(ctx, topic)
+		if err != nil {
+			return err
+		}
+		receiver, err := m.conn.session.NewReceiver(ctx, address, m.receiverOptions(topic))
 		if err != nil {
 			return explainAttach(topic, err)
 		}
 		m.receivers = append(m.receivers, receiver)
 	}
 	return nil
+}
+
+// prepare returns the address to read a topic from. RabbitMQ is read only through queues, so one is bound to an
+// exchange for the member, or for its group.
+func (m *member) prepare(ctx context.Context, topic string) (string, error) {
+	if !m.conn.isRabbitMQ() {
+		return topic, nil
+	}
+	from := targetOf(topic, m.addressType)
+	queue, expiry := from.queue, time.Duration(0)
+	if from.exchange != "" {
+		queue = m.boundQueue(topic)
+		if m.sub.Group == "" {
+			expiry = ownQueueExpiry
+		}
+	}
+	_, err := m.conn.ensureQueue(ctx, queue, expiry)
+	if err == nil && from.exchange != "" {
+		err = m.conn.bind(ctx, queue, from)
+	}
+	// A user who may only read can still use a queue that exists.
+	if err == nil || from.exchange == "" && hasCondition(err, amqp.ErrCondUnauthorizedAccess) {
+		return queueAddress(queue), nil
+	}
+	err = fmt.Errorf("cannot get the queue %s ready to read %s (%w): let this user configure, write and read it, "+
+		"and read any exchange", queue, topic, err)
+	if hasCondition(err, amqp.ErrCondUnauthorizedAccess) {
+		return "", broker.Denial{Err: err}
+	}
+	return "", err
+}
+
+// boundQueue names the queue through which the member reads one of RabbitMQ's exchanges.
+func (m *member) boundQueue(topic string) string {
+	return cmp.Or(m.sub.Group, m.container) + "-" + topic
+}
+
+// readsQueues reports whether the member, once connected, takes any messages from other readers.
+func (m *member) readsQueues() bool {
+	if !m.conn.isRabbitMQ() {
+		return m.addressType == asQueue
+	}
+	isQueue := func(topic string) bool { return targetOf(topic, m.addressType).queue != "" }
+	return slices.ContainsFunc(m.sub.Topics, isQueue)
 }
 
 func explainAttach(topic string, err error) error {
@@ -207,11 +264,16 @@ func (m *member) Leave() {
 	m.conn.close()
 }
 
-// unsubscribe closes the links, which ends their durable subscriptions.
+// unsubscribe closes the links, which ends their durable subscriptions, and deletes the queues that stand for those.
 func (m *member) unsubscribe() {
 	ctx, cancel := context.WithTimeout(context.Background(), broker.DialTimeout)
 	defer cancel()
 	for _, receiver := range m.receivers {
 		_ = receiver.Close(ctx) // It fails on a broken connection, which has been reported already.
+	}
+	for _, topic := range m.sub.Topics {
+		if m.conn.isRabbitMQ() && targetOf(topic, m.addressType).exchange != "" {
+			_ = m.conn.deleteQueue(ctx, m.boundQueue(topic)) // So does this.
+		}
 	}
 }

@@ -18,17 +18,11 @@ func (c Config) Record(ctx context.Context, r broker.Recording) error {
 		return broker.Misuse(errors.New("AMQP has no way to list addresses: name each with --topic"))
 	}
 	warn := broker.OrDiscard(c.Warn)
-	switch {
-	case c.Queues():
-		warn("a queue gives each message to one reader, so its other readers do not get what is recorded")
-	case r.Resumed:
-		warn("AMQP keeps no log, so what was sent since this recording stopped is missing")
-	}
 	topics := slices.Compact(slices.Sorted(slices.Values(r.Topics)))
 	m := c.newMember(broker.Subscription{Topics: topics}, 0)
 	m.transient = true // A killed recorder would leave a durable subscription behind, to fill up for ever.
 	m.handle = func(topic int, received []*amqp.Message) error {
-		d := broker.Delivery{Topic: topics[topic], TopicID: m.endpoint.TopicID(topics[topic])}
+		d := broker.Delivery{Topic: topics[topic], TopicID: topicID(m.endpoint, topics[topic])}
 		for _, from := range received {
 			message, err := recorded(from)
 			if err != nil {
@@ -37,6 +31,16 @@ func (c Config) Record(ctx context.Context, r broker.Recording) error {
 			d.Messages = append(d.Messages, message)
 		}
 		return r.Take(d)
+	}
+	ready := r.Ready
+	r.Ready = func() error {
+		switch {
+		case m.readsQueues():
+			warn("a queue gives each message to one reader, so its other readers do not get what is recorded")
+		case r.Resumed:
+			warn("AMQP keeps no log, so what was sent since this recording stopped is missing")
+		}
+		return ready()
 	}
 	return broker.RecordMember(ctx, r, c.String(), c.Warn, m)
 }

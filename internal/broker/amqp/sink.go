@@ -47,7 +47,8 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 
 // Open implements replay.Sink. AMQP has no partitions, and creating an address is up to the broker.
 func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
-	if err := cmp.Or(Kind.CheckPlan(plan), broker.CheckTargets(plan, s.endpoint.TopicID)); err != nil {
+	identify := func(topic string) string { return topicID(s.endpoint, topic) }
+	if err := cmp.Or(Kind.CheckPlan(plan), broker.CheckTargets(plan, identify)); err != nil {
 		return nil, err
 	}
 	if s.outbox != nil {
@@ -59,7 +60,6 @@ func (s *Sink) Open(ctx context.Context, plan replay.Plan) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.warnOfTransientQueues(ctx)
 		s.outbox = outbox.Start(s.endpoint, l, s.redial, s.warnOfBreak)
 	}
 	return slices.Repeat([]int{1}, len(plan.Topics)), nil
@@ -70,60 +70,68 @@ func (s *Sink) warnOfBreak(cause error) {
 		s.endpoint.URL.Host, broker.Brief(cause)))
 }
 
-// warnOfTransientQueues is for queues that exist already. RabbitMQ leaves them as they are, and does not say so.
-func (s *Sink) warnOfTransientQueues(ctx context.Context) {
-	if !s.first.managesQueues() {
-		return
+// ensureQueues creates RabbitMQ's queues. It has a connection of its own, since a failure may close that.
+func (s *Sink) ensureQueues(ctx context.Context) error {
+	var queues []string
+	for _, topic := range s.topics {
+		if queue := targetOf(topic.Name, s.addressType).queue; queue != "" {
+			queues = append(queues, queue)
+		}
 	}
-	transient, err := s.transientQueues(ctx)
-	for _, name := range transient {
-		s.warn(fmt.Sprintf("the queue %s is transient, so a restart of the broker loses its acknowledged messages: "+
-			"delete it, and the next replay makes a durable one", name))
+	if len(queues) == 0 {
+		return nil
 	}
-	if err != nil && ctx.Err() == nil {
-		s.warn(fmt.Sprintf("cannot tell whether the queues outlast a restart: %v", err))
-	}
-}
-
-// transientQueues asks over a connection of its own, since a failure may close that.
-func (s *Sink) transientQueues(ctx context.Context) (names []string, err error) {
 	conn, err := connect(ctx, s.endpoint, "", nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer conn.close()
-	for _, topic := range s.topics {
-		durable, err := conn.isDurable(ctx, topic.Name)
+	for _, queue := range queues {
+		durable, err := conn.ensureQueue(ctx, queue, 0)
 		if err != nil {
-			return names, err
+			return fmt.Errorf("cannot look up or create the queue %s: %w", queue, err)
 		}
 		if !durable {
-			names = append(names, topic.Name)
+			s.warn(fmt.Sprintf("the queue %s is transient, so a restart of the broker loses its acknowledged "+
+				"messages: delete it, and the next replay makes a durable one", queue))
 		}
 	}
-	return names, nil
+	return nil
 }
 
 // attach opens a sender for each address. Topics of the same name share one, so that their messages keep their order.
 func (s *Sink) attach(ctx context.Context, conn *connection) (*link, error) {
 	ctx, cancel := context.WithTimeout(ctx, replay.DefaultTimeout)
 	defer cancel()
-	// RabbitMQ makes a transient queue unless the target asks for more.
+	// A user who may only send can still use the queues that exist.
+	var queueErr error
+	if conn.isRabbitMQ() {
+		queueErr = s.ensureQueues(ctx)
+	}
+	// RabbitMQ 3 makes a transient queue unless the target asks for more.
 	options := &amqp.SenderOptions{TargetDurability: amqp.DurabilityConfiguration}
 	if s.addressType != "" {
 		options.TargetCapabilities = []string{s.addressType}
 	}
-	l := &link{conn: conn, topics: s.topics, senders: map[string]*amqp.Sender{}, warn: s.warn}
+	l := &link{sink: s, conn: conn, senders: map[string]*amqp.Sender{}}
 	for _, topic := range s.topics {
 		if l.senders[topic.Name] != nil {
 			continue
 		}
-		sender, err := conn.session.NewSender(ctx, topic.Name, options)
+		address := topic.Name
+		if conn.isRabbitMQ() {
+			address = targetOf(topic.Name, s.addressType).address()
+		}
+		sender, err := conn.session.NewSender(ctx, address, options)
 		if err != nil {
-			return nil, fmt.Errorf("cannot send to the address %s (%w): have it created, and let this user send to it",
-				topic.Name, err)
+			err = fmt.Errorf("cannot send to the address %s (%w): have it created, and let this user send to it",
+				address, err)
+			return nil, errors.Join(queueErr, err)
 		}
 		l.senders[topic.Name] = sender
+	}
+	if queueErr != nil {
+		s.warn(fmt.Sprintf("cannot tell whether the queues outlast a restart: %v", queueErr))
 	}
 	return l, nil
 }
@@ -162,6 +170,9 @@ func (s *Sink) LastError() error {
 		"see whether it is short of memory or disk, or a queue is full", s.endpoint.URL.Host)
 }
 
+// Failures is for broker.Failures, once the sink is open.
+func (s *Sink) Failures() int64 { return s.outbox.Failures() }
+
 // Close drops the connection, and with it any message still in flight.
 func (s *Sink) Close() {
 	if s.outbox != nil {
@@ -173,16 +184,15 @@ func (s *Sink) Close() {
 
 // link is one of a sink's connections, as its outbox uses it.
 type link struct {
+	sink    *Sink
 	conn    *connection
-	topics  []replay.Topic
 	senders map[string]*amqp.Sender
-	warn    func(string)
 }
 
 func (l *link) Close() { l.conn.close() }
 
 func (l *link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
-	address := l.topics[m.Topic].Name
+	address := l.sink.topics[m.Topic].Name
 	receipt, err := l.senders[address].SendWithReceipt(ctx, l.encode(m), nil)
 	if answer, ok := errors.AsType[*amqp.Error](err); ok && answer.Condition == amqp.ErrCondMessageSizeExceeded {
 		return nil, refuse(address, answer.Description)
@@ -195,7 +205,7 @@ func (l *link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, err
 		if err != nil {
 			return err
 		}
-		return checkState(address, state)
+		return l.checkState(address, state)
 	}, nil
 }
 
@@ -203,10 +213,10 @@ func (l *link) encode(m *replay.Message) *amqp.Message {
 	message := &amqp.Message{
 		Header:                &amqp.MessageHeader{Durable: true, Priority: defaultPriority},
 		Properties:            &amqp.MessageProperties{CreationTime: &m.Timestamp},
-		ApplicationProperties: broker.HeaderMap(m.Headers, propertyOf, l.warn),
+		ApplicationProperties: broker.HeaderMap(m.Headers, propertyOf, l.sink.warn),
 		Data:                  [][]byte{m.Value},
 	}
-	if key := broker.Text(m.Key, l.warn); key != "" {
+	if key := broker.Text(m.Key, l.sink.warn); key != "" {
 		message.Properties.Subject = &key
 		message.Properties.GroupID = &key
 	}
@@ -224,17 +234,47 @@ func propertyOf(value []byte) any {
 }
 
 // checkState returns the refusal that a delivery's final state stands for, if it is one.
-func checkState(address string, state amqp.DeliveryState) error {
+func (l *link) checkState(address string, state amqp.DeliveryState) error {
 	switch state := state.(type) {
 	case *amqp.StateAccepted:
 		return nil
+	case *amqp.StateReleased:
+		if l.conn.isRabbitMQ() {
+			return l.unrouted(address)
+		}
 	case *amqp.StateRejected:
-		if state.Error == nil {
-			return refuse(address, "the broker gives no reason, as when a queue is full")
+		switch {
+		case state.Error == nil && l.conn.isRabbitMQ(): // Up to version 4.2 it gives no reason.
+			return l.busy(address, "a queue is full or unavailable")
+		case state.Error == nil:
+			return refuse(address, "the broker gives no reason")
+		case meansBusy(state.Error):
+			return l.busy(address, state.Error.Description)
 		}
 		return refuse(address, state.Error.Error())
 	}
-	return refuse(address, "the broker gave it back")
+	return l.busy(address, "it gave the message back")
+}
+
+// meansBusy knows AMQP's own condition for a limit, that of Azure's throttling, and RabbitMQ's reasons.
+func meansBusy(e *amqp.Error) bool {
+	return e.Condition == amqp.ErrCondResourceLimitExceeded || e.Condition == "com.microsoft:server-busy" ||
+		e.Info["reason"] == "maxlen" || e.Info["reason"] == "unavailable"
+}
+
+func (l *link) busy(address, why string) error {
+	l.sink.warn(fmt.Sprintf("%s is busy, so messages are sent again, one at a time; "+
+		"those that were on their way may overtake them", address))
+	return outbox.Busyf("%s keeps turning messages away (%s): have it read faster, or raise its limit", address, why)
+}
+
+// unrouted is for a message that RabbitMQ has put into no queue. A topic may have no reader, as on any broker.
+func (l *link) unrouted(address string) error {
+	if targetOf(address, l.sink.addressType).exchange != "" && l.sink.addressType == asTopic {
+		return nil
+	}
+	return outbox.Refusef("a message for %s has reached no queue: bind one, "+
+		"or put ?as=topic after the broker's address to let such messages be dropped", address)
 }
 
 func refuse(address, why string) error {

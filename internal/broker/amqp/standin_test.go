@@ -192,7 +192,7 @@ func (p *peer) receive(fields []value, payload []byte) {
 	case brokertest.Ignore:
 		return
 	case brokertest.Refuse:
-		condition := symbol(string(amqp.ErrCondResourceLimitExceeded))
+		condition := symbol(string(amqp.ErrCondNotAllowed))
 		state = composite(codeRejected, composite(codeError, condition, text(brokertest.Reason)))
 	}
 	p.write(amqpFrame, composite(codeDisposition, yes, deliveryID, null, yes, state))

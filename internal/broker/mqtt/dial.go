@@ -2,9 +2,9 @@ package mqtt
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"strings"
 	"time"
@@ -33,18 +33,31 @@ type session struct {
 	// wrap, if set, sees each new connection.
 	wrap func(net.Conn) net.Conn
 
-	id      string
-	state   *sessionState
+	isVersion3 bool
+	qos        byte
+	// chosenID is empty unless the user has chosen one.
+	chosenID, id string
+	releaseID    func()
+	state        *sessionState
+	// started says that the broker has let the session in once.
 	started bool
 }
 
-func newSession(e broker.Endpoint) *session {
-	return &session{
-		endpoint: e,
-		id:       "tracekit" + rand.Text()[:15], // Every broker must accept an id of 23 characters.
-		state:    &sessionState{SessionManager: state.NewInMemory()},
+func (c Config) newSession() *session {
+	s := &session{
+		endpoint:   c.endpoint(),
+		isVersion3: c.isVersion3(),
+		qos:        c.qos(),
+		chosenID:   c.ClientID,
+		state:      &sessionState{SessionManager: state.NewInMemory()},
 	}
+	s.id, s.releaseID = claimID(s.endpoint.URL.Host, c.ClientID)
+	return s
 }
+
+// neverExpires reports whether the broker keeps the session until it is told to forget it. MQTT 3.1.1 has no expiry,
+// so only exactly-once sending gets a session there. That of a killed reader would collect messages for ever.
+func (s *session) neverExpires() bool { return s.isVersion3 && s.qos == 2 && s.receive == nil }
 
 // sessionState is Paho's own, but keeps the channel on which the answer to the latest message will come.
 // Paho drops that channel when a message is published without waiting.
@@ -61,9 +74,10 @@ func (s *sessionState) AddToSession(ctx context.Context, p pahosession.Packet) (
 
 // connection is one connection of a session.
 type connection struct {
-	client *paho.Client
-	socket net.Conn
-	limits *paho.ConnackProperties
+	session *session
+	client  *paho.Client
+	socket  net.Conn
+	limits  *paho.ConnackProperties
 	// resumed says that the broker still had the session.
 	resumed bool
 	// failure has the first error that the client has reported as its cause.
@@ -71,7 +85,48 @@ type connection struct {
 }
 
 // connect carries on the session, if the broker still has it.
-func (s *session) connect(ctx context.Context) (*connection, error) {
+func (s *session) connect(ctx context.Context) (_ *connection, err error) {
+	defer func() {
+		if err != nil && !s.started {
+			s.releaseID()
+		}
+	}()
+	if !s.started && s.neverExpires() && s.chosenID != "" {
+		s.forget(ctx) // A killed sender may have left one.
+	}
+	socket, err := s.dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if s.isVersion3 {
+		socket = newVersion3(socket, s.qos, s.neverExpires())
+	}
+	failure, fail := context.WithCancelCause(context.Background())
+	client := s.newClient(socket, fail)
+	request := s.connectPacket()
+
+	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
+	defer cancel()
+	answer, err := client.Connect(ctx, request)
+	if err != nil && answer == nil {
+		return nil, s.explainSilence(errors.Join(err, ctx.Err()))
+	}
+	if err != nil {
+		return nil, s.explainAnswer(answer.ReasonCode, err)
+	}
+	s.started = true
+	conn := &connection{
+		session: s,
+		client:  client, socket: socket, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
+	}
+	if conn.limits == nil {
+		conn.limits = new(paho.ConnackProperties)
+	}
+	return conn, nil
+}
+
+// dial returns a stream for MQTT's packets.
+func (s *session) dial(ctx context.Context) (net.Conn, error) {
 	socket, err := s.endpoint.Dial(ctx)
 	if err != nil {
 		return nil, err
@@ -79,27 +134,19 @@ func (s *session) connect(ctx context.Context) (*connection, error) {
 	if s.wrap != nil {
 		socket = s.wrap(socket)
 	}
-	failure, fail := context.WithCancelCause(context.Background())
-	client := s.newClient(socket, fail)
-	request := s.connectPacket()
-	s.started = true
-
+	if protocolOf(s.endpoint.URL.Scheme) != overWebSocket {
+		return socket, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
 	defer cancel()
-	answer, err := client.Connect(ctx, request)
-	if err != nil && answer == nil {
-		return nil, s.endpoint.Explain(errors.Join(err, ctx.Err()))
+	return upgrade(ctx, socket, s.endpoint)
+}
+
+// forget ends a session that never expires. If that fails, the broker only keeps a session with nothing in it.
+func (s *session) forget(ctx context.Context) {
+	if socket, err := s.dial(ctx); err == nil {
+		_ = forgetSession(socket, s.connectPacket().Packet())
 	}
-	if err != nil {
-		return nil, s.explainAnswer(answer.ReasonCode, err)
-	}
-	conn := &connection{
-		client: client, socket: socket, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
-	}
-	if conn.limits == nil {
-		conn.limits = new(paho.ConnackProperties)
-	}
-	return conn, nil
 }
 
 func (s *session) newClient(socket net.Conn, fail func(error)) *paho.Client {
@@ -142,6 +189,18 @@ func (s *session) connectPacket() *paho.Connect {
 	}
 }
 
+// explainSilence is for a connection that got no answer that the client could read.
+func (s *session) explainSilence(err error) error {
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	err = s.endpoint.Explain(err)
+	if hungUp && !s.started && !s.isVersion3 {
+		return fmt.Errorf("%w; %s", err, version3Hint)
+	}
+	return err
+}
+
+const version3Hint = "for a broker that speaks only MQTT 3.1.1, put ?version=3.1.1 after the address"
+
 // explainAnswer is for a connection that failed although the broker answered it with some reason code.
 func (s *session) explainAnswer(code byte, err error) error {
 	switch code {
@@ -149,10 +208,14 @@ func (s *session) explainAnswer(code byte, err error) error {
 		return s.endpoint.Broke(err)
 	case packets.ConnackBadUsernameOrPassword, packets.ConnackNotAuthorized:
 		return s.endpoint.RefusedLogin()
+	case packets.ConnackInvalidClientID:
+		return broker.Denial{Err: fmt.Errorf("the broker refused the client id %q: give another with --client-id", s.id)}
 	}
 	why := reason((&packets.Connack{ReasonCode: code}).Reason(), err.Error())
-	err = fmt.Errorf("the broker at %s refused the connection (%s): check that it speaks MQTT 5, and see its log",
-		s.endpoint.URL.Host, why)
+	err = fmt.Errorf("the broker at %s refused the connection (%s): see its log", s.endpoint.URL.Host, why)
+	if code == packets.ConnackUnsupportedProtocolVersion && !s.isVersion3 {
+		err = fmt.Errorf("%w; %s", err, version3Hint)
+	}
 	if code == packets.ConnackBanned {
 		return broker.Denial{Err: err}
 	}
@@ -196,4 +259,8 @@ func (c *connection) end() {
 	expireNow := &paho.DisconnectProperties{SessionExpiryInterval: new(uint32(0))}
 	_ = c.client.Disconnect(&paho.Disconnect{Properties: expireNow})
 	c.drop()
+	if c.session.neverExpires() {
+		c.session.forget(context.Background())
+	}
+	c.session.releaseID()
 }

@@ -3,7 +3,6 @@ package mqtt
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,8 +28,7 @@ func (c Config) Subscribe(ctx context.Context, s broker.Subscription) (stop func
 	return broker.RunMembers(ctx, s, c.String(), c.Warn, func(index int32) broker.Member {
 		meter := new(broker.Meter)
 		m := c.newMember(s.Topics, filters, func(p *paho.Publish) error {
-			name, key := splitTopic(p.Topic)
-			topic := slices.Index(s.Topics, name)
+			topic, key := splitTopic(p.Topic, s.Topics)
 			if topic < 0 {
 				return nil
 			}
@@ -77,7 +75,7 @@ func (c Config) newMember(topics, filters []string, handle func(*paho.Publish) e
 		handle:  handle,
 		qos:     c.qos(),
 		warn:    broker.OrDiscard(c.Warn),
-		session: newSession(c.endpoint()),
+		session: c.newSession(),
 		failed:  make(chan error, 1),
 	}
 	m.session.receive = m.receive
@@ -122,7 +120,8 @@ func (m *member) subscribePacket() *paho.Subscribe {
 }
 
 func (m *member) receive(p *paho.Publish) {
-	if m.hasFailed {
+	// Under MQTT 3.1.1 a subscription cannot decline the retained messages from before it.
+	if m.hasFailed || p.Retain && m.session.isVersion3 {
 		return
 	}
 	if err := m.handle(p); err != nil {

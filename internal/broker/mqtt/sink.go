@@ -38,7 +38,7 @@ func Dial(ctx context.Context, config Config) (*Sink, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	session := newSession(config.endpoint())
+	session := config.newSession()
 	conn, err := session.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -91,6 +91,9 @@ func (s *Sink) LastError() error {
 	return s.outbox.LastError()
 }
 
+// Failures is for broker.Failures, once the sink is open.
+func (s *Sink) Failures() int64 { return s.outbox.Failures() }
+
 // Close drops the connection, and with it any message still in flight.
 func (s *Sink) Close() {
 	if s.outbox != nil {
@@ -115,7 +118,11 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 		Properties: new(paho.PublishProperties),
 	}
 	size := packetFraming + len(p.Topic) + len(m.Value)
-	for _, h := range m.Headers {
+	headers, err := l.sink.headersOf(m)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range headers {
 		key, value := l.sink.text([]byte(h.Key)), l.sink.text(h.Value)
 		p.Properties.User.Add(key, value)
 		size += propertyFraming + len(key) + len(value)
@@ -128,7 +135,7 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 
 	stopWatching := context.AfterFunc(ctx, l.conn.interrupt)
 	defer stopWatching()
-	_, err := l.conn.client.PublishWithOptions(ctx, p, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
+	_, err = l.conn.client.PublishWithOptions(ctx, p, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
 	switch {
 	case errors.Is(err, paho.ErrInvalidArguments), errors.Is(err, packets.ErrEncoding):
 		return nil, outbox.Refusef("a message for %s does not fit MQTT (%w): shorten its key or headers", name, err)
@@ -142,6 +149,18 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 	}
 	answer := l.sink.session.state.lastAnswer
 	return func(ctx context.Context) error { return l.sink.await(ctx, p.Topic, answer) }, nil
+}
+
+// headersOf returns the headers to send. Under MQTT 3.1.1 a recording goes without its own, and any others are refused.
+func (s *Sink) headersOf(m *replay.Message) ([]replay.Header, error) {
+	switch {
+	case len(m.Headers) == 0 || !s.session.isVersion3:
+		return m.Headers, nil
+	case s.topics[m.Topic].RecordedFrom == "":
+		return nil, outbox.Refusef("%w", errNoHeaders)
+	}
+	s.warn("MQTT 3.1.1 has no headers, so the recording's messages are sent without theirs")
+	return nil, nil
 }
 
 // text encodes a header that a broker would hang up on.

@@ -66,11 +66,19 @@ func isRefused(r rune) bool {
 	return r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r)
 }
 
-// splitTopic undoes joinTopic. A key that somebody else has encoded wrongly is left as it is.
-func splitTopic(topic string) (name, key string) {
-	name, key, _ = strings.Cut(topic, "/")
-	if plain, err := url.PathUnescape(key); err == nil {
-		key = plain
+// splitTopic undoes joinTopic, and returns the place of the topic's name among some, or -1.
+// A key that somebody else has encoded wrongly is left as it is.
+func splitTopic(topic string, names []string) (index int, key string) {
+	for i, name := range names {
+		rest, found := strings.CutPrefix(topic, name)
+		if !found || rest != "" && rest[0] != '/' {
+			continue
+		}
+		key = strings.TrimPrefix(rest, "/")
+		if plain, err := url.PathUnescape(key); err == nil {
+			key = plain
+		}
+		return i, key
 	}
-	return name, key
+	return -1, ""
 }

@@ -12,12 +12,12 @@ func FuzzAKeyStaysOneLevel(f *testing.F) {
 		f.Add(key)
 	}
 	f.Fuzz(func(t *testing.T, key string) {
-		topic := joinTopic("kind", []byte(key))
-		kind, back := splitTopic(topic)
-		oneLevel := strings.Count(topic, "/") == 1 && !strings.ContainsAny(topic, "+#")
+		topic := joinTopic("site/kind", []byte(key))
+		kind, back := splitTopic(topic, []string{"site/kin", "site/kind"})
+		oneLevel := strings.Count(topic, "/") == 2 && !strings.ContainsAny(topic, "+#")
 		allowed := utf8.ValidString(topic) && !strings.ContainsFunc(topic, unicode.IsControl) &&
 			!strings.Contains(topic, "\uffff")
-		if kind != "kind" || back != key || !oneLevel || !allowed {
+		if kind != 1 || back != key || !oneLevel || !allowed {
 			t.Errorf("%q gave %q, and then %q", key, topic, back)
 		}
 	})

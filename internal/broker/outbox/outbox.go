@@ -25,7 +25,8 @@ type Link interface {
 // It must return once the connection has broken.
 type Answer func(ctx context.Context) error
 
-// Refusef formats an error about one message. Any other error of a Link is taken for a broken connection.
+// Refusef formats an error about one message. Any other error of a Link, but for those of Busyf,
+// is taken for a broken connection.
 func Refusef(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
 
 type refusal struct{ err error }
@@ -54,6 +55,7 @@ type Outbox struct {
 	done  chan struct{}
 	// lastError is nil once the broker has answered again.
 	lastError atomic.Pointer[error]
+	failures  atomic.Int64
 }
 
 // Start takes over a link to an endpoint. Each time that the link breaks, it tells broke the cause, and dials again.
@@ -74,7 +76,7 @@ func (o *Outbox) run(ctx context.Context, link Link) {
 			break
 		}
 		broken := o.endpoint.Broke(cause)
-		o.lastError.Store(&broken)
+		o.noteFailure(broken)
 		o.broke(cause)
 		link = o.reconnect(ctx, unanswered)
 		// The break stays the cause until a message is answered, since a broker may
@@ -96,7 +98,7 @@ func (o *Outbox) reconnect(ctx context.Context, unanswered []*Item) Link {
 	}
 	remember := func(outcome error) error {
 		if outcome != nil {
-			o.lastError.Store(&outcome)
+			o.noteFailure(outcome)
 		}
 		return nil
 	}
@@ -111,9 +113,9 @@ func (o *Outbox) reconnect(ctx context.Context, unanswered []*Item) Link {
 	return link
 }
 
-// use writes in one goroutine and takes answers in another, until the link breaks.
+// use sends until the link breaks.
 // It closes the link, and returns the messages that are left, in order, and the first failure.
-func (o *Outbox) use(ctx context.Context, link Link, unwritten []*Item) (left []*Item, cause error) {
+func (o *Outbox) use(ctx context.Context, link Link, items []*Item) (left []*Item, cause error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	closed := make(chan struct{})
@@ -121,12 +123,29 @@ func (o *Outbox) use(ctx context.Context, link Link, unwritten []*Item) (left []
 		link.Close()
 		close(closed)
 	})
-	written := NewQueue()
-	unanswered := make(chan []*Item)
-	go func() { unanswered <- o.takeAnswers(ctx, written, fail) }()
 	for ctx.Err() == nil {
+		items = o.sendAhead(ctx, link, items, fail)
+		items = o.sendOneByOne(ctx, link, items, fail)
+	}
+	<-closed
+	return items, context.Cause(ctx)
+}
+
+// sendAhead writes in one goroutine and takes answers in another, until the broker is busy or the link breaks.
+// It returns the messages that are left, in order.
+func (o *Outbox) sendAhead(ctx context.Context, link Link, unwritten []*Item, fail func(error)) []*Item {
+	writing, stopWriting := context.WithCancel(ctx)
+	defer stopWriting()
+	answering, stopAnswering := context.WithCancel(ctx)
+	written := NewQueue()
+	unsettled := make(chan []*Item)
+	go func() {
+		next := func() []*Item { return written.Take(answering) }
+		unsettled <- o.takeAnswers(ctx, next, stopWriting, fail)
+	}()
+	for writing.Err() == nil {
 		if len(unwritten) == 0 {
-			unwritten = o.queue.Take(ctx)
+			unwritten = o.queue.Take(writing)
 			continue
 		}
 		if err := write(ctx, link, unwritten[0]); err != nil {
@@ -136,9 +155,9 @@ func (o *Outbox) use(ctx context.Context, link Link, unwritten []*Item) (left []
 		written.Add(unwritten[0])
 		unwritten = unwritten[1:]
 	}
-	<-closed
-	oldest := <-unanswered
-	return slices.Concat(oldest, written.Take(ctx), unwritten), context.Cause(ctx)
+	stopAnswering()
+	oldest := <-unsettled
+	return slices.Concat(oldest, written.Take(answering), unwritten)
 }
 
 // write sends an item, unless its answer is already on the way. It fails only if the connection has broken.
@@ -158,21 +177,43 @@ func write(ctx context.Context, link Link, item *Item) error {
 	return nil
 }
 
-// takeAnswers settles the written items in order. It returns those that it had taken when the connection broke.
-func (o *Outbox) takeAnswers(ctx context.Context, written *Queue, fail func(error)) []*Item {
-	for ctx.Err() == nil {
-		items := written.Take(ctx)
+// takeAnswers settles the written items in order, until next gives none. It returns those that a busy broker has
+// turned away, and then those that it had taken when the connection broke.
+func (o *Outbox) takeAnswers(ctx context.Context, next func() []*Item, onBusy func(), fail func(error)) (left []*Item) {
+	for items := next(); len(items) > 0; items = next() {
 		for i, item := range items {
-			err := item.answer(ctx)
-			if err != nil && !isRefusal(err) {
+			switch err := o.takeAnswer(ctx, item); {
+			case err == nil:
+			case isBusy(err):
+				left = append(left, item)
+				onBusy()
+			default:
 				fail(err)
-				return items[i:]
+				return append(left, items[i:]...)
 			}
-			o.lastError.Store(nil)
-			o.settle(item, err)
 		}
 	}
-	return nil
+	return left
+}
+
+// takeAnswer settles an item, unless the broker is busy or the connection has broken.
+func (o *Outbox) takeAnswer(ctx context.Context, item *Item) error {
+	err := item.answer(ctx)
+	switch {
+	case err == nil, isRefusal(err):
+		o.lastError.Store(nil)
+		o.settle(item, err)
+		return nil
+	case isBusy(err):
+		item.answer = nil
+		o.noteFailure(err)
+	}
+	return err
+}
+
+func (o *Outbox) noteFailure(err error) {
+	o.lastError.Store(&err)
+	o.failures.Add(1)
 }
 
 func (o *Outbox) settle(item *Item, err error) {
@@ -192,6 +233,9 @@ func (o *Outbox) Send(messages []replay.Message, settle func(int, error)) {
 
 // Pending returns how many messages wait for the broker's answer.
 func (o *Outbox) Pending() int { return o.acks.Count().Pending }
+
+// Failures is as in broker.Failures.
+func (o *Outbox) Failures() int64 { return o.failures.Load() }
 
 // LastError is as in replay.Retrier.
 func (o *Outbox) LastError() error {
