@@ -20,6 +20,8 @@ type console struct {
 	results  io.Writer
 	terminal bool     // Standard error is a terminal.
 	said     sync.Map // It has the notes and warnings that have been printed.
+	// warned, if set before the work begins, is told each warning, even one that is not printed again.
+	warned func(string)
 
 	mu      sync.Mutex
 	work    progressState
@@ -63,7 +65,13 @@ func (c *console) say(format string, args ...any) {
 }
 
 func (c *console) note(text string) { c.sayOnce("note: " + text) }
-func (c *console) warn(text string) { c.sayOnce("warning: " + text) }
+
+func (c *console) warn(text string) {
+	if c.warned != nil {
+		c.warned(text)
+	}
+	c.sayOnce("warning: " + text)
+}
 
 // sayOnce keeps many runs or connections from each telling the same.
 func (c *console) sayOnce(text string) {

@@ -102,7 +102,8 @@ func newRoot(out *console) *cobra.Command {
 		Short: "Record traffic, simulated or real, and replay it as sensor streams",
 		Long: "tracekit records a SUMO simulation as a dataset of loop, camera, toll and GPS readings,\n" +
 			"imports files of real data, records live topics and feeds, and replays them all onto\n" +
-			broker.Names() + ". Start with: tracekit demo",
+			broker.Names() + ". Start with: tracekit demo\n\n" +
+			"A flag can also come from the environment: TRACEKIT_TOPIC_PREFIX stands for --topic-prefix.",
 		Version:       version.Number,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -125,6 +126,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, cmd := range commands {
 		cmd.GroupID = title
+		withEnvironment(cmd)
 		root.AddCommand(cmd)
 	}
 }

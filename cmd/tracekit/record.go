@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -19,12 +20,13 @@ import (
 
 // recordFlags holds the flags of record.
 type recordFlags struct {
-	from    destination
-	options record.Options
-	headers []string
-	every   time.Duration
-	dir     string
-	asJSON  bool
+	from      destination
+	options   record.Options
+	headers   []string
+	every     time.Duration
+	dir       string
+	asJSON    bool
+	listening listening
 	// brokerFlags are those that a feed has no use for.
 	brokerFlags *pflag.FlagSet
 }
@@ -46,6 +48,13 @@ func recordCommand(out *console) *cobra.Command {
 			}
 			if err := needOutput(f.dir, "DIR"); err != nil {
 				return err
+			}
+			if f.listening.address != "" {
+				stop, err := f.listen(cmd.Context(), out)
+				if err != nil {
+					return err
+				}
+				defer stop()
 			}
 			dataset, summary, err := record.Run(cmd.Context(), source, f.dir, f.options)
 			if dataset == nil {
@@ -70,8 +79,17 @@ func recordCommand(out *console) *cobra.Command {
 		flags.StringVarP(&f.dir, "output", "o", "", "write the dataset to `DIR`, or carry on the recording there")
 		flags.BoolVar(&f.options.Force, "force", false, "start anew, and replace the dataset in DIR at the end")
 		flags.BoolVar(&f.asJSON, "json", false, "print the summary as JSON")
-	})
+	}, f.listening.flags)
 	return cmd
+}
+
+func (f *recordFlags) listen(ctx context.Context, out *console) (stop func(), err error) {
+	stop, err = f.listening.start(ctx, out, "record", nil)
+	if err != nil {
+		return nil, err
+	}
+	f.options.Taken = f.listening.monitor.Recorded
+	return stop, nil
 }
 
 func (f *recordFlags) rangeFlags(flags *pflag.FlagSet) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/base/words"
 	"github.com/tracekit/tracekit/internal/bench/relay"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -18,6 +19,7 @@ type relayFlags struct {
 	to                           destination
 	from, fromConfig, fromPrefix string
 	group                        string
+	listening                    listening
 	// options has the destination's prefix, partitions and timeout, so that they are checked as a replay's are.
 	options replay.Options
 }
@@ -39,11 +41,22 @@ func relayCommand(out *console) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if r.listening.address != "" {
+				stop, err := r.listening.start(cmd.Context(), out, "relay", nil)
+				if err != nil {
+					return err
+				}
+				defer stop()
+				config.Watch = func(p broker.Publisher) broker.Publisher {
+					return r.listening.monitor.Watch(p, config.To.Acknowledges())
+				}
+			}
 			return runRelay(cmd.Context(), out, config)
 		},
 	}
 	groupFlags(cmd, "From", r.fromFlags)
 	groupFlags(cmd, "To", r.toFlags, r.to.tuningFlags, r.to.accessFlags)
+	groupFlags(cmd, "Watching", r.listening.flags)
 	return cmd
 }
 
@@ -71,7 +84,7 @@ func (r *relayFlags) config() (relay.Config, error) {
 	if err := r.to.resolveBroker("to", &r.options); err != nil {
 		return relay.Config{}, err
 	}
-	if err := usage(r.options.Check(), replay.Options{TopicPrefix: r.fromPrefix}.Check()); err != nil {
+	if err := usage(r.options.Check()); err != nil {
 		return relay.Config{}, err
 	}
 	from, err := r.to.second("from", r.from, r.fromConfig)

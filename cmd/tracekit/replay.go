@@ -11,7 +11,9 @@ import (
 	"github.com/tracekit/tracekit/internal/base/simtime"
 	"github.com/tracekit/tracekit/internal/bench"
 	"github.com/tracekit/tracekit/internal/bench/plan"
+	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/describe"
+	"github.com/tracekit/tracekit/internal/monitor"
 	"github.com/tracekit/tracekit/internal/setting"
 	"github.com/tracekit/tracekit/replay"
 )
@@ -21,6 +23,7 @@ type replayFlags struct {
 	sending         *sending
 	in              *datasetArg
 	stamping        bench.Stamping
+	listening       listening
 	stamped, asJSON bool
 }
 
@@ -46,9 +49,12 @@ func replayCommand(out *console) *cobra.Command {
 			if s.options.CreateOnly && s.to.toStdout() {
 				return usage(errors.New("--create-only needs a broker: name it with --to"))
 			}
+			if f.listening.tokenFile != "" && f.listening.address == "" {
+				return usage(errors.New("--listen-token-file goes with --listen"))
+			}
 			if f.stamped {
-				if err := bench.CheckStamping(s.options); err != nil {
-					return usage(err)
+				if err := usage(bench.CheckStamping(s.options), broker.CheckHeaders(s.to.broker)); err != nil {
+					return err
 				}
 			} else if cmd.Flags().Changed("warmup") {
 				return usage(errors.New("--warmup goes with --stamp"))
@@ -62,6 +68,7 @@ func replayCommand(out *console) *cobra.Command {
 	groupFlags(cmd, "Messages", s.flags(messageSettings...))
 	groupFlags(cmd, "Topics", s.flags(topicSettings...))
 	groupFlags(cmd, "Broker", s.brokerFlags)
+	groupFlags(cmd, "Watching and steering", f.listening.flags, f.listening.steeringFlags)
 	groupFlags(cmd, "Running", func(flags *pflag.FlagSet) {
 		flags.StringVar(&s.options.Resume, "resume", "",
 			"commit progress under `NAME`; the same command then carries on, exactly once")
@@ -98,6 +105,11 @@ func (f *replayFlags) run(ctx context.Context, name string) error {
 	if s.options.StartAt.IsZero() && !s.options.DryRun {
 		s.options.Pause = s.out.spaceBar(s.to.toStdout())
 	}
+	sink, stopListening, err := f.listen(ctx, sink)
+	if err != nil {
+		return err
+	}
+	defer stopListening()
 	var summary replay.Summary
 	if f.stamped && !s.options.CreateOnly {
 		f.stamping.Broker = s.to.broker
@@ -107,8 +119,28 @@ func (f *replayFlags) run(ctx context.Context, name string) error {
 	} else {
 		summary, err = replay.Run(ctx, dataset, sink, s.options)
 	}
+	if err == nil && f.listening.monitor != nil {
+		f.listening.monitor.SetDone(1)
+	}
 	if err != nil && summary.Sent == 0 {
 		return err
 	}
 	return errors.Join(err, s.printSummary(summary, f.asJSON))
+}
+
+// listen serves the replay's monitor, if that is asked for, and returns the sink to use.
+func (f *replayFlags) listen(ctx context.Context, sink replay.Sink) (_ replay.Sink, stop func(), err error) {
+	if f.listening.address == "" {
+		return sink, func() {}, nil
+	}
+	s := f.sending
+	stop, err = f.listening.start(ctx, s.out, "replay", monitor.Steer(&s.options, f.stamped))
+	if err != nil {
+		return nil, nil, err
+	}
+	s.options.Progress = func(p replay.Progress) {
+		f.listening.monitor.SetDone(p.Done)
+		s.out.replayProgress(p)
+	}
+	return f.listening.monitor.Watch(sink, s.to.acknowledges()), stop, nil
 }

@@ -55,11 +55,16 @@ type Config struct {
 	Timeout time.Duration
 	// Fail is told why a route has ended.
 	Fail func(error)
+	// Watch, if set, returns a publisher to use in place of each one.
+	Watch func(broker.Publisher) broker.Publisher
 }
 
-// Check refuses a route that would lead from a topic into itself.
+// Check refuses a route that has no valid source, or would lead from a topic into itself.
 func (c Config) Check() error {
 	for _, route := range c.Routes {
+		if err := c.From.Kind().CheckTopic(route.From); err != nil {
+			return err
+		}
 		if route.From == route.To.Name && c.From.String() == c.To.String() {
 			return errors.New("that would relay each topic into itself: change --from-prefix or --topic-prefix")
 		}
@@ -120,6 +125,9 @@ func (h *hop) open(ctx context.Context) (err error) {
 	h.publisher, err = h.config.To.Publisher(ctx)
 	if err != nil {
 		return err
+	}
+	if h.config.Watch != nil {
+		h.publisher = h.config.Watch(h.publisher)
 	}
 	partitions, err := h.publisher.Open(ctx, replay.Plan{Topics: []replay.Topic{h.route.To}})
 	if err != nil {

@@ -181,7 +181,7 @@ func (t *trial) writeJobFiles() ([]string, error) {
 		"TRACEKIT_QUERY=" + dir,
 		"TRACEKIT_BROKERS=" + source.Brokers,
 		"TRACEKIT_PREFIX=" + source.TopicPrefix,
-		"TRACEKIT_OUTPUT=" + source.TopicPrefix + engine.OutputTopic,
+		"TRACEKIT_ANSWERS=" + source.TopicPrefix + engine.OutputTopic,
 	}, err
 }
 

@@ -50,6 +50,8 @@ type Options struct {
 	// Progress is told how far a step has come, from 0 to 1, or -1 where that is not known. All three may be nil.
 	Progress   func(step string, messages int64, done float64)
 	Note, Warn func(string)
+	// Taken, if set, sees each delivery once it is in the journal. It may be called from several goroutines.
+	Taken func(broker.Delivery)
 }
 
 // Summary says what one run has done.
@@ -140,7 +142,11 @@ func (o *Options) receive(ctx context.Context, source Source, out *output) error
 				o.Warn(fmt.Sprintf("up to %s of %s, partition %d, went by the broker's retention before they were read",
 					words.Count(d.Missed, "message"), d.Topic, d.Partition))
 			}
-			return j.append(d)
+			err := j.append(d)
+			if err == nil && o.Taken != nil {
+				o.Taken(d)
+			}
+			return err
 		},
 		Progress: progress.set,
 	})
