@@ -69,7 +69,7 @@ linters:
         mqtt-client:
           files: ["!$test", "!${base-path}/internal/broker/mqtt/**"]
           deny:
-            - {pkg: github.com/eclipse/paho.golang, desc: *client}
+            - {pkg: github.com/eclipse/paho, desc: *client}
         amqp-client:
           files: ["!$test", "!${base-path}/internal/broker/amqp/**"]
           deny:
@@ -85,6 +85,7 @@ linters:
             - {pkg: github.com/tracekit/tracekit/internal/broker/mqtt, desc: *brokers}
             - {pkg: github.com/tracekit/tracekit/internal/broker/amqp, desc: *brokers}
             - {pkg: github.com/tracekit/tracekit/internal/broker/pulsar, desc: *brokers}
+            - {pkg: github.com/tracekit/tracekit/internal/broker/dds, desc: *brokers}
   exclusions:
     presets: [std-error-handling]
     rules:

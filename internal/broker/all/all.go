@@ -4,6 +4,7 @@ package all
 import (
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/broker/amqp"
+	"github.com/tracekit/tracekit/internal/broker/dds"
 	"github.com/tracekit/tracekit/internal/broker/kafka"
 	"github.com/tracekit/tracekit/internal/broker/mqtt"
 	"github.com/tracekit/tracekit/internal/broker/pulsar"
@@ -14,4 +15,5 @@ func init() {
 	broker.Register(mqtt.Kind)
 	broker.Register(amqp.Kind)
 	broker.Register(pulsar.Kind)
+	broker.Register(dds.Kind)
 }

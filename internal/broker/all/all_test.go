@@ -35,7 +35,7 @@ func TestAnAddressFindsItsBroker(t *testing.T) {
 
 func TestAnUnknownSchemeIsRefusedWithTheKnownOnes(t *testing.T) {
 	_, err := broker.Open("nats://me:secret@a", broker.Settings{}, nil)
-	const want = `no broker has the scheme "nats": write Kafka's HOST:PORT[,...], mqtt://, amqp:// or pulsar://HOST`
+	const want = `no broker has the scheme "nats": write Kafka's HOST:PORT[,...], mqtt://, amqp://, pulsar:// or dds://HOST`
 	if !errors.As(err, new(broker.UsageError)) || err.Error() != want {
 		t.Errorf("got %v", err)
 	}
