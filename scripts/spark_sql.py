@@ -42,7 +42,7 @@ def main(tables: str, query: str, jars: str, scratch: str) -> None:
         .selectExpr("to_json(struct(*)) AS value")
         .writeStream.format("kafka")
         .option("kafka.bootstrap.servers", os.environ["TRACEKIT_BROKERS"])
-        .option("topic", os.environ["TRACEKIT_OUTPUT"])
+        .option("topic", os.environ["TRACEKIT_ANSWERS"])
         .option("checkpointLocation", f"{scratch}/checkpoints")
         .start()
     )
