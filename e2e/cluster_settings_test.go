@@ -78,6 +78,10 @@ func TestTLSAndSASL(t *testing.T) {
 				"ssl.truststore.location=$DIR/trust.JKS\nssl.truststore.password=storepass\n" +
 				"ssl.keystore.location=$DIR/client.jks\nssl.keystore.password=storepass",
 		},
+		"Java, with no password for the trust store": {
+			properties: "bootstrap.servers=$MTLS\nsecurity.protocol=SSL\nssl.truststore.location=$DIR/trust.JKS\n" +
+				"ssl.keystore.location=$DIR/client.p12\nssl.keystore.password=storepass",
+		},
 		"Java, with PKCS": {
 			properties: "bootstrap.servers=$MTLS\nsecurity.protocol=SSL\n" +
 				"ssl.truststore.location=$KEYS/ca.pem\n" +

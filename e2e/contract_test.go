@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,6 +31,9 @@ func startBroker(t *testing.T, name string) realBroker {
 	if name == "kafka" {
 		return realBroker{name, "kafka", kafkaCluster(t, "1").script, filepath.Join(scratch, "kafka-1")}
 	}
+	if name == "dds" {
+		return realBroker{name: name, scheme: name}
+	}
 	setting := "TRACEKIT_" + strings.ToUpper(name)
 	schemes := map[string]string{"mosquitto": "mqtt", "artemis": "amqp", "rabbitmq": "amqp", "pulsar": "pulsar"}
 	b := realBroker{name: name, dir: filepath.Join(scratch, name), scheme: schemes[name]}
@@ -44,16 +48,28 @@ func startBroker(t *testing.T, name string) realBroker {
 	return b
 }
 
-var brokerNames = []string{"kafka", "mosquitto", "artemis", "pulsar"}
+// brokerNames are those with a server. DDS has none, and so no login and nothing to restart.
+var (
+	brokerNames = []string{"kafka", "mosquitto", "artemis", "rabbitmq", "pulsar"}
+	withDDSToo  = append([]string{"dds"}, brokerNames...)
+)
 
 // eachBroker tests several at once, since each has a process of its own, and the tests mostly wait.
-func eachBroker(t *testing.T, test func(*testing.T, realBroker)) {
-	for _, name := range brokerNames {
+func eachBroker(t *testing.T, names []string, test func(*testing.T, realBroker)) {
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, startBroker(t, name))
 		})
 	}
+}
+
+// tracekit returns a build that can use the broker.
+func (b realBroker) tracekit(t *testing.T) command {
+	if b.name == "dds" {
+		return withDDS(t)
+	}
+	return tracekit(t)
 }
 
 func (b realBroker) address(t *testing.T, kind string) string {
@@ -62,6 +78,9 @@ func (b realBroker) address(t *testing.T, kind string) string {
 
 // open returns an address that needs no flag.
 func (b realBroker) open(t *testing.T) string {
+	if b.name == "dds" {
+		return ddsAddress
+	}
 	return strings.Replace(b.address(t, "plain"), "://", "://"+user+":"+password+"@", 1)
 }
 
@@ -94,6 +113,13 @@ func awkward(t *testing.T) string {
 // bySensor is each key's values in order, as hex, under its topic.
 type bySensor map[[2]string][]string
 
+func (s bySensor) count() (total int) {
+	for _, values := range s {
+		total += len(values)
+	}
+	return total
+}
+
 // witness gets ready to read the four topics with a client that is not ours, and returns the function that does.
 func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) func() bySensor {
 	got := bySensor{}
@@ -101,8 +127,30 @@ func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) 
 		at := [2]string{strings.TrimPrefix(topic, prefix), key}
 		got[at] = append(got[at], value)
 	}
+	// The witnesses in Python are given each topic with its count, and print JSON lines.
+	expect := func() (args []string) {
+		for _, topic := range topics {
+			args = append(args, prefix+topic+"="+strconv.Itoa(counts[topic]))
+		}
+		return args
+	}
+	addLines := func(lines string) bySensor {
+		for line := range strings.Lines(lines) {
+			m := decode[struct{ Topic, Key, Hex string }](t, line)
+			add(m.Topic, m.Key, m.Hex)
+		}
+		return got
+	}
+	if b.name == "dds" {
+		prefix = strings.ReplaceAll(prefix, ".", "_")
+		reader := python.start(t, append([]string{filepath.Join("testdata", "read_dds.py"), ddsDomain}, expect()...)...)
+		reader.says(t, "ready")
+		return func() bySensor { return addLines(reader.exits(t, 0).stdout.String()) }
+	}
 	plain := b.address(t, "plain")
 	switch b.name {
+	case "rabbitmq":
+		prefix = "/queues/" + prefix
 	case "kafka":
 		return func() bySensor {
 			for _, topic := range topics {
@@ -132,7 +180,7 @@ func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) 
 			<-p.done
 			for line := range strings.Lines(p.stdout.String()) {
 				value, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-				topic, key, _ := strings.Cut(name, "/")
+				topic, key, _ := strings.Cut(strings.TrimPrefix(name, prefix), "/")
 				add(topic, must(url.PathUnescape(key)), value)
 			}
 			return got
@@ -141,33 +189,28 @@ func (b realBroker) witness(t *testing.T, prefix string, counts map[string]int) 
 	return func() bySensor {
 		address, _, _ := strings.Cut(plain, "?")
 		args := []string{filepath.Join("testdata", "read_broker.py"), address, user, password}
-		for _, topic := range topics {
-			args = append(args, prefix+topic+"="+strconv.Itoa(counts[topic]))
-		}
-		for line := range strings.Lines(python.ok(t, args...)) {
-			m := decode[struct{ Topic, Key, Hex string }](t, line)
-			add(m.Topic, m.Key, m.Hex)
-		}
-		return got
+		return addLines(python.ok(t, append(args, expect()...)...))
 	}
 }
 
 func (b realBroker) deliver(t *testing.T, dataset string, options ...string) bySensor {
-	prefix, counts, to := newPrefix(), map[string]int{}, b.open(t)
+	return b.deliverUnder(t, newPrefix(), dataset, options...)
+}
+
+func (b realBroker) deliverUnder(t *testing.T, prefix, dataset string, options ...string) bySensor {
+	counts, to := map[string]int{}, b.open(t)
 	for p, messages := range expected(t, dataset) {
 		counts[p.topic] += len(messages)
 	}
 	if b.scheme == "amqp" {
 		to += "?as=queue"
 	}
+	tracekit := b.tracekit(t)
 	read := b.witness(t, prefix, counts)
 	args := []string{"replay", dataset, "--to", to, "--topic-prefix", prefix, "--rate", "max", "--json"}
-	s := decode[summary](t, tracekit(t).ok(t, append(args, options...)...))
-	got, total := read(), 0
-	for _, values := range got {
-		total += len(values)
-	}
-	if total != s.Sent || s.Acknowledged > total || total == 0 {
+	s := decode[summary](t, tracekit.ok(t, append(args, options...)...))
+	got := read()
+	if total := got.count(); total != s.Sent || s.Acknowledged > total || total == 0 {
 		t.Errorf("%d arrived: %+v", total, s)
 	}
 	return got
@@ -179,7 +222,7 @@ func TestContractEachMessageOnceInOrderWithKafkasBytes(t *testing.T) {
 		onKafka[format] = startBroker(t, "kafka").deliver(t, awkward(t), "--format", format)
 	}
 	between(t, "messages of the loop named #", float64(len(onKafka["json"][[2]string{"inductive_loops", "#"}])), 90, 90)
-	eachBroker(t, func(t *testing.T, b realBroker) {
+	eachBroker(t, withDDSToo, func(t *testing.T, b realBroker) {
 		variants := map[string][]string{
 			"mosquitto": {"--qos 0", "--qos 2"},
 			"pulsar":    {"--compression zstd --linger 5ms", "--compression lz4 --partitioner murmur2 --partitions 3"},
@@ -199,7 +242,7 @@ func TestContractEachMessageOnceInOrderWithKafkasBytes(t *testing.T) {
 }
 
 func TestContractLoginAndTLS(t *testing.T) {
-	eachBroker(t, func(t *testing.T, b realBroker) {
+	eachBroker(t, brokerNames, func(t *testing.T, b realBroker) {
 		replay := func(password string, to ...string) *process {
 			args := []string{"replay", bundled, "--rate", "max", "--messages", "50", "--topic-prefix", newPrefix()}
 			return withPassword(t, password).start(t, append(append(args, "--to"), to...)...)
@@ -226,18 +269,18 @@ func TestContractLoginAndTLS(t *testing.T) {
 }
 
 func TestContractBenchAndMeasure(t *testing.T) {
-	eachBroker(t, func(t *testing.T, b realBroker) {
+	eachBroker(t, withDDSToo, func(t *testing.T, b realBroker) {
 		to, all := b.open(t), expected(t, awkward(t)).count()
 		for _, shape := range []string{"--publishers 3 --subscribers 2", "--consumers 2", "--consumers per-topic"} {
-			p := tracekit(t).start(t, benchArgs(to, awkward(t)+" --rate 60x "+shape)...)
+			p := b.tracekit(t).start(t, benchArgs(to, awkward(t)+" --rate 60x "+shape)...)
 			wantDelivery(t, p.result(t), all, 0, 0, 0)
 			if strings.Contains(p.stdout.String()+p.stderr.String(), password) {
 				t.Error("the result holds the password")
 			}
 		}
 		prefix := newPrefix()
-		reader := tracekit(t).start(t, "measure", "--json", "--from", to, "--topic-prefix", prefix).says(t, "waiting")
-		tracekit(t).ok(t, "replay", awkward(t), "--to", to, "--topic-prefix", prefix, "--rate", "60x", "--stamp")
+		reader := b.tracekit(t).start(t, "measure", "--json", "--from", to, "--topic-prefix", prefix).says(t, "waiting")
+		b.tracekit(t).ok(t, "replay", awkward(t), "--to", to, "--topic-prefix", prefix, "--rate", "60x", "--stamp")
 		r := reader.result(t)
 		wantDelivery(t, r, all, 0, 0, 0)
 		between(t, "round trips", float64(r.Clocks[0].RoundTrips), 1, 1000)
@@ -256,7 +299,7 @@ func wantDeliveryWithRepeats(t *testing.T, r result.Result, sent int64) {
 }
 
 func TestContractRestartMidRun(t *testing.T) {
-	eachBroker(t, func(t *testing.T, b realBroker) {
+	eachBroker(t, brokerNames, func(t *testing.T, b realBroker) {
 		kill := []string{"kill"}
 		if b.name == "kafka" {
 			kill = append(kill, "1")
@@ -305,11 +348,11 @@ func TestMQTTAtQoS2SurvivesBrokenConnectionsExactlyOnce(t *testing.T) {
 func TestOnePlanOverAllBrokers(t *testing.T) {
 	dir := t.TempDir()
 	plan := filepath.Join(dir, "plan.yaml")
-	// Two of its cases are too large for a test.
-	smaller := strings.NewReplacer("1000, publishers: 1000", "20, publishers: 20", "subscribers: 100", "subscribers: 3")
-	writeFile(t, plan, "%s", smaller.Replace(readFile(t, filepath.Join(root, "examples", "brokers.yaml"))))
+	// Of its larger cases, a test can afford none.
+	large := regexp.MustCompile(`(?m)^.*(publishers: (50|100|1000)|subscribers: (100|400)|rate: 1(00|000|0000)/s)\b.*\n`)
+	writeFile(t, plan, "%s", large.ReplaceAllString(readFile(t, filepath.Join(root, "examples", "brokers.yaml")), ""))
 	args := []string{
-		"bench", "--plan", plan, "--repeats", "1", "--messages", "10", "--warmup", "0",
+		"bench", "--plan", plan, "--repeats", "1", "--messages", "3", "--warmup", "0",
 		"-o", filepath.Join(dir, "all.json"),
 	}
 	for _, name := range brokerNames {

@@ -15,7 +15,7 @@ import (
 var (
 	flinkScript = filepath.Join(root, "scripts", "flink")
 	// The tests' jobs are over before Java's second compiler would pay.
-	quickFlink = "TRACEKIT_FLINK_JAVA=-XX:TieredStopAtLevel=1"
+	quickFlink = "TRACEKIT_JAVA=-XX:TieredStopAtLevel=1"
 )
 
 const flinkJob = `"$FLINK" run "$TRACEKIT_QUERY/tables.sql" "$TRACEKIT_QUERY/flink.sql"`

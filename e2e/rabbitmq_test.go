@@ -4,8 +4,10 @@ package e2e
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/tracekit/tracekit/internal/bench/result"
@@ -45,7 +47,7 @@ func TestRabbitMQKeepsAcknowledgedMessagesOverACleanRestart(t *testing.T) {
 
 	r := decode[result.Result](t, running.exits(t, 0, "resumed at").stdout.String())
 	wantDeliveryWithRepeats(t, r, 4000)
-	want := map[string]bool{"tracekit_stamps": true}
+	want := map[string]bool{}
 	for _, topic := range topics {
 		want[topic] = true
 	}
@@ -66,11 +68,12 @@ func TestRabbitMQKeepsAcknowledgedMessagesOverACleanRestart(t *testing.T) {
 
 func TestRabbitMQsTransientQueueIsWarnedOf(t *testing.T) {
 	b, prefix := startBroker(t, "rabbitmq"), newPrefix()
-	b.witness(t, prefix, nil)() // Its client asks for no durability.
+	b.script.ok(t, "ctl", "eval", `rabbit_amqqueue:declare(rabbit_misc:r(<<"/">>, queue, <<"`+prefix+topics[0]+
+		`">>), false, false, [], none, <<"test">>).`)
 	for _, c := range []struct {
 		prefix string
 		want   int
-	}{{prefix, len(topics)}, {newPrefix(), 0}} {
+	}{{prefix, 1}, {newPrefix(), 0}} {
 		p := tracekit(t).start(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", c.prefix, "--rate", "max").
 			exits(t, 0)
 		stderr := p.stderr.String()
@@ -87,4 +90,54 @@ func TestRabbitMQsAlarmIsNamedInATimeout(t *testing.T) {
 	p := tracekit(t).start(t, "replay", bundled, "--to", b.open(t), "--topic-prefix", newPrefix(),
 		"--rate", "max", "--timeout", "2s")
 	p.says(t, "no acknowledgement").exits(t, 1, "no acknowledgement.*memory")
+}
+
+func TestRabbitMQsExchangesAndVirtualHosts(t *testing.T) {
+	b, prefix := startBroker(t, "rabbitmq"), newPrefix()
+	replay := func(to, prefix string) *process {
+		return tracekit(t).start(t, "replay", awkward(t), "--to", to, "--topic-prefix", prefix, "--rate", "max")
+	}
+	host, all := b.open(t)+"/north%20side", expected(t, awkward(t)).count()
+	replay(host, prefix).exits(t, 1, `does not open the virtual host "north side"`)
+	b.script.ok(t, "ctl", "add_vhost", "north side")
+	b.script.ok(t, "ctl", "set_permissions", "-p", "north side", user, ".*", ".*", ".*")
+	replay(host, "/exchanges/missing/").exits(t, 1, "no exchange 'missing' in vhost 'north side'")
+	exchange := "/exchanges/amq.direct/" + prefix
+	replay(host, exchange).exits(t, 1, "has reached no queue")
+	replay(host+"?as=topic", exchange).exits(t, 0, "^$")
+
+	recorder := startMonitored(t, "record", "--from", host, "--topic", exchange+strings.Join(topics, ","+exchange), "-o", output(t))
+	recorder.awaitRecording(t)
+	replay(host, exchange).exits(t, 0, "^$")
+	eventually(t, "all are recorded", func() bool { return recorder.status(t).Messages == all })
+	recorder.signal(syscall.SIGINT)
+	recorder.exits(t, 0)
+
+	replay(host, "/queues/"+prefix).exits(t, 0, "^$")
+	listed := decode[[]struct{ Name string }](t, b.script.ok(t, "ctl", "list_queues", "-p", "north side", "name", "--formatter", "json"))
+	if len(listed) != len(topics) || !strings.HasPrefix(listed[0].Name, prefix) || len(b.queues(t, prefix)) != 0 {
+		t.Errorf("want just the replay's queues, and only in the virtual host: %v", listed)
+	}
+}
+
+func TestRabbitMQsFullQueueIsTriedAgain(t *testing.T) {
+	b, prefix := startBroker(t, "rabbitmq"), newPrefix()
+	b.script.ok(t, "ctl", "set_policy", "full", "^"+regexp.QuoteMeta(prefix), `{"max-length":20,"overflow":"reject-publish"}`)
+	replay := func(prefix string, more ...string) monitored {
+		return startMonitored(t, append([]string{
+			"replay", awkward(t), "--to", b.open(t), "--topic-prefix", prefix, "--only", "loops", "--rate", "max",
+		}, more...)...)
+	}
+	replay(prefix+"unread.", "--timeout", "1s").exits(t, 1, "no acknowledgement.*keeps turning messages away")
+
+	want := b.deliver(t, awkward(t))
+	maps.DeleteFunc(want, func(at [2]string, _ []string) bool { return at[0] != "inductive_loops" })
+	tracekit(t).ok(t, "replay", awkward(t), "--to", b.open(t), "--topic-prefix", prefix, "--create-only")
+	sender := replay(prefix)
+	sender.says(t, "is busy")
+	got := b.witness(t, prefix, map[string]int{"inductive_loops": want.count()})()
+	sender.exits(t, 0)
+	if !maps.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("got %d messages, want %d once and in order", got.count(), want.count())
+	}
 }

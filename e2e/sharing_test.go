@@ -149,14 +149,23 @@ func TestDocsExamples(t *testing.T) {
 	}
 }
 
+// distribution returns the folder that scripts/dist fills for this machine's platform.
+func distribution(t *testing.T) string {
+	need(t, "tar", "python3")
+	return once(t, "dist", func(dir string) {
+		platform := "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH
+		command{program: filepath.Join(root, "scripts", "dist"), env: []string{platform}}.ok(t, dir)
+	})
+}
+
 func TestInstalledProgramsRunTheDemo(t *testing.T) {
-	need(t, "git", "tar")
+	need(t, "git")
 	dir := t.TempDir()
 	shell := command{program: "bash", dir: dir, env: []string{
-		"ROOT=" + root, "GOBIN=" + dir, "CGO_ENABLED=0", "PLATFORMS=" + runtime.GOOS + "/" + runtime.GOARCH,
+		"ROOT=" + root, "GOBIN=" + dir, "CGO_ENABLED=0", "DIST=" + distribution(t),
 	}}
-	shell.ok(t, "-ec", `"$ROOT/scripts/dist" dist; (cd dist; sha256sum -c SHA256SUMS)
-		tar -xzf dist/*.tar.gz --strip-components 1 --one-top-level=archive
+	shell.ok(t, "-ec", `(cd "$DIST"; sha256sum -c SHA256SUMS)
+		tar -xzf "$DIST"/*.tar.gz --strip-components 1 --one-top-level=archive
 		git clone -q "file://$ROOT" clone; (cd clone; go install -trimpath ./cmd/tracekit); rm -rf clone`)
 	for _, program := range []string{"archive/tracekit", "tracekit"} {
 		matches(t, command{program: filepath.Join(dir, program), dir: t.TempDir()}.ok(t, "demo"), "messages came back")

@@ -11,12 +11,12 @@ import (
 	"testing"
 )
 
-// BenchmarkBaseline runs this build by turns with the program that TRACEKIT_BASELINE names, such as the last release.
+// BenchmarkBaseline runs this build by turns with the program that TRACEKIT_BENCH_BASELINE names, such as the last release.
 // Each figure is also given as a ratio of this build's to the baseline's.
 func BenchmarkBaseline(b *testing.B) {
-	other := os.Getenv("TRACEKIT_BASELINE")
+	other := os.Getenv("TRACEKIT_BENCH_BASELINE")
 	if other == "" {
-		b.Skip("needs another build of tracekit: set TRACEKIT_BASELINE to its path")
+		b.Skip("needs another build of tracekit: set TRACEKIT_BENCH_BASELINE to its path")
 	}
 	compare := func(name string, run func(b *testing.B) readings) {
 		b.Run(name, func(b *testing.B) {
@@ -63,9 +63,9 @@ func BenchmarkBaseline(b *testing.B) {
 // BenchmarkCaptureCPU runs this build and the baseline at once on one core, so that both meet the same machine.
 // Their CPU times, with SUMO's, then repeat to about 1%, where wall times vary by a third.
 func BenchmarkCaptureCPU(b *testing.B) {
-	other := os.Getenv("TRACEKIT_BASELINE")
+	other := os.Getenv("TRACEKIT_BENCH_BASELINE")
 	if other == "" {
-		b.Skip("needs another build of tracekit: set TRACEKIT_BASELINE to its path")
+		b.Skip("needs another build of tracekit: set TRACEKIT_BENCH_BASELINE to its path")
 	}
 	need(b, "taskset")
 	compare := func(name string, args func(*testing.B) []string) {

@@ -13,7 +13,7 @@ import (
 // kcatJob can answer only the query filter.
 var kcatJob = `case $TRACEKIT_QUERY in */filter) ;; *) exit 77;; esac; echo ready
 	kcat -C -q -u -X fetch.wait.max.ms=10 -b "$TRACEKIT_BROKERS" -t "${TRACEKIT_PREFIX}probe_vehicles" |
-	python3 ` + filepath.Join("testdata", "filter_job.py") + ` | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT"`
+	python3 ` + filepath.Join("testdata", "filter_job.py") + ` | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_ANSWERS"`
 
 func TestAnyEngineGetsARatingThatCanBeRunAgainAndDrawn(t *testing.T) {
 	t.Parallel()
@@ -78,7 +78,7 @@ func TestASlowJobIsWaitedForAsLongAsItsBoundAllows(t *testing.T) {
 	t.Parallel()
 	fleet, queries := lastBusQuery(t)
 	_, embedded := embeddedBroker(t, "0")
-	job := `echo ready; sleep 14; echo '{"bus":8}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT"`
+	job := `echo ready; sleep 14; echo '{"bus":8}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_ANSWERS"`
 	bounded := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--bound", "1m")
 	hasty := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--bound", "1m", "--drain", "1s")
 	if trial := trials(t, bounded, 0)[0]; trial.Correct != 1 || trial.Latency.P99 < 10e6 {
@@ -97,7 +97,7 @@ func TestAQueryOfOnesOwnEndsThoughItsJobNeverDoes(t *testing.T) {
 	// The job gives up unless the tables allow for the copies' ids.
 	job := `grep -q 'bus. STRING' "$TRACEKIT_QUERY/tables.sql" || exit 3; echo ready
 		for _ in $(seq 600); do
-			echo '{"bus":"8~copy2"}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_OUTPUT" -k 8 -H tracekit-heartbeat=idle
+			echo '{"bus":"8~copy2"}' | kcat -P -b "$TRACEKIT_BROKERS" -t "$TRACEKIT_ANSWERS" -k 8 -H tracekit-heartbeat=idle
 			sleep 0.05
 		done; exit 4`
 	p := startSuite(t, fleet, embedded.brokers, job, "--queries", queries, "--multiply", "2", "--drain", "700ms")
