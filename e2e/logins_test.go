@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/base64"
 	"fmt"
 	"net/http"
@@ -14,6 +15,10 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tracekit/tracekit/datasets"
+	"github.com/tracekit/tracekit/replay"
+	"github.com/tracekit/tracekit/replay/kafka"
 )
 
 // tokenLifetime is short enough for each replay to outlast several tokens.
@@ -165,4 +170,18 @@ func TestPulsarTakesAClientCertificateForALogin(t *testing.T) {
 		"--topic-prefix", prefix, "--to", b.address(t, "tls"), "--tls-ca", filepath.Join(b.dir, "ca.pem"),
 		"--tls-cert", filepath.Join(b.dir, "client.pem"), "--tls-key", filepath.Join(b.dir, "client.key")).exits(t, 0, "^$")
 	between(t, "messages", float64(read().count()), 50, 50)
+}
+
+func TestAProgramsOwnTokensGetItIn(t *testing.T) {
+	c, prefix := threeBrokers(t), newPrefix()
+	sink, err := kafka.Dial(t.Context(), kafka.Config{
+		Brokers: c.address(t, "sasl"),
+		Token:   func(context.Context) (string, error) { return newToken("kafka", time.Minute), nil },
+	})
+	check(t, err)
+	defer sink.Close()
+	dataset := must(datasets.Open(bundled))
+	defer dataset.Close()
+	must(replay.Run(t.Context(), dataset, sink, replay.Options{Rate: replay.MaxRate(), TopicPrefix: prefix}))
+	c.read(t, prefix).equals(t, expected(t, bundled))
 }

@@ -7,3 +7,6 @@ func WithExactSleep(o Options) Options {
 	o.sleeper = &sleeper{sleep: time.Sleep}
 	return o
 }
+
+// Offset returns how long after the start a message leaves.
+var Offset = Rate.offset

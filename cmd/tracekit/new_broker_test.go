@@ -177,8 +177,8 @@ func TestABrokerFromOneFileWorksWithReplayAndBench(t *testing.T) {
 
 	// The help and the refusals follow from what the kind declares.
 	for line, want := range map[string]string{
-		"replay --help":                                     "pulsar:// or memory://HOST",
-		"replay DATASET --to nats://x":                      "pulsar:// or memory://HOST",
+		"replay --help":                                     "dds:// or memory://HOST",
+		"replay DATASET --to nats://x":                      "dds:// or memory://HOST",
 		"replay DATASET --to memory:// --qos 1":             "Memory cannot honour --qos, which is for MQTT",
 		"replay DATASET --to memory:// --topic-prefix My_":  "has a capital",
 		"measure --from memory:// --topic Abc --duration 1": "has a capital",

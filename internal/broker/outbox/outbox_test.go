@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -86,6 +88,75 @@ func TestTheLastCauseIsKeptUntilTheBrokerAnswers(t *testing.T) {
 		}
 		if fmt.Sprint(told) != "broken" {
 			t.Errorf("the break was put down to %v", told)
+		}
+	})
+}
+
+// fullQueue takes messages while it has room, and answers each only after a moment.
+type fullQueue struct {
+	mu            sync.Mutex
+	stored        []int64
+	room, writing int
+	mostAtOnce    int
+}
+
+func (*fullQueue) Close() {}
+
+func (q *fullQueue) Write(_ context.Context, m *replay.Message) (Answer, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.writing++
+	q.mostAtOnce = max(q.mostAtOnce, q.writing)
+	outcome := Busyf("full")
+	if q.room > 0 {
+		q.room--
+		q.stored = append(q.stored, m.Number)
+		outcome = nil
+	}
+	return func(context.Context) error {
+		time.Sleep(time.Millisecond)
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.writing--
+		return outcome
+	}, nil
+}
+
+// drain makes room, and returns the most messages that were unanswered at once since it last did.
+func (q *fullQueue) drain(room int) (mostAtOnce int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	mostAtOnce, q.mostAtOnce, q.room = q.mostAtOnce, 0, room
+	return mostAtOnce
+}
+
+func TestABusyBrokerGetsEachMessageOnceAndInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		queue := &fullQueue{room: 3}
+		o := Start(broker.Endpoint{}, queue, nil, nil)
+		defer o.Close()
+		var want []int64
+		send := func(count int) {
+			for range count {
+				want = append(want, int64(len(want)))
+				o.Send([]replay.Message{{Number: want[len(want)-1]}}, func(int, error) {})
+			}
+			time.Sleep(time.Second)
+		}
+		send(10)
+		if o.Pending() != 7 || fmt.Sprint(o.LastError()) != "full" || o.Failures() < 7 {
+			t.Errorf("%d are pending after %d failures, for %v", o.Pending(), o.Failures(), o.LastError())
+		}
+		queue.drain(3)
+		send(10)
+		whileBusy := queue.drain(100)
+		time.Sleep(2 * calmTime)
+		send(10)
+		if afterwards := queue.drain(0); whileBusy != 1 || afterwards < 2 {
+			t.Errorf("%d were sent at once while it was busy, and %d afterwards", whileBusy, afterwards)
+		}
+		if !slices.Equal(queue.stored, want) || o.Pending() != 0 || o.LastError() != nil {
+			t.Errorf("it has %v", queue.stored)
 		}
 	})
 }
