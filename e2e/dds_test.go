@@ -73,6 +73,19 @@ func TestDDSNamesWhatKeepsMessagesFromArriving(t *testing.T) {
 	sender.exits(t, 1, "no acknowledgement.*a reliable reader does not acknowledge")
 }
 
+func TestDDSWarnsOfAReaderThatItHasGivenUp(t *testing.T) {
+	tracekit, prefix := withDDS(t), newPrefix()
+	shortLease := tracekit
+	shortLease.env = []string{"CYCLONEDDS_URI=<Discovery><LeaseDuration>2s</LeaseDuration></Discovery>"}
+	recorder := shortLease.start(t, "record", "--from", ddsAddress, "--topic", prefix+"inductive_loops", "-o", output(t)).
+		says(t, isRecording)
+	sender := monitoredOf(t, tracekit.start(t, "replay", bundled, "--only", "loops", "--topic-prefix", prefix,
+		"--rate", "100/s", "--to", ddsAddress, "--listen", "0"))
+	eventually(t, "some are acknowledged", func() bool { return sender.status(t).Acknowledged > 0 })
+	recorder.kill()
+	sender.says(t, "has left or fallen silent")
+}
+
 func TestDDSOnLoopbackSendsNowhereElse(t *testing.T) {
 	tracekit, trace := withDDS(t), filepath.Join(t.TempDir(), "trace")
 	tracekit.env = append(tracekit.env,

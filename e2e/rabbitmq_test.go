@@ -84,12 +84,14 @@ func TestRabbitMQsTransientQueueIsWarnedOf(t *testing.T) {
 }
 
 func TestRabbitMQsAlarmIsNamedInATimeout(t *testing.T) {
-	b := startBroker(t, "rabbitmq")
+	b, prefix := startBroker(t, "rabbitmq"), newPrefix()
+	tracekit(t).ok(t, "replay", bundled, "--to", b.open(t), "--topic-prefix", prefix, "--create-only")
 	b.script.ok(t, "ctl", "set_vm_memory_high_watermark", "0")
 	defer b.script.ok(t, "ctl", "set_vm_memory_high_watermark", "0.6")
-	p := tracekit(t).start(t, "replay", bundled, "--to", b.open(t), "--topic-prefix", newPrefix(),
-		"--rate", "max", "--timeout", "2s")
-	p.says(t, "no acknowledgement").exits(t, 1, "no acknowledgement.*memory")
+	replay := []string{"replay", bundled, "--to", b.open(t), "--rate", "max", "--timeout", "2s", "--topic-prefix"}
+	toNewQueues := tracekit(t).start(t, append(replay, newPrefix())...)
+	tracekit(t).start(t, append(replay, prefix)...).exits(t, 1, "no acknowledgement.*memory")
+	toNewQueues.exits(t, 1, "cannot look up or create the queue.*memory")
 }
 
 func TestRabbitMQsExchangesAndVirtualHosts(t *testing.T) {

@@ -293,9 +293,12 @@ func TestMQTTIsRecordedAndReplayedToTheSameLevels(t *testing.T) {
 	}
 }
 
-func (b realBroker) carry(t *testing.T, args ...any) string {
+func (b realBroker) carry(t *testing.T, verb, topic string, args ...any) string {
+	if b.name == "rabbitmq" {
+		topic = "/queues/" + topic
+	}
 	address, _, _ := strings.Cut(b.address(t, "plain"), "?")
-	all := []string{filepath.Join("testdata", "carry.py"), address, user, password}
+	all := []string{filepath.Join("testdata", "carry.py"), address, user, password, verb, topic}
 	for _, arg := range args {
 		all = append(all, fmt.Sprint(arg))
 	}
@@ -330,6 +333,7 @@ func recordQueueThroughKills(t *testing.T, b realBroker) {
 	got := b.carry(t, "read", "copy."+prefix+"from", 6*each)
 
 	// The recorder has taken the originals, so the same messages go through another queue.
+	tracekit(t).ok(t, "replay", dir, "--to", address, "--topic", prefix+"from="+prefix+"same", "--create-only")
 	b.carry(t, "send", prefix+"same", 0, 6*each)
 	if want := b.carry(t, "read", prefix+"same", 6*each); got != want || recorded(t, dir).Messages() != 6*each {
 		t.Errorf("got\n%.1000s\nwant\n%.1000s", got, want)

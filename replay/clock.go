@@ -120,7 +120,12 @@ func (c *clock) over(e *entry) bool {
 	if c.rate.IsMax() {
 		grace = 0
 	}
-	return c.offset(e) > o.Duration || !o.DryRun && c.elapsed() > o.Duration+grace
+	if c.offset(e) > o.Duration {
+		// A new rate may yet bring the entry within the duration.
+		mayChange := o.Rates != nil && !o.DryRun && !c.unpaced
+		return !mayChange || c.elapsed() >= o.Duration
+	}
+	return !o.DryRun && c.elapsed() > o.Duration+grace
 }
 
 // waking is why a wait has ended.
@@ -130,9 +135,10 @@ const (
 	isDue waking = iota
 	isPaused
 	hasNewRate
+	durationIsUp
 )
 
-// await sleeps until an entry is due, unless a pause or a new rate comes first.
+// await sleeps until an entry is due, unless a pause, a new rate or the end of Duration comes first.
 func (c *clock) await(ctx context.Context, e *entry) (waking, error) {
 	select {
 	case <-c.options.Pause:
@@ -148,6 +154,10 @@ func (c *clock) await(ctx context.Context, e *entry) (waking, error) {
 	if offset <= c.horizon() {
 		return isDue, context.Cause(ctx)
 	}
+	outcome := isDue
+	if limit := c.options.Duration; limit != 0 && offset > limit {
+		offset, outcome = limit, durationIsUp
+	}
 	sleeper := c.options.sleeper
 	offset = max(offset, c.woke+sleeper.shortest)
 	if wait := offset - c.elapsed() - sleeper.timerError; wait > 0 {
@@ -155,7 +165,7 @@ func (c *clock) await(ctx context.Context, e *entry) (waking, error) {
 		case <-time.After(wait):
 		case <-c.unpace:
 			c.unpaced = true
-			return isDue, context.Cause(ctx)
+			return outcome, context.Cause(ctx)
 		case <-c.options.Pause:
 			return isPaused, nil
 		case rate := <-c.options.Rates:
@@ -169,7 +179,7 @@ func (c *clock) await(ctx context.Context, e *entry) (waking, error) {
 		sleeper.sleep(left)
 	}
 	c.woke = c.elapsed()
-	return isDue, context.Cause(ctx)
+	return outcome, context.Cause(ctx)
 }
 
 // pause waits out a pause that began at some time, before an entry.

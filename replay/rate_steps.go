@@ -63,6 +63,9 @@ func (r *Rate) addStep(rates, length string) error {
 	if !isRamp {
 		last = first
 	}
+	if strings.HasPrefix(last, ".") {
+		return errors.New("a ramp has two dots between its rates, as in 1x..60x:10m or 1x..0.5x:10m")
+	}
 	from, err := r.parseLevel(first)
 	if err != nil {
 		return err

@@ -105,6 +105,21 @@ func TestANewRateGoesOnFromWhereTheReplayIs(t *testing.T) {
 	}
 }
 
+func TestASteeredReplayLastsItsDuration(t *testing.T) {
+	d := fixture.Dataset(t, 60)
+	synctest.Test(t, func(t *testing.T) {
+		start, rates := time.Now(), make(chan replay.Rate)
+		time.AfterFunc(1500*time.Millisecond, func() { rates <- rate("0x:1h,1x") })
+		time.AfterFunc(7*time.Second, func() { rates <- rate("1x") })
+		var r recorder
+		r.play(t, d, replay.Options{Rates: rates, Duration: 10 * time.Second})
+		want := messagesOf(t, d, replay.Options{End: 4 * time.Second})
+		if took := time.Since(start); took != 10*time.Second || !slices.Equal(r.messages, want) {
+			t.Errorf("%d messages in %v, want %d in 10s", len(r.messages), took, len(want))
+		}
+	})
+}
+
 func TestSteeringNeverChangesTheMessages(t *testing.T) {
 	d := fixture.Dataset(t, 60)
 	choices := []string{"1x", "30x", "50/s", "2000/s", "0x..20x:3s", "900/s:1s,0/s:1s,repeat"}

@@ -192,7 +192,7 @@ func (s *sender) pastLast(e *entry) bool {
 	return limit != 0 && e.slot >= limit
 }
 
-// await reports that an entry is due, or else that a pause or a new rate may have changed its time.
+// await reports that an entry is due, or else that the wait was cut short, and its time may have changed.
 // No transaction stays open over a long wait or a pause.
 func (s *sender) await(ctx context.Context, e *entry) (due bool, err error) {
 	if s.progress.commitsBy(s.clock.origin.Add(max(s.clock.offset(e), s.clock.elapsed()))) {

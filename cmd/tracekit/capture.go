@@ -133,6 +133,7 @@ func (f *captureFlags) setNoise(text string) error {
 	return nil
 }
 
+// publishes goes by the command line alone, since a broker in the environment is most likely meant for replays.
 func (f *captureFlags) publishes() bool {
 	return f.publishing.Changed("to") || f.publishing.Changed("config")
 }

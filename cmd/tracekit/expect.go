@@ -33,7 +33,7 @@ func checkExpectFlags(flags *pflag.FlagSet, s expect.Settings) error {
 	}
 	switch {
 	case s.File == "":
-	case flags.Changed("merge"):
+	case isGiven(flags, "merge"):
 		return usage(errors.New("--merge reads no messages, so leave --expect out"))
 	case result.IsCSV(flags.Lookup("output").Value.String()):
 		return usage(errors.New("a .csv has no columns for the verdict of --expect: write a .json"))

@@ -32,9 +32,9 @@ func checkGateFlags(flags *pflag.FlagSet, s gate.Settings) error {
 	case s.Baseline == "" && flags.Changed("max-regression"):
 		return usage(errors.New("--max-regression goes with --baseline FILE"))
 	case !s.Any():
-	case flags.Changed("expect") && !flags.Changed("due"):
+	case isGiven(flags, "expect") && !isGiven(flags, "due"):
 		return usage(errors.New("--bound and --baseline need the answers to be timed: name a column with --due"))
-	case flags.Changed("group"):
+	case isGiven(flags, "group"):
 		return usage(errors.New("a member of a --group cannot tell what was lost: " +
 			"give --bound and --baseline to measure --merge"))
 	}

@@ -2,12 +2,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"net"
 	"os"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/tracekit/tracekit/internal/base/loopback"
 	"github.com/tracekit/tracekit/internal/base/textfile"
 	"github.com/tracekit/tracekit/internal/monitor"
 )
@@ -22,7 +26,19 @@ type listening struct {
 }
 
 func (l *listening) flags(flags *pflag.FlagSet) {
-	flags.Func("listen", "serve /metrics and /status at `[HOST:]PORT` (default host: 127.0.0.1)", nonEmpty(&l.address))
+	flags.Func("listen", "serve /metrics and /status at `[HOST:]PORT` (default host: 127.0.0.1)", l.setAddress)
+}
+
+func (l *listening) setAddress(text string) error {
+	_, port, err := net.SplitHostPort(loopback.Complete(text))
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
+	}
+	if err != nil {
+		return errors.New("write a port, or a host and a port, as in 0.0.0.0:9464")
+	}
+	l.address = text
+	return nil
 }
 
 func (l *listening) steeringFlags(flags *pflag.FlagSet) {

@@ -117,6 +117,9 @@ func newRoot(out *console) *cobra.Command {
 	addGroup(root, "Measure a broker or a stream job:", benchCommand(out), measureCommand(out), suiteCommand(out),
 		relayCommand(out))
 	addGroup(root, "Run and score a digital twin:", twinCommand(out), scoreCommand(out))
+	for _, cmd := range root.Commands() {
+		withEnvironment(out, cmd)
+	}
 	root.SetFlagErrorFunc(suggestFlag)
 	return root
 }
@@ -126,7 +129,6 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, cmd := range commands {
 		cmd.GroupID = title
-		withEnvironment(cmd)
 		root.AddCommand(cmd)
 	}
 }

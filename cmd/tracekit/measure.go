@@ -56,7 +56,7 @@ func measureCommand(out *console) *cobra.Command {
 			if merge {
 				return f.merge(args)
 			}
-			if !cmd.Flags().Changed("sender-prefix") {
+			if !isGiven(cmd.Flags(), "sender-prefix") {
 				c.SenderPrefix = c.Prefix
 			}
 			return f.run(cmd.Context())

@@ -56,7 +56,7 @@ def main():
     missing = sum(int(count) for count in counts.values())
     latest = time.monotonic()
     # After the last one expected, it waits a little for one too many.
-    while time.monotonic() - latest < (60 if missing > 0 else 0.3):
+    while time.monotonic() - latest < (60 if missing > 0 else 1):
         time.sleep(0.01)
         for topic, reader in readers.items():
             for sample in reader.take(1000):

@@ -84,7 +84,8 @@ func Misuse(errs ...error) error {
 // options are those of the replay that will be sent, or nil. Open refuses those that the broker does not support,
 // and completes them with the schema registry and, for a broker that has no partitions, the partitioner.
 func Open(address string, settings Settings, options *replay.Options) (Broker, error) {
-	if options == nil {
+	sends := options != nil
+	if !sends {
 		options = new(replay.Options)
 	}
 	if settings.Access == nil {
@@ -101,13 +102,16 @@ func Open(address string, settings Settings, options *replay.Options) (Broker, e
 		properties["schema.registry.url"] = settings.SchemaRegistry
 	}
 	if settings.SchemaRegistry != "" || options.Format == replay.Avro || options.Format == replay.Protobuf {
-		registry, err := properties.TakeRegistry()
+		registry, err := settings.Access.TakeRegistry(properties)
 		if err != nil {
 			return nil, err
 		}
 		options.SchemaRegistry = registry.URL
 		options.RegistryClient = registry.Client
 		options.LookUpSchemas = registry.LookUpOnly
+	}
+	if sends && settings.Access.IsForRegistry() && options.SchemaRegistry == "" {
+		return nil, Misuse(errors.New("the --registry flags go with --schema-registry URL"))
 	}
 
 	kind, err := KindOf(address)

@@ -14,7 +14,9 @@ import (
 
 // Record implements broker.Recorder.
 func (c Config) Record(ctx context.Context, r broker.Recording) error {
-	if len(r.Topics) == 0 || slices.ContainsFunc(r.Topics, broker.IsPattern) {
+	// An exchange matches wildcards in a routing key itself.
+	needsList := func(topic string) bool { return broker.IsPattern(topic) && targetOf(topic, "").key == "" }
+	if len(r.Topics) == 0 || slices.ContainsFunc(r.Topics, needsList) {
 		return broker.Misuse(errors.New("AMQP has no way to list addresses: name each with --topic"))
 	}
 	warn := broker.OrDiscard(c.Warn)

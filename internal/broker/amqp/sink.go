@@ -265,6 +265,9 @@ func meansBusy(e *amqp.Error) bool {
 func (l *link) busy(address, why string) error {
 	l.sink.warn(fmt.Sprintf("%s is busy, so messages are sent again, one at a time; "+
 		"those that were on their way may overtake them", address))
+	if l.conn.isRabbitMQ() && targetOf(address, l.sink.addressType).exchange != "" {
+		l.sink.warn(fmt.Sprintf("if %s leads to several queues, those with room get a repeat at each attempt", address))
+	}
 	return outbox.Busyf("%s keeps turning messages away (%s): have it read faster, or raise its limit", address, why)
 }
 

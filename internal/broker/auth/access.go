@@ -73,7 +73,6 @@ func (a *Access) load() (Properties, error) {
 	p.Override("sasl.mechanism", a.Mechanism)
 	p.Override("sasl.username", a.User)
 	p.Override("client.id", a.ClientID)
-	a.overrideRegistry(p)
 	if err := a.overrideOAuth(p); err != nil {
 		return nil, err
 	}
@@ -104,7 +103,7 @@ func (a *Access) load() (Properties, error) {
 	return p, nil
 }
 
-// AsksForSASL reports whether any of the settings that only Kafka has is given.
+// AsksForSASL reports whether a mechanism or a source of tokens is named. Only Kafka takes those.
 func (a *Access) AsksForSASL() bool { return a.Mechanism != "" || a.asksForOAuth() }
 
 func (a *Access) asksForOAuth() bool {
@@ -126,16 +125,6 @@ func (a *Access) overrideOAuth(p Properties) error {
 	p.Override("sasl.oauthbearer.extensions", a.TokenExtensions)
 	p.Override("https.ca.location", a.TokenCA)
 	return nil
-}
-
-func (a *Access) overrideRegistry(p Properties) {
-	p.Override(registryPrefix+"ssl.ca.location", a.RegistryCA)
-	p.Override(registryPrefix+"ssl.certificate.location", a.RegistryCert)
-	p.Override(registryPrefix+"ssl.key.location", a.RegistryKey)
-	if a.RegistryTokenFile != "" {
-		p[registryPrefix+"bearer.auth.credentials.source"] = "OAUTHBEARER"
-		p[registryPrefix+"bearer.auth.issuer.endpoint.url"] = fileURL(a.RegistryTokenFile)
-	}
 }
 
 // fileURL returns "" for no path.

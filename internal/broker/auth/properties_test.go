@@ -12,7 +12,7 @@ func TestRegistryTakesItsCredentials(t *testing.T) {
 		"basic.auth.credentials.source": "USER_INFO",
 		"basic.auth.user.info":          "key:a/b+c",
 	}
-	if got, err := p.TakeRegistry(); err != nil || got.URL != "https://key:a%2Fb+c@r:8081" || len(p) != 0 {
+	if got, err := new(Access).TakeRegistry(p); err != nil || got.URL != "https://key:a%2Fb+c@r:8081" || len(p) != 0 {
 		t.Errorf("got %s and %v, leaving %v", got.URL, err, p)
 	}
 }

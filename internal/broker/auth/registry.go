@@ -3,6 +3,7 @@ package auth
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,9 +16,25 @@ import (
 
 const registryPrefix = "schema.registry."
 
-// TakeRegistry takes out the schema registry's settings.
+// IsForRegistry reports whether any setting of the schema registry is given.
+func (a *Access) IsForRegistry() bool {
+	return a.RegistryCA+a.RegistryCert+a.RegistryKey+a.RegistryTokenFile != ""
+}
+
+func (a *Access) overrideRegistry(p Properties) {
+	p.Override(registryPrefix+"ssl.ca.location", a.RegistryCA)
+	p.Override(registryPrefix+"ssl.certificate.location", a.RegistryCert)
+	p.Override(registryPrefix+"ssl.key.location", a.RegistryKey)
+	if a.RegistryTokenFile != "" {
+		p[registryPrefix+"bearer.auth.credentials.source"] = "OAUTHBEARER"
+		p[registryPrefix+"bearer.auth.issuer.endpoint.url"] = fileURL(a.RegistryTokenFile)
+	}
+}
+
+// TakeRegistry takes the schema registry's settings out of some properties, and lets those of the access win.
 // The user and the password go into the URL, and the certificates and tokens into the client.
-func (p Properties) TakeRegistry() (schemaregistry.Registry, error) {
+func (a *Access) TakeRegistry(p Properties) (schemaregistry.Registry, error) {
+	a.overrideRegistry(p)
 	first, _, _ := strings.Cut(p.Take(registryPrefix+"url"), ",")
 	registry := schemaregistry.Registry{URL: first}
 	address, err := schemaregistry.ParseURL(first)
@@ -32,17 +49,19 @@ func (p Properties) TakeRegistry() (schemaregistry.Registry, error) {
 	}
 	registry.LookUpOnly = strings.EqualFold(p.Take("auto.register.schemas"), "false")
 
-	secure, err := p.TakeBelow(registryPrefix, "ssl.").TakeTLS()
+	own := p.TakeBelow(registryPrefix, "ssl.")
+	secure, err := own.TakeTLS()
 	if err != nil {
 		return registry, fmt.Errorf("for the schema registry, %w", err)
 	}
-	// Confluent's clients take these with and without the registry's prefix.
-	bearer := p.TakeBelow("", "bearer.auth.")
-	maps.Copy(bearer, p.TakeBelow(registryPrefix, "bearer.auth."))
+	// What is left goes back, to be named among the ignored properties.
+	for key, value := range own {
+		p[registryPrefix+key] = value
+	}
 	transport := &bearerTransport{next: newTransport(secure), host: address.Host, headers: Properties{}}
-	transport.headers.Override("target-sr-cluster", bearer["bearer.auth.logical.cluster"])
-	transport.headers.Override("Confluent-Identity-Pool-Id", bearer["bearer.auth.identity.pool.id"])
-	transport.token, err = registryToken(bearer, p)
+	transport.headers.Override("target-sr-cluster", p.takeBearer("logical.cluster"))
+	transport.headers.Override("Confluent-Identity-Pool-Id", p.takeBearer("identity.pool.id"))
+	transport.token, err = p.takeRegistryToken(secure)
 	if err != nil {
 		return registry, fmt.Errorf("for the schema registry, %w", err)
 	}
@@ -50,16 +69,23 @@ func (p Properties) TakeRegistry() (schemaregistry.Registry, error) {
 	return registry, nil
 }
 
-// registryToken returns nil if p asks for none. kafka has the properties of the login to Kafka.
-func registryToken(p, kafka Properties) (Token, error) {
+// takeBearer takes out a setting that Confluent's clients know with and without the registry's prefix.
+func (p Properties) takeBearer(name string) string {
+	return cmp.Or(p.Take(registryPrefix+"bearer.auth."+name), p.Take("bearer.auth."+name))
+}
+
+// takeRegistryToken returns nil if p asks for none. A token endpoint is reached with the registry's TLS settings.
+func (p Properties) takeRegistryToken(secure *tls.Config) (Token, error) {
 	issuer := Issuer{
-		URL:          p["bearer.auth.issuer.endpoint.url"],
-		ClientID:     p["bearer.auth.client.id"],
-		ClientSecret: p["bearer.auth.client.secret"],
-		Scope:        p["bearer.auth.scope"],
+		URL:          p.takeBearer("issuer.endpoint.url"),
+		ClientID:     p.takeBearer("client.id"),
+		ClientSecret: p.takeBearer("client.secret"),
+		Scope:        p.takeBearer("scope"),
+		TLS:          secure,
+		caFlag:       "--registry-ca",
 	}
-	fixed := p["bearer.auth.token"]
-	source := strings.ToUpper(p["bearer.auth.credentials.source"])
+	fixed := p.takeBearer("token")
+	source := strings.ToUpper(p.takeBearer("credentials.source"))
 	switch {
 	case source == "" && fixed == "" && issuer.URL == "":
 		return nil, nil
@@ -69,9 +95,12 @@ func registryToken(p, kafka Properties) (Token, error) {
 		}
 		return func(context.Context) (string, error) { return fixed, nil }, nil
 	case cmp.Or(source, "OAUTHBEARER") == "OAUTHBEARER":
+		if !strings.HasPrefix(issuer.URL, "file:") && (issuer.ClientID == "" || issuer.ClientSecret == "") {
+			return nil, errors.New("a token endpoint needs bearer.auth.client.id and bearer.auth.client.secret")
+		}
 		return issuer.Token()
 	case source == "SASL_OAUTHBEARER_INHERIT":
-		login, err := maps.Clone(kafka).TakeOAuth()
+		login, err := maps.Clone(p).TakeOAuth()
 		return login.Token, err
 	}
 	return nil, fmt.Errorf("bearer.auth.credentials.source is %q: "+

@@ -64,6 +64,11 @@ func TestGettingIntoARegistry(t *testing.T) {
 	secure := ca + "schema.registry.ssl.certificate.location=" + server.ca + "\nschema.registry.ssl.key.location=" + server.key + "\n"
 	file := func(text string) Access { return Access{ConfigFile: writeTemp(t, text)} }
 	writer := writeTemp(t, "writer\n")
+	issuer := newTLSServer(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"access_token":"writer"}`)
+	})
+	issued := "bearer.auth.client.id=me\nbearer.auth.client.secret=hunter2\nbearer.auth.issuer.endpoint.url=" + issuer.URL
 	for name, c := range map[string]struct {
 		access      Access
 		topic, want string
@@ -71,6 +76,8 @@ func TestGettingIntoARegistry(t *testing.T) {
 		"flags":                  {Access{RegistryCA: server.ca, RegistryCert: server.ca, RegistryKey: server.key, RegistryTokenFile: writer}, "new", "1 <nil>"},
 		"a fixed token":          {file(secure + "bearer.auth.credentials.source=STATIC_TOKEN\nbearer.auth.token=writer"), "new", "1 <nil>"},
 		"a logical cluster":      {file(secure + "schema.registry.bearer.auth.token=wri\nbearer.auth.logical.cluster=ter"), "new", "1 <nil>"},
+		"a private issuer":       {file(secure + issued), "new", "1 <nil>"},
+		"an unknown issuer":      {file(issued), "new", "--registry-ca"},
 		"Kafka's token":          {file(secure + "bearer.auth.credentials.source=SASL_OAUTHBEARER_INHERIT\nsasl.oauthbearer.token.endpoint.url=file:" + writer), "new", "1 <nil>"},
 		"denied, so it looks up": {file(secure + "bearer.auth.token=reader"), "known", "2 <nil>"},
 		"told to look up":        {file(secure + "bearer.auth.token=writer\nauto.register.schemas=false"), "known", "2 <nil>"},
@@ -82,7 +89,7 @@ func TestGettingIntoARegistry(t *testing.T) {
 	} {
 		p, _ := c.access.Properties()
 		p["schema.registry.url"] = cmp.Or(p["schema.registry.url"], server.URL)
-		registry, err := p.TakeRegistry()
+		registry, err := c.access.TakeRegistry(p)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -90,5 +97,12 @@ func TestGettingIntoARegistry(t *testing.T) {
 		if got := fmt.Sprintln(registry.ID(t.Context(), c.topic, settings)); !strings.Contains(got, c.want) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestMistypedPropertiesOfTheRegistryAreLeftToBeNamed(t *testing.T) {
+	p := Properties{"schema.registry.url": "http://127.0.0.1:1", "bearer.auth.tokn": "x", "schema.registry.ssl.truststor.location": "x"}
+	if _, err := new(Access).TakeRegistry(p); err != nil || len(p) != 2 || p["bearer.auth.tokn"] == "" {
+		t.Errorf("%v are left: %v", p, err)
 	}
 }

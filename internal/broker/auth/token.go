@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -30,16 +31,22 @@ type Token = func(context.Context) (string, error)
 var tokenSyntax = regexp.MustCompile(`^[\w.~+/-]+=*$`)
 
 // tokenFile reads a file each time that a token is needed, since whoever writes the file renews it.
+// The last token serves while the file is empty, as it is in the middle of a renewal, and as a pipe is once read.
 func tokenFile(path string) Token {
+	var mu sync.Mutex
+	var last string
 	return func(context.Context) (string, error) {
+		mu.Lock()
+		defer mu.Unlock()
 		text, err := readText(path, "token file")
 		if err != nil {
 			return "", err
 		}
-		token := strings.TrimSpace(text)
+		token := cmp.Or(strings.TrimSpace(text), last)
 		if !tokenSyntax.MatchString(token) {
 			return "", fmt.Errorf("%s holds no token: write just the token into it, without quotes or \"Bearer\"", path)
 		}
+		last = token
 		return token, nil
 	}
 }
@@ -53,6 +60,8 @@ type Issuer struct {
 	Scope string
 	// TLS is nil for the system's authorities.
 	TLS *tls.Config
+	// caFlag names the flag that would set TLS, if that is not --token-ca.
+	caFlag string
 }
 
 // Token checks the settings without touching the network, and returns the source of the issuer's tokens.
@@ -70,6 +79,7 @@ func (i Issuer) Token() (Token, error) {
 	}
 	source := &issuedTokens{
 		host:   address.Host,
+		caFlag: cmp.Or(i.caFlag, "--token-ca"),
 		client: &http.Client{Transport: newTransport(i.TLS)},
 		grant: &clientcredentials.Config{
 			TokenURL: i.URL, ClientID: i.ClientID, ClientSecret: i.ClientSecret, Scopes: strings.Fields(i.Scope),
@@ -88,6 +98,7 @@ func newTransport(secure *tls.Config) *http.Transport {
 // life are over, so that no connection starts with a token that is about to expire.
 type issuedTokens struct {
 	host   string
+	caFlag string
 	client *http.Client
 	grant  *clientcredentials.Config
 
@@ -138,7 +149,7 @@ func (t *issuedTokens) explain(err error) error {
 		err = request.Err
 	}
 	if errors.As(err, new(*tls.CertificateVerificationError)) {
-		remedy = "name the authority that signed its certificate with --token-ca"
+		remedy = "name the authority that signed its certificate with " + t.caFlag
 	}
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		said := strings.Fields(refusal.Response.Status + " " + refusal.ErrorCode + " " + refusal.ErrorDescription)

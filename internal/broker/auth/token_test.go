@@ -110,3 +110,16 @@ func TestOAuthUnderEveryName(t *testing.T) {
 		t.Errorf("without the authority: %v", err)
 	}
 }
+
+func TestTheLastTokenServesWhileItsFileIsEmpty(t *testing.T) {
+	path := writeTemp(t, "")
+	token := tokenFile(path)
+	for _, step := range []struct{ text, want string }{{"", ""}, {"one\n", "one"}, {"", "one"}, {"two", "two"}} {
+		if err := os.WriteFile(path, []byte(step.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := token(t.Context()); got != step.want || (err != nil) != (step.want == "") {
+			t.Errorf("after %q: got %q, %v", step.text, got, err)
+		}
+	}
+}

@@ -35,8 +35,8 @@ type sink struct {
 type writer struct {
 	endpoint
 	written atomic.Int64
-	// acknowledged is how many messages every reader has. Only the answers use it.
-	acknowledged int64
+	// Only the answers use these. acknowledged is how many messages every reader has.
+	acknowledged, readersGone int64
 }
 
 // Publisher implements broker.Broker.
@@ -129,11 +129,11 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 		}
 	}
 	number := w.written.Add(1)
-	return func(ctx context.Context) error { return w.await(ctx, number) }, nil
+	return func(ctx context.Context) error { return w.await(ctx, number, warn) }, nil
 }
 
 // await returns once every reliable reader has a message. Cyclone can only wait for all that are written.
-func (w *writer) await(ctx context.Context, number int64) error {
+func (w *writer) await(ctx context.Context, number int64, warn func(string)) error {
 	for w.acknowledged < number {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -142,12 +142,24 @@ func (w *writer) await(ctx context.Context, number int64) error {
 		switch result := C.dds_wait_for_acks(w.entity, C.dds_duration_t(blockingTime)); result {
 		case C.DDS_RETCODE_OK:
 			w.acknowledged = written
+			w.warnOfGoneReaders(warn)
 		case C.DDS_RETCODE_TIMEOUT:
 		default:
 			return outbox.Refusef("DDS cannot tell whether a message for %s arrived: %w", w.name, check(result))
 		}
 	}
 	return nil
+}
+
+// warnOfGoneReaders is needed since Cyclone counts a message as acknowledged once it has given its reader up.
+func (w *writer) warnOfGoneReaders(warn func(string)) {
+	var matched C.dds_publication_matched_status_t
+	C.dds_get_publication_matched_status(w.entity, &matched)
+	if gone := int64(matched.total_count - matched.current_count); gone > w.readersGone {
+		w.readersGone = gone
+		warn(fmt.Sprintf("a reader of %s has left or fallen silent, and DDS keeps nothing for it: "+
+			"it misses all messages until it is back", w.name))
+	}
 }
 
 // sampleOf returns a sample that points into a message, for as long as the pinner holds.

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// busyPause is the time before a message that was turned away goes again.
-	busyPause = 50 * time.Millisecond
+	// A message that was turned away goes again after a pause, which doubles each time.
+	firstBusyPause, longestBusyPause = 50 * time.Millisecond, time.Second
 	// calmTime is how long a broker must take every message before several may be on their way again.
 	calmTime = 5 * time.Second
 )
@@ -29,6 +29,7 @@ func isBusy(err error) bool { return errors.As(err, new(busy)) }
 // sendOneByOne waits for each message's answer before it writes the next, so that none overtakes one that a busy
 // broker has turned away. It returns what is left once the broker has been calm, or the link has broken.
 func (o *Outbox) sendOneByOne(ctx context.Context, link Link, items []*Item, fail func(error)) []*Item {
+	pause := firstBusyPause
 	for lastBusy := time.Now(); ctx.Err() == nil && time.Since(lastBusy) < calmTime; {
 		if len(items) == 0 {
 			items = o.queue.Take(ctx)
@@ -41,9 +42,11 @@ func (o *Outbox) sendOneByOne(ctx context.Context, link Link, items []*Item, fai
 		switch {
 		case err == nil:
 			items = items[1:]
+			pause = firstBusyPause
 		case isBusy(err):
 			lastBusy = time.Now()
-			_ = broker.Sleep(ctx, busyPause) // The loop ends if ctx has.
+			_ = broker.Sleep(ctx, pause) // The loop ends if ctx has.
+			pause = min(2*pause, longestBusyPause)
 		default:
 			fail(err)
 		}
