@@ -91,6 +91,8 @@ linters:
     rules:
       # A test's tables, SQL and expected messages read best on one line each.
       - {path: _test\.go$, linters: [lll]}
+      # This one takes the pointer checks that cgo generates for our own code.
+      - {path: internal/broker/dds/, linters: [gocritic], text: dupSubExpr}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

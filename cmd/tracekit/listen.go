@@ -83,7 +83,7 @@ func (l *listening) token() (string, error) {
 	}
 	words := strings.Fields(string(text))
 	if len(words) != 1 {
-		return "", fmt.Errorf("%s must hold one token and nothing else: make one with openssl rand -hex 16", l.tokenFile)
+		return "", fmt.Errorf("%s must hold one token and no more: make one with openssl rand -hex 16", l.tokenFile)
 	}
 	return words[0], nil
 }

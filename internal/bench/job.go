@@ -233,7 +233,7 @@ func (r *Request) openBrokers(c *Config, address string, settings broker.Setting
 	if c.Subscribers > 1 {
 		c.To = broker.ForEveryReader(c.To)
 		if broker.Queues(c.To) {
-			return broker.Misuse(errors.New("a queue gives each message to one reader, so --subscribers needs as=topic"))
+			return broker.Misuse(errors.New("a queue gives a message to one reader, so --subscribers needs as=topic"))
 		}
 	}
 	c.Options.SchemaRegistry = ""              // A benchmark leaves nothing behind, so it registers no schema.

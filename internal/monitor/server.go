@@ -125,7 +125,7 @@ func (s *Server) guard(next http.HandlerFunc) http.HandlerFunc {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, "steering needs the header Authorization: Bearer TOKEN", http.StatusUnauthorized)
 		// A page can have its own host's name lead to loopback, and the browser then takes us for its origin.
-		case token == "" && !(s.CanSteer() && namesLoopback(r.Host)):
+		case token == "" && (!s.CanSteer() || !namesLoopback(r.Host)):
 			http.Error(w, "steering from elsewhere than localhost needs a token: "+
 				"start the replay with --listen-token-file or $TRACEKIT_LISTEN_TOKEN", http.StatusForbidden)
 		default:
@@ -157,7 +157,7 @@ func (s *Server) setRate(w http.ResponseWriter, r *http.Request) {
 		rate, err = replay.ParseRate(string(body))
 	}
 	if err != nil {
-		http.Error(w, fmt.Sprintf("the body must be just a rate, as in curl -d 60x: %.400v", err), http.StatusBadRequest)
+		http.Error(w, fmt.Sprintf("the body must be a rate, as in curl -d 60x: %.400v", err), http.StatusBadRequest)
 		return
 	}
 	s.answer(w, r, s.config.Steering.setRate(r.Context(), rate))

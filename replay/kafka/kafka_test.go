@@ -19,7 +19,9 @@ func TestEachSettingReachesTheBrokersOwnConfig(t *testing.T) {
 		case reflect.Pointer:
 			value.Set(reflect.New(field.Type.Elem()))
 		case reflect.Func:
-			value.Set(reflect.ValueOf(func(string) {}))
+			value.Set(reflect.MakeFunc(field.Type, nil))
+		case reflect.Map:
+			value.Set(reflect.MakeMap(field.Type))
 		default:
 			value.SetInt(1)
 		}

@@ -55,7 +55,7 @@ func extensionsOf(jaas Properties, list string) (map[string]string, error) {
 		if found {
 			extensions[strings.TrimSpace(name)] = strings.TrimSpace(value)
 		} else if strings.TrimSpace(pair) != "" {
-			return nil, errors.New("sasl.oauthbearer.extensions has a name without a value: write NAME=VALUE,...")
+			return nil, errors.New("sasl.oauthbearer.extensions has a name without a value: write NAME=VALUE")
 		}
 	}
 	return extensions, nil

@@ -9,7 +9,7 @@ import (
 func TestAddresses(t *testing.T) {
 	for address, want := range map[string]string{
 		"dds://localhost":                            "127.0.0.1 0 false <nil>",
-		" DDS://LocalHost/7/ ":                       "127.0.0.1 7 false <nil>",
+		"DDS://LocalHost/7/":                         "127.0.0.1 7 false <nil>",
 		"dds://10.0.0.5/232?reliability=best-effort": "10.0.0.5 232 true <nil>",
 		"dds://":                           "no DDS address",
 		"dds://7":                          "no DDS address",

@@ -86,7 +86,8 @@ func (c Config) Record(ctx context.Context, r broker.Recording) error {
 			})
 		}
 		for topic, received := range byTopic {
-			if err := r.Take(broker.Delivery{Topic: topics[topic], TopicID: ids[topic], Messages: received}); err != nil {
+			delivery := broker.Delivery{Topic: topics[topic], TopicID: ids[topic], Messages: received}
+			if err := r.Take(delivery); err != nil {
 				return err
 			}
 		}

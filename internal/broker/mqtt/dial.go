@@ -209,7 +209,7 @@ func (s *session) explainAnswer(code byte, err error) error {
 	case packets.ConnackBadUsernameOrPassword, packets.ConnackNotAuthorized:
 		return s.endpoint.RefusedLogin()
 	case packets.ConnackInvalidClientID:
-		return broker.Denial{Err: fmt.Errorf("the broker refused the client id %q: give another with --client-id", s.id)}
+		return broker.Denial{Err: fmt.Errorf("the broker refused the client id %q: choose another --client-id", s.id)}
 	}
 	why := reason((&packets.Connack{ReasonCode: code}).Reason(), err.Error())
 	err = fmt.Errorf("the broker at %s refused the connection (%s): see its log", s.endpoint.URL.Host, why)
