@@ -224,7 +224,8 @@ func (m *member) leave(topic int, consumer pulsar.Consumer) {
 		return
 	}
 	if err := consumer.Unsubscribe(); err != nil {
-		m.warn(fmt.Sprintf("the subscription %s on %s is left (%v), and keeps every later message: delete it",
+		// The client repeats the cause for each partition.
+		m.warn(fmt.Sprintf("the subscription %s on %s is left (%.250v), and keeps every later message: delete it",
 			consumer.Subscription(), m.sub.Topics[topic], err))
 	}
 }
