@@ -80,8 +80,8 @@ func TestOAuthTokensExpireMidReplayAndNothingIsLost(t *testing.T) {
 		runs[name] = run{i, prefix, withPassword(t, password).start(t, args...)}
 	}
 	for name, more := range map[string]string{
-		"batches": "", "records": "--path records", "resume": "--resume oauth",
-		"outage, batches": "", "outage, records": "--path records",
+		"batches": "", "records": "--path records", "resume": "--resume " + newPrefix(),
+		"outage, batches": "", "outage, records": "--path records", "outage, resume": "--resume " + newPrefix(),
 	} {
 		i := startIssuer(t)
 		start(name, i, append(i.flags(), strings.Fields(more)...)...)
@@ -108,15 +108,15 @@ func TestOAuthTokensExpireMidReplayAndNothingIsLost(t *testing.T) {
 		"record", "--from", address, "--topic", runs["batches"].prefix + "*", "--from-start", "-o", recording,
 	}, reading.flags()...)...)
 
-	// Each outage lasts longer than a token does.
-	for _, name := range []string{"outage, batches", "outage, records"} {
+	// Each outage lasts long enough for the client to be without a token when it asks where the partitions are.
+	for _, name := range []string{"outage, batches", "outage, records", "outage, resume"} {
 		i := runs[name].issuer
 		go func() {
 			for i.issued.Load() < 2 && t.Context().Err() == nil {
 				time.Sleep(10 * time.Millisecond)
 			}
 			i.isDown.Store(true)
-			time.AfterFunc(tokenLifetime+time.Second, func() { i.isDown.Store(false) })
+			time.AfterFunc(2*tokenLifetime+time.Second, func() { i.isDown.Store(false) })
 		}()
 	}
 	for waiting := true; waiting; renew() {

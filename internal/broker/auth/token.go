@@ -95,16 +95,17 @@ func newTransport(secure *tls.Config) *http.Transport {
 }
 
 // issuedTokens shares one token among all connections. It asks for the next when three quarters of that one's
-// life are over, so that no connection starts with a token that is about to expire.
+// life are over. While the issuer is away, the old one serves for another eighth and no longer, since a token
+// that expires on its way to the broker is refused like a wrong one.
 type issuedTokens struct {
 	host   string
 	caFlag string
 	client *http.Client
 	grant  *clientcredentials.Config
 
-	mu              sync.Mutex
-	token           string
-	renewAt, expiry time.Time
+	mu                sync.Mutex
+	token             string
+	renewAt, retireAt time.Time
 }
 
 func (t *issuedTokens) get(ctx context.Context) (string, error) {
@@ -114,7 +115,7 @@ func (t *issuedTokens) get(ctx context.Context) (string, error) {
 		return t.token, nil
 	}
 	err := t.renew(ctx)
-	left := time.Until(t.expiry)
+	left := time.Until(t.retireAt)
 	switch {
 	case err == nil:
 	case left > 0: // The issuer may be back before this token expires.
@@ -134,11 +135,12 @@ func (t *issuedTokens) renew(ctx context.Context) error {
 	}
 	now := time.Now()
 	t.token = issued.AccessToken
-	t.expiry = issued.Expiry
-	if t.expiry.IsZero() {
-		t.expiry = now.Add(assumedLifetime)
+	lifetime := assumedLifetime
+	if !issued.Expiry.IsZero() {
+		lifetime = issued.Expiry.Sub(now)
 	}
-	t.renewAt = now.Add(t.expiry.Sub(now) * 3 / 4)
+	t.renewAt = now.Add(lifetime / 4 * 3)
+	t.retireAt = now.Add(lifetime / 8 * 7)
 	return nil
 }
 

@@ -46,7 +46,7 @@ func TestATokenIsRenewedEarlyAndOutlastsAShortOutage(t *testing.T) {
 			second int
 			isDown bool
 			want   string
-		}{{0, false, "at0"}, {74, false, "at0"}, {76, false, "at76"}, {175, true, "at76"}, {177, true, "(down *** is no use now)"}, {178, false, "at178"}} {
+		}{{0, false, "at0"}, {74, false, "at0"}, {76, false, "at76"}, {163, true, "at76"}, {164, true, "(down *** is no use now)"}, {178, false, "at178"}} {
 			time.Sleep(time.Duration(step.second)*time.Second - time.Since(began))
 			isDown = step.isDown
 			if got := fmt.Sprintln(tokens.get(t.Context())); !strings.Contains(got, step.want+" <nil>") && !strings.Contains(got, step.want+":") {

@@ -26,6 +26,9 @@ type credentialsError struct{ err error }
 func (e credentialsError) Error() string { return e.err.Error() }
 func (e credentialsError) Unwrap() error { return e.err }
 
+// Temporary makes franz-go's producer wait for the issuer, as it waits for a broker, and not fail its records.
+func (credentialsError) Temporary() bool { return true }
+
 // mechanismName returns the mechanism as Kafka writes it, or "" if there is no login.
 func (c Config) mechanismName() string {
 	name := strings.ToUpper(c.Mechanism)
