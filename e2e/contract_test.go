@@ -26,7 +26,7 @@ type realBroker struct {
 	dir          string
 }
 
-func startBroker(t *testing.T, name string) realBroker {
+func startBroker(t testing.TB, name string) realBroker {
 	need(t, "java", "kcat", "mosquitto_sub", python.program)
 	if name == "kafka" {
 		return realBroker{name, "kafka", kafkaCluster(t, "1").script, filepath.Join(scratch, "kafka-1")}
@@ -72,12 +72,12 @@ func (b realBroker) tracekit(t *testing.T) command {
 	return tracekit(t)
 }
 
-func (b realBroker) address(t *testing.T, kind string) string {
+func (b realBroker) address(t testing.TB, kind string) string {
 	return strings.TrimSpace(b.script.ok(t, "address", kind))
 }
 
 // open returns an address that needs no flag.
-func (b realBroker) open(t *testing.T) string {
+func (b realBroker) open(t testing.TB) string {
 	if b.name == "dds" {
 		return ddsAddress
 	}

@@ -26,25 +26,27 @@ var (
 	}
 )
 
-// arena is one broker, and two laps of the rush hour's probes: ProducerPerformance sends to one topic only.
+// arena is one broker, and some laps of a dataset's probes: ProducerPerformance sends to one topic only.
 type arena struct {
 	cluster
 	admin                *kadm.Client
 	pid                  int
 	dataset, keyed, bare string
 	messages             int
+	// options have a replay send those messages.
+	options []string
 }
-
-var arenaOptions = []string{"--only", "probes", "--loop", "2"}
 
 const arenaPartitions = 10
 
-func newArena(b *testing.B) *arena {
-	a := &arena{dataset: rushHour(b), cluster: kafkaCluster(b, "1")}
+func newArena(b *testing.B) *arena { return newArenaOf(b, rushHour(b), "2") }
+
+func newArenaOf(b *testing.B, dataset, laps string) *arena {
+	a := &arena{dataset: dataset, cluster: kafkaCluster(b, "1"), options: []string{"--only", "probes", "--loop", laps}}
 	a.admin, a.pid = a.cluster.admin(b), decode[int](b, readFile(b, filepath.Join(scratch, "kafka-1", "1", "pid")))
-	a.keyed = once(b, "probes.txt", func(path string) {
+	a.keyed = once(b, filepath.Base(dataset)+".txt", func(path string) {
 		var keyed, bare strings.Builder
-		messages := expected(b, a.dataset, append(arenaOptions, "--partitioner", "single")...)
+		messages := expected(b, a.dataset, append(a.options, "--partitioner", "single")...)
 		for _, message := range messages[partition{"probe_vehicles", 0}] {
 			_, value, _ := strings.Cut(message, "\t")
 			fmt.Fprintln(&keyed, message)
@@ -55,11 +57,6 @@ func newArena(b *testing.B) *arena {
 	})
 	a.bare, a.messages = a.keyed+".bare", strings.Count(readFile(b, a.keyed), "\n")
 	return a
-}
-
-func (a *arena) brokerCPU() float64 {
-	const ticksPerSecond = 100
-	return (procField(a.pid, "stat", ") ", 11) + procField(a.pid, "stat", ") ", 12)) / ticksPerSecond
 }
 
 func (a *arena) newTopic(b *testing.B) (prefix, topic string) {
@@ -76,13 +73,13 @@ func (a *arena) newTopic(b *testing.B) (prefix, topic string) {
 // send has the broker's own offsets and log sizes say what a sender did.
 func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) readings {
 	prefix, topic := a.newTopic(b)
-	before := a.brokerCPU()
+	before := cpuSeconds(a.pid)
 	p := start(prefix, topic).exits(b, 0)
 	count, stored, bytes := float64(a.messages), int64(0), int64(0)
 	r := readings{
 		"kmsg/s":        count / p.took.Seconds() / 1000,
 		"µs/msg":        p.cpu().Seconds() * 1e6 / count,
-		"broker-µs/msg": (a.brokerCPU() - before) * 1e6 / count,
+		"broker-µs/msg": (cpuSeconds(a.pid) - before) * 1e6 / count,
 	}
 	// Java's tool is timed by its own clock, which leaves out its start and the reading of its file.
 	javaRate := regexp.MustCompile(`(?m)^` + strconv.Itoa(a.messages) + ` records sent, ([\d.]+) records/sec`)
@@ -105,7 +102,7 @@ func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) re
 
 func (a *arena) tracekit(b *testing.B, more ...string) readings {
 	return a.send(b, func(prefix, _ string) *process {
-		return tracekit(b).start(b, a.replayArgs(a.dataset, prefix, append(more, arenaOptions...)...)...)
+		return tracekit(b).start(b, a.replayArgs(a.dataset, prefix, append(more, a.options...)...)...)
 	})
 }
 
@@ -166,10 +163,67 @@ func BenchmarkSend(b *testing.B) {
 	}
 }
 
+// besideKcat races a sender against kcat at its best, with no codec.
+func (a *arena) besideKcat(b *testing.B, send func() readings) {
+	send() // The broker's compiler warms up.
+	o := race(b, contender{"tracekit", send}, tuned(b, "kcat", "none", kcatSettings, a.kcat))
+	b.ReportMetric(o.ratio("tracekit", "kcat", "kmsg/s"), "rate-ratio")
+	b.ReportMetric(o.ratio("tracekit", "kcat", "µs/msg"), "cpu-ratio")
+}
+
+// BenchmarkLaps sends a short dataset many times.
+func BenchmarkLaps(b *testing.B) {
+	a := newArenaOf(b, capturedHour(b, "low"), "20")
+	a.besideKcat(b, func() readings { return a.tracekit(b) })
+}
+
+// BenchmarkRecording replays a recording of the messages that kcat is given.
+func BenchmarkRecording(b *testing.B) {
+	a, recording := newArena(b), output(b)
+	prefix, recorded := a.newTopic(b)
+	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, a.options...)...)
+	tracekit(b).ok(b, "record", "--from", a.brokers, "--topic", recorded, "--from-start", "--until", "now", "-o", recording)
+	a.besideKcat(b, func() readings {
+		return a.send(b, func(_, topic string) *process {
+			return tracekit(b).start(b, "replay", recording, "--to", a.brokers, "--rate", "max", "--topic", recorded+"="+topic)
+		})
+	})
+}
+
+// BenchmarkShards compares the CPU time of eight shards, one after another, with that of one process.
+func BenchmarkShards(b *testing.B) {
+	dataset, c := capturedHour(b, "low"), kafkaCluster(b, "1")
+	admin := c.admin(b)
+	inShards := func(shards int) func() readings {
+		return func() readings {
+			prefix, cpu, sent, stored := newPrefix(), 0.0, 0, 0
+			for shard := range shards {
+				p := tracekit(b).start(b, c.replayArgs(dataset, prefix, "--multiply", "100", "--end", "10m", "--json",
+					"--shard", fmt.Sprint(shard, "/", shards))...).exits(b, 0)
+				cpu += p.cpu().Seconds()
+				sent += decode[summary](b, p.stdout.String()).Sent
+			}
+			for _, topic := range topics {
+				must(admin.ListEndOffsets(b.Context(), prefix+topic)).Each(func(o kadm.ListedOffset) { stored += int(o.Offset) })
+				must(admin.DeleteTopics(b.Context(), prefix+topic))
+			}
+			if stored != sent {
+				b.Fatalf("the broker has %d of %d messages", stored, sent)
+			}
+			return readings{"cpu-s": cpu, "kmsg": float64(stored) / 1000}
+		}
+	}
+	o := race(b, contender{"eight", inShards(8)}, contender{"one", inShards(1)})
+	if o.ratio("eight", "one", "kmsg") != 1 {
+		b.Fatal("the shards send another number of messages")
+	}
+	b.ReportMetric(o.ratio("eight", "one", "cpu-s"), "cpu-ratio")
+}
+
 // storeRun fills a new topic with a stamped replay.
 func (a *arena) storeRun(b *testing.B) (prefix, topic string) {
 	prefix, topic = a.newTopic(b)
-	stamped := append([]string{"--stamp", "--warmup", "0"}, arenaOptions...)
+	stamped := append([]string{"--stamp", "--warmup", "0"}, a.options...)
 	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, stamped...)...)
 	return prefix, topic
 }

@@ -13,7 +13,7 @@ import (
 func BenchmarkRecord(b *testing.B) {
 	a := newArena(b)
 	prefix, topic := a.newTopic(b)
-	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, arenaOptions...)...)
+	tracekit(b).ok(b, a.replayArgs(a.dataset, prefix, a.options...)...)
 	read := func(p *process, messages func() int) readings {
 		p.exits(b, 0)
 		if got := messages(); got != a.messages {

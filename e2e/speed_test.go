@@ -86,9 +86,17 @@ func procField(pid int, file, mark string, place int) float64 {
 	return 0
 }
 
-// rushHour is captured once and kept, since it takes minutes.
-func rushHour(b *testing.B) string {
-	sc := m50(b, "high")
+// cpuSeconds is for a process that is still running.
+func cpuSeconds(pid int) float64 {
+	const ticksPerSecond = 100
+	return (procField(pid, "stat", ") ", 11) + procField(pid, "stat", ") ", 12)) / ticksPerSecond
+}
+
+func rushHour(b *testing.B) string { return capturedHour(b, "high") }
+
+// capturedHour captures an hour of the M50 once and keeps it, since that takes minutes.
+func capturedHour(b *testing.B, traffic string) string {
+	sc := m50(b, traffic)
 	dir := filepath.Join(root, ".tools", "bench", strings.TrimSuffix(filepath.Base(sc.config), ".sumocfg"))
 	if !exists(filepath.Join(dir, "manifest.json")) || !manifest(b, dir).Complete {
 		wheel.tracekit(b).ok(b, append([]string{"capture"}, sc.args("-o", dir, "--force")...)...)

@@ -53,28 +53,33 @@ func (n namer) append(dst []byte, id string, clone, lap int) []byte {
 	return hex.AppendEncode(dst[:start], sum[:8])
 }
 
-// rename replaces a column of ids in which each row stands once for each of its clones.
-func (n namer) rename(ids *table.Column, lap int) {
-	*ids = ids.Labels()
-	clones := n.options.Multiply
+// rename returns a column of ids as they are on some lap. clones has each row's, or is nil if there are none.
+func (n namer) rename(ids table.Column, clones []int32, lap int) table.Column {
 	var text []byte
 	var ends []int
-	// This gives the new code of each old code's first clone, or -1.
-	firstClone := slices.Repeat([]int32{-1}, len(ids.Words))
-	for row := 0; row < len(ids.Codes); row += clones {
-		first := firstClone[ids.Codes[row]]
-		if first < 0 {
-			first = int32(len(ends))
-			firstClone[ids.Codes[row]] = first
-			for clone := range clones {
-				text = n.append(text, ids.Text(row), clone, lap)
-				ends = append(ends, len(text))
-			}
+	// An old code that has been met has a stretch of newCodes, with an item for each clone. -1 stands for none yet.
+	stretches := slices.Repeat([]int32{-1}, len(ids.Words))
+	unnamed := slices.Repeat([]int32{-1}, n.options.Multiply)
+	var newCodes []int32
+	codes := make([]int32, len(ids.Codes))
+	for row, old := range ids.Codes {
+		if stretches[old] < 0 {
+			stretches[old] = int32(len(newCodes))
+			newCodes = append(newCodes, unnamed...)
 		}
-		for clone := range clones {
-			ids.Codes[row+clone] = first + int32(clone)
+		var clone int32
+		if clones != nil {
+			clone = clones[row]
 		}
+		code := &newCodes[stretches[old]+clone]
+		if *code < 0 {
+			*code = int32(len(ends))
+			text = n.append(text, ids.Words[old], int(clone), lap)
+			ends = append(ends, len(text))
+		}
+		codes[row] = *code
 	}
+	ids.Codes = codes
 	// One string holds all the names, which spares an allocation for each.
 	all := string(text)
 	ids.Words = make([]string, len(ends))
@@ -83,4 +88,5 @@ func (n namer) rename(ids *table.Column, lap int) {
 		ids.Words[i] = all[start:end]
 		start = end
 	}
+	return ids
 }

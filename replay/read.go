@@ -18,6 +18,8 @@ type block struct {
 	table  *sentTable
 	topic  int
 	places []int32
+	// others is as in selection.
+	others []int32
 	// headers has each row's, if the table is a recording.
 	headers [][]Header
 	// next is the earliest time that a later block may hold.
@@ -36,7 +38,9 @@ func (b *block) sensorID(row int) string { return b.table.sensorID(b.rows.Batch,
 func (j *job) read(ctx context.Context, topic int, due time.Duration, out chan<- *block) {
 	defer close(out)
 	from := max(0, due-j.longestHold()-time.Millisecond)
-	for b := range newReader(j, topic).blocks(ctx, from) {
+	r := newReader(j, topic)
+	r.selector.owned = j.ownedPartitions(topic)
+	for b := range r.blocks(ctx, from) {
 		select {
 		case out <- b:
 		case <-ctx.Done():
@@ -60,10 +64,17 @@ type reader struct {
 	topic int
 	table *sentTable
 	names namer
+
+	laps     *lapReader
+	selector selector
 }
 
 func newReader(j *job, topic int) *reader {
-	return &reader{job: j, topic: topic, table: j.tables[topic], names: newNamer(&j.options, j.tables[topic])}
+	t := j.tables[topic]
+	return &reader{
+		job: j, topic: topic, table: t, names: newNamer(&j.options, t),
+		laps: newLapReader(j, t), selector: selector{clones: int32(j.options.Multiply), stride: t.cloneStride()},
+	}
 }
 
 // blocks yields the rows after a time, lap upon lap. It ends at a block with an error.
@@ -96,12 +107,12 @@ func (r *reader) lapBlocks(ctx context.Context, lap int, after time.Time) iter.S
 	j := r.job
 	return func(yield func(*block) bool) {
 		filter := newRowFilter(j, r.table)
-		for batch, err := range j.source.Batches(ctx, r.table.descriptor.Table, after, j.end) {
+		for batch, err := range r.laps.batches(ctx, after) {
 			if err != nil {
 				yield(&block{err: err})
 				return
 			}
-			for b := range r.split((*table.Batch)(batch), filter, lap) {
+			for b := range r.split(batch, filter, lap) {
 				if b.err == nil && r.table.recorded {
 					b.err = b.prepareRecorded()
 				}
@@ -127,51 +138,54 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 		if !j.live {
 			next = min(next, j.end.UnixMilli())
 		}
-		if filter.keepsAll() && lap == 0 && !r.names.renames && j.options.Multiply == 1 {
-			yield(&block{rows: wire.Prepare(batch), table: r.table, topic: r.topic, places: places, next: next})
+		if filter.keepsAll() && j.options.Multiply == 1 && r.selector.owned == nil {
+			yield(r.newBlock(batch, selection{places: places}, lap, next))
 			return
 		}
-		var rows []int32
-		for row := range batch.Len() {
+		var chosen selection
+		for row, millis := range batch.Times() {
 			if !filter.keeps(batch, row) {
 				continue
 			}
-			if len(rows)+j.options.Multiply > blockRows {
-				if !yield(r.gather(batch, places, rows, lap, batch.Times()[row])) {
+			if chosen.isFull(j.options.Multiply) {
+				if !yield(r.newBlock(batch.Gather(chosen.rows), chosen, lap, millis)) {
 					return
 				}
-				rows = rows[:0]
+				chosen = chosen.next()
 			}
-			for range j.options.Multiply {
-				rows = append(rows, int32(row))
-			}
+			r.selector.add(&chosen, int32(row), places[row], millis)
 		}
-		yield(r.gather(batch, places, rows, lap, next))
+		yield(r.newBlock(batch.Gather(chosen.rows), chosen, lap, next))
 	}
 }
 
-// gather makes a block of some rows. Each of them stands there once for each of its clones.
-func (r *reader) gather(batch *table.Batch, places, rows []int32, lap int, next int64) *block {
-	picked := batch.Gather(rows)
+// newBlock gives selected rows the ids and times of a lap. The block shares their other columns.
+func (r *reader) newBlock(rows *table.Batch, chosen selection, lap int, next int64) *block {
+	rows = rows.Slice(0, rows.Len())
 	if r.names.renames {
-		r.names.rename(picked.Column(r.table.id), lap)
+		ids := rows.Column(r.table.id)
+		*ids = r.names.rename(ids.Labels(), chosen.clones, lap)
 	}
 	shift := int64(lap) * r.job.lap.Milliseconds()
-	b := &block{
-		rows:   wire.Prepare(picked),
-		table:  r.table,
-		topic:  r.topic,
-		places: make([]int32, len(rows)),
-		next:   next + shift,
-	}
+	rows.SetTimes(shifted(rows.Times(), shift))
 	if r.table.recorded {
-		shiftRecorded(picked, shift)
+		timestamps := rows.Column(table.RecordedTimestamp)
+		timestamps.Ints = shifted(timestamps.Ints, shift)
 	}
-	stride := r.table.cloneStride()
-	for i, row := range rows {
-		clone := int32(i % r.job.options.Multiply)
-		picked.Times()[i] += shift
-		b.places[i] = places[row] + stride*clone
+	return &block{
+		rows: wire.Prepare(rows), table: r.table, topic: r.topic,
+		places: chosen.places, others: chosen.others, next: next + shift,
 	}
-	return b
+}
+
+// shifted leaves the times as they are, since a later lap may need them.
+func shifted(times []int64, by int64) []int64 {
+	if by == 0 {
+		return times
+	}
+	moved := make([]int64, len(times))
+	for i, millis := range times {
+		moved[i] = millis + by
+	}
+	return moved
 }

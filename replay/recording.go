@@ -63,14 +63,6 @@ func (b *block) prepareRecorded() error {
 	return nil
 }
 
-// shiftRecorded moves the broker's timestamps on with a lap.
-func shiftRecorded(b *table.Batch, millis int64) {
-	timestamps := b.Column(table.RecordedTimestamp).Ints
-	for row := range timestamps {
-		timestamps[row] += millis
-	}
-}
-
 func (j *job) warnOfMergedPartitions(topic int) {
 	if recorded := j.tables[topic].places; j.partitions[topic] < recorded {
 		j.options.Warn(fmt.Sprintf("%s has %s and the recording %d, so some share one, each in its own order",

@@ -206,6 +206,9 @@ func (s *scheduler) takeFromBlock(ctx context.Context, c *cursor, instant int64,
 		}
 		if s.held == nil {
 			s.emit(ctx, &e)
+			if c.block.others != nil {
+				s.slot += int64(c.block.others[c.row])
+			}
 			continue
 		}
 		e.slot = s.arrivals
@@ -296,7 +299,7 @@ func (s *scheduler) sortHeld(entries []entry) []sortKey {
 	return s.keys
 }
 
-// emit gives an entry its partition and slot. Every shard does so for every entry, and then keeps its own.
+// emit gives an entry its partition and slot. A shard does so for the entries of others too, and then keeps its own.
 func (s *scheduler) emit(ctx context.Context, e *entry) {
 	if s.heartbeats != nil {
 		s.beatBefore(ctx, e.due)

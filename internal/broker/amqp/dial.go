@@ -32,6 +32,7 @@ func connect(
 	if wrap != nil {
 		socket = wrap(socket)
 	}
+	socket = broker.Buffer(socket)
 	options := &amqp.ConnOptions{ContainerID: container, HostName: e.URL.Hostname(), SASLType: amqp.SASLTypeAnonymous()}
 	host := virtualHost(e)
 	if host != "" {

@@ -76,7 +76,7 @@ func (s *sessionState) AddToSession(ctx context.Context, p pahosession.Packet) (
 type connection struct {
 	session *session
 	client  *paho.Client
-	socket  net.Conn
+	socket  *broker.Buffered
 	limits  *paho.ConnackProperties
 	// resumed says that the broker still had the session.
 	resumed bool
@@ -94,10 +94,12 @@ func (s *session) connect(ctx context.Context) (_ *connection, err error) {
 	if !s.started && s.neverExpires() && s.chosenID != "" {
 		s.forget(ctx) // A killed sender may have left one.
 	}
-	socket, err := s.dial(ctx)
+	stream, err := s.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
+	buffered := broker.Buffer(stream)
+	var socket net.Conn = buffered
 	if s.isVersion3 {
 		socket = newVersion3(socket, s.qos, s.neverExpires())
 	}
@@ -117,7 +119,7 @@ func (s *session) connect(ctx context.Context) (_ *connection, err error) {
 	s.started = true
 	conn := &connection{
 		session: s,
-		client:  client, socket: socket, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
+		client:  client, socket: buffered, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
 	}
 	if conn.limits == nil {
 		conn.limits = new(paho.ConnackProperties)

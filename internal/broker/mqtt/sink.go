@@ -75,7 +75,8 @@ func (s *Sink) redial(ctx context.Context) (outbox.Link, bool, error) {
 		return nil, false, err
 	}
 	s.conn = conn
-	return link{s, conn}, conn.resumed, nil
+	// A session holds no message of QoS 0.
+	return link{s, conn}, conn.resumed && s.qos > 0, nil
 }
 
 // Send implements replay.Sink.
@@ -109,7 +110,7 @@ type link struct {
 }
 
 // Close leaves the connection open, since only the sink knows whether the session is to end with it.
-func (link) Close() {}
+func (l link) Close() { l.conn.interrupt() }
 
 func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
 	name := l.sink.topics[m.Topic].Name
@@ -133,8 +134,6 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 			"of %d: raise that, or send smaller messages", p.Topic, size, *most)
 	}
 
-	stopWatching := context.AfterFunc(ctx, l.conn.interrupt)
-	defer stopWatching()
 	_, err = l.conn.client.PublishWithOptions(ctx, p, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
 	switch {
 	case errors.Is(err, paho.ErrInvalidArguments), errors.Is(err, packets.ErrEncoding):
@@ -145,7 +144,9 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 		return nil, cmp.Or(l.conn.err(), err)
 	}
 	if l.sink.qos == 0 {
-		return func(context.Context) error { return nil }, nil
+		socket := l.conn.socket
+		end := socket.Taken()
+		return func(context.Context) error { return socket.AwaitSent(end) }, nil
 	}
 	answer := l.sink.session.state.lastAnswer
 	return func(ctx context.Context) error { return l.sink.await(ctx, p.Topic, answer) }, nil
