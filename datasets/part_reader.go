@@ -2,14 +2,17 @@ package datasets
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tracekit/tracekit/internal/base/parquetfile"
 	"github.com/tracekit/tracekit/internal/table"
@@ -122,10 +125,28 @@ func decodeGroup(
 	}
 	b = empty.Empty(rows)
 	b.SetTimes(times.Ints)
-	for i, c := range t.Columns {
-		if err := decodeChunk(chunks[columns[i+1]], c.Name, b.Column(i), rows); err != nil {
-			return nil, err
+	return b, decodeColumns(b, rows, func(i int) (err error) {
+		defer parquetfile.Recover(&err)
+		return decodeChunk(chunks[columns[i+1]], t.Columns[i].Name, b.Column(i), rows)
+	})
+}
+
+// decodeColumns uses all cores for a large row group. It returns the error of the first column that has one.
+func decodeColumns(b *table.Batch, rows int, decode func(column int) error) error {
+	const parallelRows = 4096
+	errs := make([]error, b.Width())
+	var decoding errgroup.Group
+	decoding.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range errs {
+		if rows < parallelRows {
+			errs[i] = decode(i)
+			continue
 		}
+		decoding.Go(func() error {
+			errs[i] = decode(i)
+			return nil
+		})
 	}
-	return b, nil
+	_ = decoding.Wait() // The errors are in errs.
+	return cmp.Or(errs...)
 }

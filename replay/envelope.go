@@ -72,19 +72,19 @@ func (e *envelope) appendHeaders(headers []Header, data []byte, b *block, row in
 }
 
 // address puts a message that is otherwise complete into its envelope. A heartbeat keeps its empty key.
-func (s *sender) address(m *Message, e *entry) {
+func (w *worker) address(m *Message, e *entry) {
 	b, row := e.block, int(e.row)
-	envelope := &s.envelopes[b.topic]
+	envelope := &w.envelopes[b.topic]
 	if envelope.key != nil && e.faults&heartbeat == 0 {
-		start := len(s.data)
-		s.data = envelope.appendKey(s.data, b, row, m.EventMillis)
-		m.Key = slices.Clip(s.data[start:])
+		start := len(w.data)
+		w.data = envelope.appendKey(w.data, b, row, m.EventMillis)
+		m.Key = slices.Clip(w.data[start:])
 		if envelope.key.IsNull(b.rows, row) {
 			m.Key = nil
 		}
 	}
-	first := len(s.headers)
-	s.headers = append(s.headers, m.Headers...)
-	s.headers, s.data = envelope.appendHeaders(s.headers, s.data, b, row, m.EventMillis)
-	m.Headers = slices.Clip(s.headers[first:])
+	first := len(w.headers)
+	w.headers = append(w.headers, m.Headers...)
+	w.headers, w.data = envelope.appendHeaders(w.headers, w.data, b, row, m.EventMillis)
+	m.Headers = slices.Clip(w.headers[first:])
 }

@@ -15,7 +15,7 @@ const maxInFlightBytes = 8 << 20
 // messageBatch stands for the messages of one call to Send.
 type messageBatch struct {
 	bytes int
-	// due is that of the first message.
+	// due is that of the first message, or earlier.
 	due       time.Duration
 	unsettled atomic.Int64
 	settle    func(int, error)
@@ -28,6 +28,8 @@ type inFlight struct {
 	acknowledged atomic.Int64
 	// settled gets a value when a batch has been settled in full.
 	settled chan struct{}
+	// admitting lets one worker at a time wait for that.
+	admitting sync.Mutex
 
 	mu      sync.Mutex
 	batches []*messageBatch // The oldest comes first.
@@ -40,6 +42,8 @@ func newInFlight(sink Sink, fail context.CancelCauseFunc) *inFlight {
 }
 
 func (f *inFlight) newBatch() *messageBatch {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if n := len(f.spare); n > 0 {
 		b := f.spare[n-1]
 		f.spare = f.spare[:n-1]
@@ -77,31 +81,39 @@ func (f *inFlight) send(messages []Message, bytes int, due time.Duration) {
 	f.bytes += bytes
 }
 
-// oldest recycles the settled batches at the front, and returns the first of the rest, or nil.
-func (f *inFlight) oldest() *messageBatch {
+// oldest recycles the settled batches at the front, and returns the due time of the first of the rest.
+func (f *inFlight) oldest() (due time.Duration, found bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for len(f.batches) > 0 {
 		b := f.batches[0]
 		if b.unsettled.Load() > 0 {
-			return b
+			return b.due, true
 		}
 		f.batches = f.batches[1:]
 		f.bytes -= b.bytes
 		f.spare = append(f.spare, b)
 	}
-	return nil
+	return 0, false
+}
+
+func (f *inFlight) isFull() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.bytes >= maxInFlightBytes
 }
 
 // admit waits until a message may be sent, and returns the latest due time that may be sent with it.
 func (f *inFlight) admit(ctx context.Context, due, maxSkew time.Duration) (time.Duration, error) {
+	f.admitting.Lock()
+	defer f.admitting.Unlock()
 	for {
-		oldest := f.oldest()
-		if oldest == nil {
+		oldest, found := f.oldest()
+		if !found {
 			return due + maxSkew, nil
 		}
-		if due-oldest.due <= maxSkew && f.bytes < maxInFlightBytes {
-			return oldest.due + maxSkew, nil
+		if due-oldest <= maxSkew && !f.isFull() {
+			return oldest + maxSkew, nil
 		}
 		if err := f.await(ctx); err != nil {
 			return 0, err
@@ -111,12 +123,14 @@ func (f *inFlight) admit(ctx context.Context, due, maxSkew time.Duration) (time.
 
 // drain waits until every batch is settled.
 func (f *inFlight) drain(ctx context.Context) error {
-	for f.oldest() != nil {
+	for {
+		if _, found := f.oldest(); !found {
+			return context.Cause(ctx)
+		}
 		if err := f.await(ctx); err != nil {
 			return err
 		}
 	}
-	return context.Cause(ctx)
 }
 
 func (f *inFlight) await(ctx context.Context) error {

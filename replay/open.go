@@ -24,7 +24,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	if err := j.sampleSizes(ctx); err != nil {
 		return nil, err
 	}
-	encoders, err := j.newEncoders(ctx)
+	encodings, err := j.encodings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (j *job) open(ctx context.Context, sink Sink) (*sender, error) {
 	if err := progress.load(ctx, j); err != nil {
 		return nil, err
 	}
-	s := newSender(j, sink, encoders, progress)
+	s := newSender(j, sink, encodings, progress)
 	if j.options.DryRun && j.isEndless() {
 		j.options.Laps = 1
 		s.summary.OneLapOnly = true
@@ -77,10 +77,11 @@ func (j *job) plan(ctx context.Context) Plan {
 	return plan
 }
 
-func (j *job) newEncoders(ctx context.Context) ([]wire.Encoder, error) {
+// encodings returns each topic's, with its schema's id from the registry.
+func (j *job) encodings(ctx context.Context) ([]wire.Settings, error) {
 	o := &j.options
 	registry := schemaregistry.Registry{URL: o.SchemaRegistry, Client: o.RegistryClient, LookUpOnly: o.LookUpSchemas}
-	var encoders []wire.Encoder
+	var encodings []wire.Settings
 	for i, topic := range j.topics {
 		settings := j.encoding(i)
 		switch {
@@ -93,9 +94,9 @@ func (j *job) newEncoders(ctx context.Context) ([]wire.Encoder, error) {
 			}
 			settings.SchemaID = id
 		}
-		encoders = append(encoders, wire.NewEncoder(settings))
+		encodings = append(encodings, settings)
 	}
-	return encoders, nil
+	return encodings, nil
 }
 
 // sampleSizes encodes each topic's first rows. Later ones differ only by a few digits and the length of an id.

@@ -147,6 +147,9 @@ type Options struct {
 	// Timeout is how long to wait for an acknowledgement before giving up.
 	// If it is zero, Lines waits for its writer without limit, since that may be a pager.
 	Timeout time.Duration
+	// Workers is how many goroutines encode messages when many are due. With more than one, the sink gets several
+	// calls of Send at once, which never share a partition's number. Kafka's sink allows that. Resume turns it off.
+	Workers int
 	// Resume is a name under which a Checkpointer keeps the progress.
 	Resume string
 	// DryRun counts what would be sent, at once, and changes nothing. Of an endless replay it counts one lap.
@@ -186,6 +189,9 @@ func (o Options) withDefaults() Options {
 	}
 	if o.CreateOnly {
 		o.Resume = "" // Reading the checkpoint would shut out a sender that is running.
+	}
+	if o.Workers < 1 || o.Resume != "" {
+		o.Workers = 1
 	}
 	if !o.StartAt.IsZero() {
 		o.Pause = nil

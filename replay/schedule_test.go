@@ -126,6 +126,23 @@ func TestScheduleFollowsTheModel(t *testing.T) {
 	}
 }
 
+// Without faults, delays and heartbeats, a shard does not schedule the messages of the others.
+func TestPlainShardsFollowTheModel(t *testing.T) {
+	const seconds = 340
+	dataset := fixture.Dataset(t, seconds)
+	m := newModel(t, dataset)
+	for seed := range *mixes / 4 {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random := newRandom(seed)
+			o := randomOptions(random, seconds*time.Second)
+			o.Spread, o.Delay = false, false
+			o.Drop, o.Duplicate, o.Late, o.Heartbeat = 0, 0, 0, 0
+			o.Partitioner, o.Shards = replay.BySensor, 2+random.IntN(3)
+			checkAgainstModel(t, m, dataset, withGapsAndDates(random, o, m.manifest.Date), random)
+		})
+	}
+}
+
 func TestScheduleFollowsTheModelOfRealData(t *testing.T) {
 	const length = 10 * time.Minute
 	// Messages are held back by the second for one of these spacings, and by the spacing itself for the other.

@@ -14,36 +14,35 @@ import (
 // monitorInterval is how often the sender reports its progress and looks for a stall.
 const monitorInterval = 100 * time.Millisecond
 
-// sender waits for each entry's time, encodes it and hands it to the sink.
+// sender waits for each entry's time, and then has a worker encode it and hand it to the sink.
 type sender struct {
-	job      *job
-	sink     Sink
-	encoders []wire.Encoder
-	// envelopes is nil unless the options give keys or headers.
-	envelopes []envelope
-	clock     *clock
-	inFlight  *inFlight
-	progress  *progress
-	summary   Summary
+	job  *job
+	sink Sink
+	// The first worker works in the sender's own goroutine.
+	workers  []*worker
+	clock    *clock
+	inFlight *inFlight
+	progress *progress
+	summary  Summary
 	// healthy ends when the sink fails. Unlike the caller's context it outlasts a
 	// Ctrl-C, since a cancelled replay still waits for what is in flight.
 	healthy context.Context
-
-	// These are the messages of the next Send, and the memory behind them.
-	messages      []Message
-	data          []byte
-	headers       []Header
-	lastEventTime int64
 
 	// The monitor reads these for its reports.
 	sent, reached, elapsed atomic.Int64
 }
 
-func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender {
-	s := &sender{job: j, sink: sink, encoders: encoders, clock: newClock(&j.options), progress: p}
-	s.envelopes = j.newEnvelopes()
+func newSender(j *job, sink Sink, encodings []wire.Settings, p *progress) *sender {
+	s := &sender{job: j, sink: sink, clock: newClock(&j.options), progress: p, summary: j.emptySummary()}
+	for range j.options.Workers {
+		s.workers = append(s.workers, newWorker(s, encodings))
+	}
+	return s
+}
+
+func (j *job) emptySummary() (summary Summary) {
 	for i, topic := range j.topics {
-		s.summary.Topics = append(s.summary.Topics, TopicSummary{
+		summary.Topics = append(summary.Topics, TopicSummary{
 			Name:       topic.Name,
 			Table:      topic.Table,
 			TableName:  j.tables[i].descriptor.Name,
@@ -51,7 +50,7 @@ func newSender(j *job, sink Sink, encoders []wire.Encoder, p *progress) *sender 
 			Distinct:   make([]int64, j.partitions[i]),
 		})
 	}
-	return s
+	return summary
 }
 
 func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) {
@@ -66,7 +65,9 @@ func (s *sender) run(ctx context.Context, chunks <-chan chunk) (Summary, error) 
 	var monitor sync.WaitGroup
 	monitor.Go(s.monitor)
 
+	stopWorkers := s.startWorkers()
 	err := s.sendAll(sending, chunks)
+	stopWorkers()
 	if failure := s.settle(); failure != nil && !errors.Is(err, failure) {
 		err = errors.Join(err, failure)
 	}
@@ -226,33 +227,48 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 		e := &c.entries[i]
 		return e.due > latest || s.clock.offset(e) > horizon || s.pastLast(e)
 	})
-	count := s.encode(c.entries[:max(ready, 1)])
-	taken := c.entries[:count]
+	taken := c.entries[:max(ready, 1)]
+	if count := s.countToShare(len(taken)); count > 0 {
+		taken = taken[:count]
+		s.sendShared(taken)
+	} else {
+		taken = s.sendAlone(taken, c.from)
+	}
 
-	last := &taken[count-1]
+	last := &taken[len(taken)-1]
 	s.clock.pass(last)
-	s.sent.Add(int64(len(s.messages)))
 	s.reached.Store(int64(last.due))
 	s.elapsed.Store(int64(s.clock.elapsed()))
 	if o.DryRun {
 		s.summary.Elapsed = s.clock.offset(last)
 	}
-	if o.DryRun || len(s.messages) == 0 {
-		return count, nil
+	return len(taken), nil
+}
+
+// sendAlone makes one call of Send, and returns the entries that it has taken.
+func (s *sender) sendAlone(entries []entry, from position) []entry {
+	w := s.workers[0]
+	taken := entries[:w.encode(entries)]
+	if s.job.options.DryRun || len(w.messages) == 0 {
+		return taken
 	}
+	last := &taken[len(taken)-1]
 	next := last.slot + 1
 	if last.faults&dropped != 0 {
 		next-- // A dropped entry has no slot of its own.
 	}
-	s.progress.advance(c.from, next, len(s.messages))
+	s.progress.advance(from, next, len(w.messages))
 	s.clock.noteLateness(taken)
 	defer s.countWait(time.Now())
-	s.inFlight.send(s.messages, len(s.data), taken[0].due)
-	return count, nil
+	s.inFlight.send(w.messages, len(w.data), taken[0].due)
+	return taken
 }
 
 func (s *sender) finish() Summary {
 	summary := s.summary
+	for _, w := range s.workers {
+		summary.addCounts(&w.counts)
+	}
 	for i := range summary.Topics {
 		topic := &summary.Topics[i]
 		for _, count := range topic.Partitions {

@@ -8,7 +8,7 @@ import (
 )
 
 // Sink is where messages go. Run calls its methods from one goroutine at a
-// time. Whoever made a sink closes it.
+// time, unless Options.Workers asks for more. Whoever made a sink closes it.
 type Sink interface {
 	// Open gets the plan's topics ready, and returns how many partitions each has.
 	Open(ctx context.Context, plan Plan) (partitions []int, err error)

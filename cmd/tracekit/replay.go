@@ -105,6 +105,9 @@ func (f *replayFlags) run(ctx context.Context, name string) error {
 	if s.options.StartAt.IsZero() && !s.options.DryRun {
 		s.options.Pause = s.out.spaceBar(s.to.toStdout())
 	}
+	if !f.stamped {
+		s.options.Workers = broker.Workers(sink)
+	}
 	sink, stopListening, err := f.listen(ctx, sink)
 	if err != nil {
 		return err

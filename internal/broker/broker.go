@@ -86,6 +86,14 @@ func Throttled(sink replay.Sink) time.Duration {
 	return 0
 }
 
+// Workers returns the best replay.Options.Workers for a sink.
+func Workers(sink replay.Sink) int {
+	if concurrent, ok := sink.(interface{ Workers() int }); ok {
+		return concurrent.Workers()
+	}
+	return 1
+}
+
 // Failures returns how many of a sink's attempts to send or to connect have failed, or zero if it cannot tell.
 func Failures(sink replay.Sink) int64 {
 	if counting, ok := sink.(interface{ Failures() int64 }); ok {

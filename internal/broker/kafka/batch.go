@@ -49,7 +49,6 @@ type batch struct {
 
 // callback is how to settle the records of a batch that came from one call of Send.
 type callback struct {
-	call   uint64 // the number of that call
 	count  int
 	settle func(int, error)
 }
@@ -57,11 +56,14 @@ type callback struct {
 // batchPool keeps the memory of settled batches.
 // It hands out the latest first, which is the likeliest to be in the processor's cache.
 type batchPool struct {
+	mu      sync.Mutex
 	batches []*batch
 	bytes   int
 }
 
 func (p *batchPool) get() *batch {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	b := new(batch)
 	if last := len(p.batches) - 1; last >= 0 {
 		b = p.batches[last]
@@ -74,6 +76,8 @@ func (p *batchPool) get() *batch {
 
 func (p *batchPool) put(b *batch) {
 	clear(b.callbacks)
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.bytes+cap(b.data) <= maxSpareBytes {
 		p.batches = append(p.batches, b)
 		p.bytes += cap(b.data)

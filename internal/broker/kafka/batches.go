@@ -26,6 +26,7 @@ type batchProducer struct {
 	names       []string
 	byName      map[string][]*partition
 	byPlan      [][]*partition // in the order of the plan's topics
+	pool        batchPool
 
 	alive   context.Context // It ends with close.
 	stop    context.CancelFunc
@@ -34,9 +35,7 @@ type batchProducer struct {
 	// mu guards what follows, and all of the partitions and nodes.
 	mu         sync.Mutex
 	nodes      map[route]*node
-	pool       batchPool
-	calls      uint64 // of send
-	flushes    int    // that are in progress
+	flushes    int // that are in progress
 	leaderless []*partition
 	searching  bool // for their leaders
 }
@@ -124,28 +123,53 @@ func (p *batchProducer) start(ctx context.Context) {
 	p.startSearch()
 }
 
+// send may be called from several goroutines at once, with messages for different partitions.
 func (p *batchProducer) send(messages []replay.Message, settle func(int, error)) {
-	var outcomes []outcome
-	p.mu.Lock()
-	p.calls++
+	partitions := p.lendBatches(messages, settle)
 	for i := range messages {
 		m := &messages[i]
-		part := p.byPlan[m.Topic][m.Partition]
-		if part.err != nil {
-			outcomes = append(outcomes, outcome{settle: settle, count: 1, err: part.err})
-			continue
-		}
-		filled := part.add(m, p.calls, settle)
-		if filled && part.leader != nil {
-			part.leader.due = true
-		}
-		if !part.queued { // enqueue checks this too, but the call costs time for each message.
-			part.enqueue()
+		p.byPlan[m.Topic][m.Partition].packer.add(m)
+	}
+	settleAll(p.takeBatchesBack(partitions))
+}
+
+// lendBatches gives a packer to each partition that some messages go to, and returns those partitions.
+func (p *batchProducer) lendBatches(messages []replay.Message, settle func(int, error)) []*partition {
+	var partitions []*partition
+	for i := range messages {
+		m := &messages[i]
+		if part := p.byPlan[m.Topic][m.Partition]; !part.packing {
+			part.packing = true
+			partitions = append(partitions, part)
 		}
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, part := range partitions {
+		part.packer = part.lend(settle)
+	}
+	return partitions
+}
+
+// takeBatchesBack queues what has been packed. It returns the failures of partitions that have ended.
+func (p *batchProducer) takeBatchesBack(partitions []*partition) (outcomes []outcome) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, part := range partitions {
+		due := len(part.packer.full) > 0 || part.passedOver
+		part.takeBack(&part.packer)
+		part.packing = false
+		part.passedOver = false
+		if part.err != nil {
+			part.abandon(part.err, &outcomes)
+		}
+		if due && part.leader != nil {
+			part.leader.due = true
+		}
+		part.enqueue()
+	}
 	p.wakeAll()
-	p.mu.Unlock()
-	settleAll(outcomes)
+	return outcomes
 }
 
 // outcome is the fate of some messages. It is collected under the lock, and passed on after that.

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
-
-	"github.com/tracekit/tracekit/replay"
 )
 
 // maxInFlight is how many of a producer's last batches a broker remembers for each partition.
@@ -45,29 +43,14 @@ type partition struct {
 	pipelining bool
 	// failing says that a batch has failed, and that the others in flight are being waited for.
 	failing bool
+	// passedOver says that a request has left without it, so that its next batch has lingered enough.
+	passedOver bool
 	// err is the error that has ended the partition.
 	err error
-}
 
-// add reports whether the message has filled a batch, and so gone into a new one.
-func (p *partition) add(m *replay.Message, call uint64, settle func(int, error)) (filled bool) {
-	if p.open != nil {
-		filled = !p.open.add(m, p.limit)
-	}
-	if filled {
-		p.closeBatch()
-	}
-	if p.open == nil {
-		p.open = p.pool.get()
-		p.open.add(m, p.limit)
-	}
-	callbacks := p.open.callbacks
-	if last := len(callbacks) - 1; last >= 0 && callbacks[last].call == call {
-		callbacks[last].count++
-	} else {
-		p.open.callbacks = append(p.open.callbacks, callback{call: call, count: 1, settle: settle})
-	}
-	return filled
+	// These belong to the call of Send that has messages for the partition, and not to the producer's lock.
+	packing bool
+	packer  packer
 }
 
 // closeBatch numbers the open batch, if there is one, and puts it after the closed ones.

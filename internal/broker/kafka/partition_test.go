@@ -49,9 +49,11 @@ func deliver(
 	random := rand.New(rand.NewPCG(seed, 0))
 	l = new(leaderModel)
 	p := &partition{limit: 100, pool: new(batchPool)}
+	packer := p.lend(nil)
 	for range records {
-		p.add(&replay.Message{Value: make([]byte, random.IntN(20))}, 0, nil)
+		packer.add(&replay.Message{Value: make([]byte, random.IntN(20))})
 	}
+	p.takeBack(&packer)
 	for p.err == nil && (p.open != nil || len(p.closed) > 0) {
 		p.leader = new(node)
 		var round []*batch

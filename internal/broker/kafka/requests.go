@@ -86,6 +86,7 @@ func (p *batchProducer) pick(n *node) (attempts []attempt, turn <-chan struct{},
 	for _, part := range waiting {
 		part.queued = false
 		if !part.sendable() {
+			part.passedOver = true
 			continue
 		}
 		size := part.nextBytes() + partitionFraming

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,6 +21,8 @@ const (
 	// openTimeout bounds each step of getting ready.
 	openTimeout = 30 * time.Second
 	retryPause  = 10 * time.Millisecond
+	// More than maxWorkers would outrun the schedule, which is one goroutine.
+	maxWorkers = 8
 )
 
 // Sink sends one replay's messages to a Kafka cluster.
@@ -140,6 +143,14 @@ func (s *Sink) prepare(ctx context.Context, topics map[string]*topic) error {
 // Path returns the way that messages take. It is final once Open has been called.
 func (s *Sink) Path() Path {
 	return s.config.path(s.plan.Resume != "")
+}
+
+// Workers is for broker.Workers. On the records path, several would only wait for the client's locks.
+func (s *Sink) Workers() int {
+	if s.Path() != Batches {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), maxWorkers)
 }
 
 // DescribePath returns the path's name, and what it means.

@@ -44,9 +44,11 @@ func (p *partition) split() error {
 	for i, b := range batches {
 		rest := messages[i]
 		for _, c := range b.callbacks {
+			packer := p.lend(c.settle)
 			for k := range c.count {
-				p.add(&rest[k], c.call, c.settle)
+				packer.add(&rest[k])
 			}
+			p.takeBack(&packer)
 			rest = rest[c.count:]
 		}
 	}
