@@ -7,6 +7,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -135,6 +136,30 @@ func TestStoredTruthGivesWhatItsSourceWould(t *testing.T) {
 			t.Errorf("%s and %s have one digest", name, other)
 		}
 		digests[got.Digest] = name
+	}
+}
+
+// The vehicles' files are copied where they can be, and a span may begin and end within one.
+func TestSensingAgainKeepsTheTruthOfAnySpan(t *testing.T) {
+	fcd := writeFile(t, "fcd.csv", fcdText(1000))
+	parent := mustRun(t, Options{From: fcd, Sensors: sensorsFile})
+	for name, o := range map[string]Options{
+		"all":             {},
+		"whole parts":     {Begin: 5 * time.Minute, End: 15 * time.Minute},
+		"parts of parts":  {Begin: 100 * time.Second, End: 700 * time.Second},
+		"within one part": {Begin: 310 * time.Second, End: 320 * time.Second},
+		"another date":    {Date: time.Date(2020, 2, 3, 0, 0, 0, 0, time.UTC)},
+	} {
+		o.From = parent.Path()
+		got := mustRun(t, o)
+		o.From, o.Sensors = fcd, sensorsFile
+		want := mustRun(t, o).Manifest().Tables[schema.Vehicles]
+		if vehicles := got.Manifest().Tables[schema.Vehicles]; !reflect.DeepEqual(vehicles, want) {
+			t.Errorf("%s: got\n%+v, want\n%+v", name, vehicles, want)
+		}
+		if problems, err := got.Verify(t.Context(), nil); err != nil || len(problems) > 0 {
+			t.Errorf("%s: %v, %v", name, problems, err)
+		}
 	}
 }
 

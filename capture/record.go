@@ -40,13 +40,12 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 	reading, stop := context.WithCancel(ctx)
 	defer stop()
 	frames := make(chan *frame.Frame, framesAhead)
-	closed := make(chan struct{})
+	read := make(chan struct{})
 	var sourceErr error
 	go func() {
-		defer close(closed)
+		defer close(read)
 		sourceErr = readFrames(reading, src, span, frames)
 		close(frames)
-		src.close(reading)
 	}()
 
 	err = r.consume(ctx, frames)
@@ -57,7 +56,8 @@ func record(ctx context.Context, src *source, o Options) (*datasets.Dataset, err
 	}
 	// The dataset is made safe first, since a source may be slow to close.
 	dataset, closeErr := r.writer.Close(err == nil)
-	<-closed
+	<-read
+	src.close(reading)
 	switch {
 	case dataset != nil:
 		r.noteIdleSensors()
@@ -88,6 +88,7 @@ func newRecorder(src *source, o Options) (*recorder, frame.Span, error) {
 	}
 	create := datasets.CreateOptions{
 		Describe: r.describe, Unfinished: r.truth.Unfinished, NoTruth: o.NoTruth, Force: o.Force,
+		SameVehicles: src.sameVehicles(),
 	}
 	r.writer, err = datasets.Create(o.Output, create)
 	return r, span, err

@@ -35,6 +35,8 @@ type source struct {
 	close       func(context.Context)
 	// roads is nil unless the manifest's MoreTruth lists them.
 	roads frame.Roads
+	// parent is nil unless the frames come from a dataset.
+	parent *datasets.Dataset
 	// predatesOffRoad marks a dataset from a version whose cameras report trains and ships too.
 	predatesOffRoad bool
 }

@@ -47,6 +47,7 @@ func openTruth(ctx context.Context, o Options, file *sensorfile.File) (_ *source
 	src := &source{
 		manifest: inherit(old), first: old.Begin.Sub(old.Date), last: old.End.Sub(old.Date),
 		close:           func(context.Context) { _ = parent.Close() },
+		parent:          parent,
 		predatesOffRoad: len(old.Sensors.OffRoad.Classes) == 0,
 	}
 	if slices.Contains(old.MoreTruth, schema.Roads) {
@@ -75,6 +76,18 @@ func openTruth(ctx context.Context, o Options, file *sensorfile.File) (_ *source
 		return withoutCrossings(truth.Frames(ctx, parent, span, interpolator), unused)
 	}
 	return src, nil
+}
+
+// sameVehicles is for datasets.CreateOptions, once the manifest is complete.
+func (s *source) sameVehicles() *datasets.Dataset {
+	if s.parent == nil {
+		return nil
+	}
+	m, old := &s.manifest, s.parent.Manifest()
+	if !m.Date.Equal(old.Date) || m.Period() != old.Period() {
+		return nil
+	}
+	return s.parent
 }
 
 // inherit returns what a capture from a dataset keeps of its manifest.

@@ -25,6 +25,8 @@ type tableWriter struct {
 	hasher     *rowHasher
 	parts      *partWriter
 	contents   schema.Contents
+	// original is nil unless the parts are copied.
+	original *original
 	// provisional has the provisional parts that are on disk, and provisionals counts all that there have been.
 	provisional  []schema.Part
 	provisionals int
@@ -58,7 +60,9 @@ func (t *tableWriter) write(b *table.Batch) error {
 		}
 		return t.write(b.Slice(half, b.Len()))
 	}
-	if err := t.openPart(); err != nil {
+	if t.original != nil {
+		t.original.written = b.Times()[b.Len()-1]
+	} else if err := t.openPart(); err != nil {
 		return err
 	}
 	t.queued = append(t.queued, b)
@@ -93,6 +97,9 @@ func (t *tableWriter) encode() error {
 		}
 		return nil
 	})
+	if t.original != nil {
+		return nil
+	}
 	t.encoding.Go(func() error {
 		for _, b := range batches {
 			if err := t.parts.add(b); err != nil {
@@ -104,19 +111,32 @@ func (t *tableWriter) encode() error {
 	return nil
 }
 
+// drain returns once all that is queued is hashed and encoded.
+func (t *tableWriter) drain() error {
+	if err := t.encode(); err != nil {
+		return err
+	}
+	return t.encoding.Wait()
+}
+
+func (t *tableWriter) list(part schema.Part) {
+	t.contents.Rows += part.Rows
+	t.contents.Parts = append(t.contents.Parts, part)
+}
+
 // closePart adds the open part to the contents.
 // An empty table gets an empty part, so that other tools find its columns.
 func (t *tableWriter) closePart() error {
+	if t.original != nil && t.openRows > 0 {
+		return t.copyParts()
+	}
 	if !t.parts.isOpen() && len(t.contents.Parts) > 0 {
 		return nil
 	}
 	if err := t.openPart(); err != nil {
 		return err
 	}
-	if err := t.encode(); err != nil {
-		return err
-	}
-	if err := t.encoding.Wait(); err != nil {
+	if err := t.drain(); err != nil {
 		return err
 	}
 	part, err := t.parts.close()
@@ -124,8 +144,7 @@ func (t *tableWriter) closePart() error {
 		return err
 	}
 	t.openRows, t.openBytes = 0, 0
-	t.contents.Rows += part.Rows
-	t.contents.Parts = append(t.contents.Parts, part)
+	t.list(part)
 	t.hasher.record(&t.contents)
 	return nil
 }

@@ -62,6 +62,9 @@ type CreateOptions struct {
 	// NoTruth leaves the truth out: Write then passes over its batches.
 	// Without it, a dataset of built-in tables has the truth's tables even if they stay empty.
 	NoTruth bool
+	// SameVehicles, which may be nil, is a dataset whose rows of schema.Vehicles are the very ones that will be
+	// written. Its files are then copied, which is much quicker than encoding them. It must stay open until Close.
+	SameVehicles *Dataset
 	// Force replaces a dataset that is already there, once the new one is closed.
 	Force bool
 }
@@ -100,6 +103,9 @@ func Create(dir string, options CreateOptions) (*Writer, error) {
 	}
 	for _, d := range tables {
 		w.tables[d.Table] = newTableWriter(folder.path, &m, d)
+	}
+	if vehicles := w.tables[schema.Vehicles]; vehicles != nil && options.SameVehicles != nil {
+		vehicles.original = &original{Dataset: options.SameVehicles, stored: w.begin}
 	}
 	return w, nil
 }
