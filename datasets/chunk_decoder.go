@@ -143,15 +143,18 @@ func (d *chunkDecoder) addIndexes(indexes []int32, dictionary parquet.Dictionary
 		c.Words = d.dictionary.Words
 	}
 	if c.Kind.HasWords() {
-		for _, index := range indexes {
-			c.Codes = append(c.Codes, d.dictionary.Codes[index])
-		}
-		return nil
-	}
-	for _, index := range indexes {
-		c.Ints = append(c.Ints, d.dictionary.Ints[index])
+		c.Codes = appendLookedUp(c.Codes, d.dictionary.Codes, indexes)
+	} else {
+		c.Ints = appendLookedUp(c.Ints, d.dictionary.Ints, indexes)
 	}
 	return nil
+}
+
+func appendLookedUp[T any](items, dictionary []T, indexes []int32) []T {
+	for _, index := range indexes {
+		items = append(items, dictionary[index])
+	}
+	return items
 }
 
 // appendPlain appends some number of values that are not indexes into a dictionary.

@@ -20,8 +20,6 @@ const (
 	batchLengthEnd = 12
 	batchCRCEnd    = 21
 	batchMagic     = 2
-	// maxSpareBytes bounds the memory of settled batches that is kept for reuse.
-	maxSpareBytes = 16 << 20
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -53,35 +51,35 @@ type callback struct {
 	settle func(int, error)
 }
 
-// batchPool keeps the memory of settled batches.
-// It hands out the latest first, which is the likeliest to be in the processor's cache.
-type batchPool struct {
-	mu      sync.Mutex
-	batches []*batch
-	bytes   int
-}
+// spareBatches keeps settled batches by their size class, so that a steady sender allocates nothing.
+var spareBatches [bits.UintSize]sync.Pool
 
-func (p *batchPool) get() *batch {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	b := new(batch)
-	if last := len(p.batches) - 1; last >= 0 {
-		b = p.batches[last]
-		p.batches = p.batches[:last]
-		p.bytes -= cap(b.data)
+// sizeClass returns the exponent of the power of two that holds some bytes.
+func sizeClass(bytes int) int { return bits.Len(uint(max(bytes, minBatchBytes) - 1)) }
+
+// newBatch returns an empty batch with room for some bytes.
+func newBatch(bytes int) *batch {
+	class := sizeClass(bytes)
+	b, found := spareBatches[class].Get().(*batch)
+	if !found {
+		return &batch{data: make([]byte, batchHeaderBytes, 1<<class)}
 	}
-	*b = batch{data: append(b.data[:0], make([]byte, batchHeaderBytes)...), callbacks: b.callbacks[:0]}
+	*b = batch{data: b.data[:batchHeaderBytes], callbacks: b.callbacks[:0]}
 	return b
 }
 
-func (p *batchPool) put(b *batch) {
+func (b *batch) recycle() {
 	clear(b.callbacks)
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.bytes+cap(b.data) <= maxSpareBytes {
-		p.batches = append(p.batches, b)
-		p.bytes += cap(b.data)
-	}
+	spareBatches[sizeClass(cap(b.data))].Put(b)
+}
+
+// grow makes room for some bytes in all.
+func (b *batch) grow(bytes int) {
+	other := newBatch(bytes)
+	larger := append(other.data[:0], b.data...)
+	other.data = b.data
+	other.recycle()
+	b.data = larger
 }
 
 // varintBytes returns the size of a zigzag varint, which has seven bits in each byte.
@@ -120,8 +118,12 @@ func (b *batch) add(m *replay.Message, limit int) bool {
 	for i := range m.Headers {
 		size += fieldBytes(len(m.Headers[i].Key)) + fieldBytes(len(m.Headers[i].Value))
 	}
-	if b.count > 0 && len(b.data)+fieldBytes(size) > limit {
+	total := len(b.data) + fieldBytes(size)
+	if b.count > 0 && total > limit {
 		return false
+	}
+	if total > cap(b.data) {
+		b.grow(total)
 	}
 	data := appendVarint(b.data, int64(size))
 	data = append(data, 0) // no attributes

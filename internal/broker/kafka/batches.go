@@ -26,7 +26,6 @@ type batchProducer struct {
 	names       []string
 	byName      map[string][]*partition
 	byPlan      [][]*partition // in the order of the plan's topics
-	pool        batchPool
 
 	alive   context.Context // It ends with close.
 	stop    context.CancelFunc
@@ -102,9 +101,7 @@ func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (
 // addTopic deals a topic's partitions out among the clients, in turn.
 func (p *batchProducer) addTopic(t *topic, batchBytes, clients int) {
 	for index := range int32(t.partitions) {
-		part := &partition{
-			topic: t.name, index: index, limit: batchBytes, pool: &p.pool, client: len(p.leaderless) % clients,
-		}
+		part := &partition{topic: t.name, index: index, limit: batchBytes, client: len(p.leaderless) % clients}
 		p.byName[t.name] = append(p.byName[t.name], part)
 		p.leaderless = append(p.leaderless, part)
 	}

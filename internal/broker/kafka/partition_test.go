@@ -48,7 +48,7 @@ func deliver(
 ) (l *leaderModel, acknowledged int, err error) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	l = new(leaderModel)
-	p := &partition{limit: 100, pool: new(batchPool)}
+	p := &partition{limit: 100}
 	packer := p.lend(nil)
 	for range records {
 		packer.add(&replay.Message{Value: make([]byte, random.IntN(20))})

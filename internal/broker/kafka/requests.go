@@ -41,7 +41,10 @@ func (produceRequest) MaxVersion() int16 { return lastNamedVersion }
 
 func (r produceRequest) AppendTo(dst []byte) []byte {
 	r.written()
-	return r.ProduceRequest.AppendTo(slices.Grow(dst, r.bytes))
+	if cap(dst)-len(dst) < r.bytes {
+		dst = slices.Grow(dst, 1<<sizeClass(r.bytes)) // The client reuses it, for requests that may be larger.
+	}
+	return r.ProduceRequest.AppendTo(dst)
 }
 
 func (r *produceRequest) add(part *partition, b *batch) {
