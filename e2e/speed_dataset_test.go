@@ -48,6 +48,22 @@ func BenchmarkCapture(b *testing.B) {
 	b.ReportMetric(o.ratio("sumo", "from", "s"), "sumo/from")
 }
 
+// BenchmarkOverhead compares a capture's CPU time, with SUMO's, to that of SUMO alone. Both run at once on one core.
+func BenchmarkOverhead(b *testing.B) {
+	need(b, "taskset")
+	sc := m50(b, "high")
+	pinned := func(c command, args ...string) *process {
+		args = append([]string{"-c", "0", c.program}, args...)
+		c.program = "taskset"
+		return c.start(b, args...)
+	}
+	race(b, contender{"capture", func() readings {
+		captured := pinned(wheel.tracekit(b), append([]string{"capture"}, sc.args("-o", output(b), "--end", "33300")...)...)
+		alone := pinned(wheel.program(b, "sumo"), "-c", sc.config, "--no-step-log", "--end", "33300")
+		return readings{"cpu-ratio": captured.exits(b, 0).cpu().Seconds() / alone.exits(b, 0).cpu().Seconds()}
+	}})
+}
+
 // repeated returns the rush hour's last quarter some times over, with new vehicles each time.
 func repeated(b *testing.B, times int) string {
 	dataset := must(datasets.Open(rushHour(b)))

@@ -75,7 +75,7 @@ func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) re
 	prefix, topic := a.newTopic(b)
 	before := cpuSeconds(a.pid)
 	p := start(prefix, topic).exits(b, 0)
-	count, stored, bytes := float64(a.messages), int64(0), int64(0)
+	count := float64(a.messages)
 	r := readings{
 		"kmsg/s":        count / p.took.Seconds() / 1000,
 		"µs/msg":        p.cpu().Seconds() * 1e6 / count,
@@ -86,6 +86,13 @@ func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) re
 	if own := javaRate.FindStringSubmatch(p.stdout.String()); own != nil {
 		r["kmsg/s"] = decode[float64](b, own[1]) / 1000
 	}
+	r["B/msg"] = float64(a.countAndDelete(b, topic)) / count
+	return r
+}
+
+// countAndDelete checks that a topic has all the messages, and returns the size of its log.
+func (a *arena) countAndDelete(b *testing.B, topic string) (bytes int64) {
+	var stored int64
 	must(a.admin.ListEndOffsets(b.Context(), topic)).Each(func(o kadm.ListedOffset) { stored += o.Offset })
 	if stored != int64(a.messages) {
 		b.Fatalf("the broker has %d of %d messages", stored, a.messages)
@@ -96,8 +103,7 @@ func (a *arena) send(b *testing.B, start func(prefix, topic string) *process) re
 		}
 	})
 	must(a.admin.DeleteTopics(b.Context(), topic))
-	r["B/msg"] = float64(bytes) / count
-	return r
+	return bytes
 }
 
 func (a *arena) tracekit(b *testing.B, more ...string) readings {
