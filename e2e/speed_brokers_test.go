@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,13 @@ import (
 )
 
 func (r realBroker) pid(b *testing.B) int {
-	return decode[int](b, readFile(b, must(filepath.Glob(filepath.Join(r.dir, "*", "pid")))[0]))
+	files := must(filepath.Glob(filepath.Join(r.dir, "*", "pid")))
+	// RabbitMQ has a small name server beside it.
+	files = slices.DeleteFunc(files, func(file string) bool { return filepath.Base(filepath.Dir(file)) == "epmd" })
+	if len(files) != 1 {
+		b.Fatalf("the broker's processes are %v", files)
+	}
+	return decode[int](b, readFile(b, files[0]))
 }
 
 // BenchmarkMQTT sends the rush hour's probes at QoS 0. mosquitto_pub gets the values ready-made, for one topic.

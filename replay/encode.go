@@ -66,7 +66,8 @@ func (w *worker) fill(entries []entry) int {
 		}
 		m.Value = w.data[middle:end:end]
 		m.EventMillis = w.lastEventTime
-		if e.due != due || w.sender.clock.rate.kind == perSecond { // At other rates, the entries of one instant share this.
+		// At other rates, the entries of one instant share their time.
+		if e.due != due || w.sender.clock.rate.kind == perSecond {
 			due, dueTime = e.due, w.sender.clock.dueTime(e, now)
 		}
 		m.Due = dueTime

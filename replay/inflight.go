@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,7 +15,7 @@ const maxInFlightBytes = 8 << 20
 
 // messageBatch stands for the messages of one call to Send.
 type messageBatch struct {
-	bytes int
+	messages, bytes int
 	// due is that of the first message, or earlier.
 	due       time.Duration
 	unsettled atomic.Int64
@@ -24,6 +25,7 @@ type messageBatch struct {
 // inFlight keeps track of the batches that a sink has yet to settle.
 type inFlight struct {
 	sink         Sink
+	maxMessages  int
 	fail         context.CancelCauseFunc
 	acknowledged atomic.Int64
 	// settled gets a value when a batch has been settled in full.
@@ -33,12 +35,17 @@ type inFlight struct {
 
 	mu      sync.Mutex
 	batches []*messageBatch // The oldest comes first.
-	bytes   int
-	spare   []*messageBatch
+	// messages and bytes are those of the batches.
+	messages, bytes int
+	spare           []*messageBatch
 }
 
 func newInFlight(sink Sink, fail context.CancelCauseFunc) *inFlight {
-	return &inFlight{sink: sink, fail: fail, settled: make(chan struct{}, 1)}
+	f := &inFlight{sink: sink, maxMessages: math.MaxInt, fail: fail, settled: make(chan struct{}, 1)}
+	if limiter, ok := sink.(Limiter); ok && limiter.MaxInFlight() > 0 {
+		f.maxMessages = limiter.MaxInFlight()
+	}
+	return f
 }
 
 func (f *inFlight) newBatch() *messageBatch {
@@ -71,6 +78,7 @@ func (f *inFlight) newBatch() *messageBatch {
 // so a sink that blocks by design, as a pipe to a pager does, is no stall.
 func (f *inFlight) send(messages []Message, bytes int, due time.Duration) {
 	b := f.newBatch()
+	b.messages = len(messages)
 	b.bytes = bytes
 	b.due = due
 	b.unsettled.Store(int64(len(messages)))
@@ -78,6 +86,7 @@ func (f *inFlight) send(messages []Message, bytes int, due time.Duration) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.batches = append(f.batches, b)
+	f.messages += b.messages
 	f.bytes += bytes
 }
 
@@ -91,6 +100,7 @@ func (f *inFlight) oldest() (due time.Duration, found bool) {
 			return b.due, true
 		}
 		f.batches = f.batches[1:]
+		f.messages -= b.messages
 		f.bytes -= b.bytes
 		f.spare = append(f.spare, b)
 	}
@@ -100,7 +110,7 @@ func (f *inFlight) oldest() (due time.Duration, found bool) {
 func (f *inFlight) isFull() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.bytes >= maxInFlightBytes
+	return f.bytes >= maxInFlightBytes || f.messages >= f.maxMessages
 }
 
 // admit waits until a message may be sent, and returns the latest due time that may be sent with it.

@@ -227,7 +227,7 @@ func (s *sender) sendDue(ctx context.Context, c chunk) (int, error) {
 		e := &c.entries[i]
 		return e.due > latest || s.clock.offset(e) > horizon || s.pastLast(e)
 	})
-	taken := c.entries[:max(ready, 1)]
+	taken := c.entries[:min(max(ready, 1), s.inFlight.maxMessages)]
 	if count := s.countToShare(len(taken)); count > 0 {
 		taken = taken[:count]
 		s.sendShared(taken)

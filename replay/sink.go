@@ -27,6 +27,14 @@ type Flusher interface {
 	Flush(ctx context.Context)
 }
 
+// Limiter is a Sink that takes much memory for each message, however small.
+type Limiter interface {
+	Sink
+	// MaxInFlight returns at how many unsettled messages Run should wait, or 0 to leave that to their bytes.
+	// It is called after Open.
+	MaxInFlight() int
+}
+
 // Retrier is a Sink that sends again after a failure, and remembers the cause.
 type Retrier interface {
 	Sink

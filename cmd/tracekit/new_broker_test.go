@@ -122,7 +122,7 @@ func (s *memorySink) Send(messages []replay.Message, settle func(int, error)) {
 		for queue, topics := range s.broker.readers {
 			m.Topic = slices.Index(topics, name)
 			if m.Topic >= 0 {
-				queue.Add(outbox.Copy(&m, nil))
+				queue.Add(outbox.Copy([]replay.Message{m}, nil)...)
 			}
 		}
 	}

@@ -275,6 +275,14 @@ func (s *stamper) Flush(ctx context.Context) {
 	}
 }
 
+// MaxInFlight implements replay.Limiter.
+func (s *stamper) MaxInFlight() (messages int) {
+	for _, sink := range s.sinks {
+		messages += broker.MaxInFlight(sink)
+	}
+	return messages
+}
+
 // LastError implements replay.Retrier. Of several sinks, it gives the first cause that any knows.
 func (s *stamper) LastError() error {
 	for _, sink := range s.sinks {

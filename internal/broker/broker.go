@@ -94,6 +94,14 @@ func Workers(sink replay.Sink) int {
 	return 1
 }
 
+// MaxInFlight is for a sink in front of another. It is 0 unless that is a replay.Limiter.
+func MaxInFlight(sink replay.Sink) int {
+	if limiter, ok := sink.(replay.Limiter); ok {
+		return limiter.MaxInFlight()
+	}
+	return 0
+}
+
 // Failures returns how many of a sink's attempts to send or to connect have failed, or zero if it cannot tell.
 func Failures(sink replay.Sink) int64 {
 	if counting, ok := sink.(interface{ Failures() int64 }); ok {

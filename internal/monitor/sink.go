@@ -71,6 +71,9 @@ func (s *Sink) Confirm(ctx context.Context) error {
 	return nil
 }
 
+// MaxInFlight implements replay.Limiter.
+func (s *Sink) MaxInFlight() int { return broker.MaxInFlight(s.next) }
+
 // LastError implements replay.Retrier.
 func (s *Sink) LastError() error { return broker.LastError(s.next) }
 

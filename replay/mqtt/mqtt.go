@@ -56,6 +56,9 @@ func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	s.sink.Send(messages, settle)
 }
 
+// MaxInFlight implements replay.Limiter.
+func (s *Sink) MaxInFlight() int { return s.sink.MaxInFlight() }
+
 // LastError implements [replay.Retrier]. It names what keeps messages waiting, such as a broken connection.
 func (s *Sink) LastError() error { return s.sink.LastError() }
 

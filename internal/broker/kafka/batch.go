@@ -76,10 +76,9 @@ func (b *batch) recycle() {
 // grow makes room for some bytes in all.
 func (b *batch) grow(bytes int) {
 	other := newBatch(bytes)
-	larger := append(other.data[:0], b.data...)
-	other.data = b.data
+	other.data = append(other.data[:0], b.data...)
+	b.data, other.data = other.data, b.data
 	other.recycle()
-	b.data = larger
 }
 
 // varintBytes returns the size of a zigzag varint, which has seven bits in each byte.

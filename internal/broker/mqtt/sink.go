@@ -84,6 +84,9 @@ func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	s.outbox.Send(messages, settle)
 }
 
+// MaxInFlight implements replay.Limiter.
+func (s *Sink) MaxInFlight() int { return outbox.MaxInFlight }
+
 // LastError implements replay.Retrier.
 func (s *Sink) LastError() error {
 	if s.outbox == nil {

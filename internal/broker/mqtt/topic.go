@@ -38,7 +38,10 @@ func checkPlan(plan replay.Plan) error {
 
 // joinTopic puts a key on a level of its own, below a name.
 func joinTopic(name string, key []byte) string {
-	return string(appendLevel(append([]byte(name), '/'), key))
+	topic := make([]byte, 0, 128) // Most topics fit, and then this stays on the stack.
+	topic = append(topic, name...)
+	topic = append(topic, '/')
+	return string(appendLevel(topic, key))
 }
 
 // appendLevel percent-encodes whatever would part levels, match other topics or be refused.
@@ -63,7 +66,11 @@ func needsEncoding(r rune) bool {
 
 // isRefused reports whether a broker may refuse a string that has some character.
 func isRefused(r rune) bool {
-	return r == utf8.RuneError || unicode.IsControl(r) || unicode.Is(unicode.Noncharacter_Code_Point, r)
+	return unicode.IsControl(r) || r > unicode.MaxASCII && isUnassignable(r)
+}
+
+func isUnassignable(r rune) bool {
+	return r == utf8.RuneError || unicode.Is(unicode.Noncharacter_Code_Point, r)
 }
 
 // splitTopic undoes joinTopic, and returns the place of the topic's name among some, or -1.

@@ -13,6 +13,10 @@ import (
 	"github.com/tracekit/tracekit/replay"
 )
 
+// MaxInFlight is enough messages to keep a broker busy that answers each on its own.
+// More would only wait in memory, where a client's record of one is many times its size.
+const MaxInFlight = 8192
+
 // Link is one connection.
 type Link interface {
 	// Write sends a message. It may wait for the broker to make room, but not for its answer.
@@ -223,10 +227,7 @@ func (o *Outbox) settle(item *Item, err error) {
 
 // Send is as in replay.Sink.
 func (o *Outbox) Send(messages []replay.Message, settle func(int, error)) {
-	items := make([]*Item, len(messages))
-	for i := range messages {
-		items[i] = Copy(&messages[i], settle)
-	}
+	items := Copy(messages, settle)
 	o.acks.Add(len(items))
 	o.queue.Add(items...)
 }

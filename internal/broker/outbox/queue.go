@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"bytes"
 	"context"
 	"sync"
 
@@ -15,17 +14,44 @@ type Item struct {
 	answer  Answer
 }
 
-// Copy makes an item that outlasts the call to Send.
-func Copy(m *replay.Message, settle func(int, error)) *Item {
-	item := &Item{Message: *m, Settle: settle}
-	copied := &item.Message
-	copied.Key = bytes.Clone(m.Key)
-	copied.Value = bytes.Clone(m.Value)
-	copied.Headers = nil
-	for _, h := range m.Headers {
-		copied.Headers = append(copied.Headers, replay.Header{Key: h.Key, Value: bytes.Clone(h.Value)})
+// Copy makes items that outlast the call to Send. They share their memory, which spares allocations.
+func Copy(messages []replay.Message, settle func(int, error)) []*Item {
+	var bytes, headers int
+	for i := range messages {
+		m := &messages[i]
+		bytes += len(m.Key) + len(m.Value)
+		headers += len(m.Headers)
+		for _, h := range m.Headers {
+			bytes += len(h.Value)
+		}
 	}
-	return item
+	spareBytes := make([]byte, bytes)
+	spareHeaders := make([]replay.Header, headers)
+	all := make([]Item, len(messages))
+	items := make([]*Item, len(messages))
+	for i := range messages {
+		all[i] = Item{Message: messages[i], Settle: settle}
+		m := &all[i].Message
+		m.Key = cloneInto(&spareBytes, m.Key)
+		m.Value = cloneInto(&spareBytes, m.Value)
+		m.Headers = cloneInto(&spareHeaders, m.Headers)
+		for h := range m.Headers {
+			m.Headers[h].Value = cloneInto(&spareBytes, m.Headers[h].Value)
+		}
+		items[i] = &all[i]
+	}
+	return items
+}
+
+// cloneInto takes the memory for a copy from the start of spare. It keeps nil apart from empty.
+func cloneInto[T any](spare *[]T, original []T) []T {
+	if original == nil {
+		return nil
+	}
+	n := copy(*spare, original)
+	clone := (*spare)[:n:n]
+	*spare = (*spare)[n:]
+	return clone
 }
 
 // Queue passes items from any goroutines to one, and never makes those that add wait.

@@ -89,6 +89,14 @@ func (s *Sink) Failures() int64 {
 	return s.failures
 }
 
+// MaxInFlight implements replay.Limiter. Batches that linger could not fill under a bound.
+func (s *Sink) MaxInFlight() int {
+	if s.config.batches() {
+		return 0
+	}
+	return outbox.MaxInFlight
+}
+
 // LastError implements replay.Retrier.
 func (s *Sink) LastError() error {
 	s.mu.Lock()
@@ -205,10 +213,10 @@ func explainSend(topic string, err error) error {
 // Send implements replay.Sink.
 func (s *Sink) Send(messages []replay.Message, settle func(int, error)) {
 	byPartition := map[*partition][]*outbox.Item{}
-	for i := range messages {
-		partitions := s.topics[messages[i].Topic]
-		p := partitions[int(messages[i].Partition)%len(partitions)]
-		byPartition[p] = append(byPartition[p], outbox.Copy(&messages[i], settle))
+	for _, item := range outbox.Copy(messages, settle) {
+		partitions := s.topics[item.Message.Topic]
+		p := partitions[int(item.Message.Partition)%len(partitions)]
+		byPartition[p] = append(byPartition[p], item)
 	}
 	for p, items := range byPartition {
 		if p.queue == nil {
