@@ -170,7 +170,9 @@ func (f *captureFlags) run(ctx context.Context) error {
 		defer parent.Close()
 		f.options.From = parent.Path()
 	}
-	collectSooner()
+	if f.options.From == "" { // Beside SUMO the collector has a core to spare.
+		collectSooner()
+	}
 	start := time.Now()
 	dataset, sent, err := f.capture(ctx)
 	if errors.Is(err, capture.ErrSweep) && f.publishes() {

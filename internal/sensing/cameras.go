@@ -78,7 +78,9 @@ func setOf(names []string) map[string]bool {
 }
 
 func (c *camera) sees(p geo.Point, edge string) (distance float64, seen bool) {
-	if c.edges != nil && !c.edges[edge] {
+	// No degree of latitude is shorter than this, so most vehicles need no exact distance.
+	const leastMetresPerDegree = 110_000
+	if math.Abs(p.Lat-c.At.Lat)*leastMetresPerDegree > c.RangeM || c.edges != nil && !c.edges[edge] {
 		return 0, false
 	}
 	east, north := geo.Point(c.At).Offset(p)
@@ -99,7 +101,7 @@ func (c *camera) direction(heading float64) string {
 }
 
 func (cs *cameras) sense(f *frame.Frame, positions []geo.Point) *table.Batch {
-	if !cs.isDue(f) {
+	if len(cs.all) == 0 || !cs.isDue(f) {
 		return cs.newBatch(0)
 	}
 	total := 0
