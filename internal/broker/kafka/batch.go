@@ -73,10 +73,10 @@ func (b *batch) recycle() {
 	spareBatches[sizeClass(cap(b.data))].Put(b)
 }
 
-// grow makes room for some bytes in all.
-func (b *batch) grow(bytes int) {
+// move gives the batch other memory, with some records in it and room for some bytes in all.
+func (b *batch) move(records []byte, bytes int) {
 	other := newBatch(bytes)
-	other.data = append(other.data[:0], b.data...)
+	other.data = append(other.data, records...)
 	b.data, other.data = other.data, b.data
 	other.recycle()
 }
@@ -122,7 +122,7 @@ func (b *batch) add(m *replay.Message, limit int) bool {
 		return false
 	}
 	if total > cap(b.data) {
-		b.grow(total)
+		b.move(b.data[batchHeaderBytes:], total)
 	}
 	data := appendVarint(b.data, int64(size))
 	data = append(data, 0) // no attributes
@@ -175,7 +175,7 @@ func (b *batch) compress(compressor kgo.Compressor) error {
 		return errors.New("the compressor failed")
 	}
 	if len(compressed) < len(records) {
-		b.data = append(b.data[:batchHeaderBytes], compressed...)
+		b.move(compressed, batchHeaderBytes+len(compressed))
 		b.codec = codec
 	}
 	return nil

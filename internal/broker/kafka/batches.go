@@ -62,8 +62,8 @@ type node struct {
 var errClosed = errors.New("the sink was closed")
 
 func (s *Sink) newBatchProducer(ctx context.Context, topics map[string]*topic) (*batchProducer, error) {
-	codec, _ := parseCompression(s.config.Compression) // Dial has checked it.
-	compressor, err := kgo.DefaultCompressor(codec)
+	compression, _ := parseCompression(s.config.Compression) // Dial has checked it.
+	compressor, err := compression.compressor()
 	if err != nil {
 		return nil, err
 	}

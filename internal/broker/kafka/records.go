@@ -26,9 +26,9 @@ type recordProducer struct {
 
 // producerOptions is for settings that have been checked.
 func (c Config) producerOptions() []kgo.Opt {
-	codec, _ := parseCompression(c.Compression)
+	compression, _ := parseCompression(c.Compression)
 	options := []kgo.Opt{
-		kgo.ProducerBatchCompression(codec),
+		kgo.ProducerBatchCompression(compression.codec),
 		kgo.ProducerLinger(c.Linger),
 		kgo.BrokerMaxWriteBytes(int32(c.requestBytes())),
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
