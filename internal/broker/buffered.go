@@ -3,6 +3,7 @@ package broker
 import (
 	"bufio"
 	"net"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -11,6 +12,9 @@ const (
 	readAheadBytes = 16 << 10
 	// maxPendingBytes may wait for the network before a writer has to.
 	maxPendingBytes = 256 << 10
+	// A write of worthwhileBytes repays its system call. A smaller one gives way up to maxYields times.
+	worthwhileBytes = 16 << 10
+	maxYields       = 64
 	// lastWriteTime is how long Close waits for what is pending.
 	lastWriteTime = 200 * time.Millisecond
 )
@@ -74,6 +78,7 @@ func (b *Buffered) send() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for len(b.pending) > 0 && b.err == nil {
+		b.gather()
 		data := b.pending
 		b.pending = b.spare[:0]
 		b.mu.Unlock()
@@ -87,6 +92,23 @@ func (b *Buffered) send() {
 	b.sending = false
 	if b.err != nil {
 		_ = b.Conn.Close() // A client that only waits for answers would never learn of the failure.
+	}
+}
+
+// gather lets the goroutines that are ready to run add to a small write. On an idle machine it costs no time.
+// The caller holds the lock.
+func (b *Buffered) gather() {
+	for range maxYields {
+		before := len(b.pending)
+		if before >= worthwhileBytes {
+			return
+		}
+		b.mu.Unlock()
+		runtime.Gosched()
+		b.mu.Lock()
+		if len(b.pending) == before {
+			return
+		}
 	}
 }
 
