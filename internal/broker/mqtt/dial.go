@@ -1,17 +1,18 @@
 package mqtt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.golang/paho"
-	pahosession "github.com/eclipse/paho.golang/paho/session"
 	"github.com/eclipse/paho.golang/paho/session/state"
 
 	"github.com/tracekit/tracekit/internal/broker"
@@ -38,7 +39,7 @@ type session struct {
 	// chosenID is empty unless the user has chosen one.
 	chosenID, id string
 	releaseID    func()
-	state        *sessionState
+	state        *state.State
 	// started says that the broker has let the session in once.
 	started bool
 }
@@ -49,7 +50,7 @@ func (c Config) newSession() *session {
 		isVersion3: c.isVersion3(),
 		qos:        c.qos(),
 		chosenID:   c.ClientID,
-		state:      &sessionState{SessionManager: state.NewInMemory()},
+		state:      state.NewInMemory(),
 	}
 	s.id, s.releaseID = claimID(s.endpoint.URL.Host, c.ClientID)
 	return s
@@ -59,29 +60,25 @@ func (c Config) newSession() *session {
 // so only exactly-once sending gets a session there. That of a killed reader would collect messages for ever.
 func (s *session) neverExpires() bool { return s.isVersion3 && s.qos == 2 && s.receive == nil }
 
-// sessionState is Paho's own, but keeps the channel on which the answer to the latest message will come.
-// Paho drops that channel when a message is published without waiting.
-type sessionState struct {
-	pahosession.SessionManager
-	lastAnswer <-chan packets.ControlPacket
-}
-
-func (s *sessionState) AddToSession(ctx context.Context, p pahosession.Packet) (<-chan packets.ControlPacket, error) {
-	answer, err := s.SessionManager.AddToSession(ctx, p)
-	s.lastAnswer = answer
-	return answer, err
-}
-
 // connection is one connection of a session.
 type connection struct {
 	session *session
 	client  *paho.Client
 	socket  *broker.Buffered
-	limits  *paho.ConnackProperties
+	// stream is the client's way to the socket.
+	stream *lockedConn
+	pinger *paho.DefaultPinger
+	limits *paho.ConnackProperties
 	// resumed says that the broker still had the session.
 	resumed bool
 	// failure has the first error that the client has reported as its cause.
 	failure context.Context
+}
+
+// lockedConn is locked while a packet is written, by Paho too.
+type lockedConn struct {
+	net.Conn
+	sync.Mutex
 }
 
 // connect carries on the session, if the broker still has it.
@@ -94,22 +91,16 @@ func (s *session) connect(ctx context.Context) (_ *connection, err error) {
 	if !s.started && s.neverExpires() && s.chosenID != "" {
 		s.forget(ctx) // A killed sender may have left one.
 	}
-	stream, err := s.dial(ctx)
+	socket, err := s.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	buffered := broker.Buffer(stream)
-	var socket net.Conn = buffered
-	if s.isVersion3 {
-		socket = newVersion3(socket, s.qos, s.neverExpires())
-	}
-	failure, fail := context.WithCancelCause(context.Background())
-	client := s.newClient(socket, fail)
+	conn := s.newConnection(socket)
 	request := s.connectPacket()
 
 	ctx, cancel := context.WithTimeout(ctx, broker.DialTimeout)
 	defer cancel()
-	answer, err := client.Connect(ctx, request)
+	answer, err := conn.client.Connect(ctx, request)
 	if err != nil && answer == nil {
 		return nil, s.explainSilence(errors.Join(err, ctx.Err()))
 	}
@@ -117,13 +108,8 @@ func (s *session) connect(ctx context.Context) (_ *connection, err error) {
 		return nil, s.explainAnswer(answer.ReasonCode, err)
 	}
 	s.started = true
-	conn := &connection{
-		session: s,
-		client:  client, socket: buffered, limits: answer.Properties, resumed: answer.SessionPresent, failure: failure,
-	}
-	if conn.limits == nil {
-		conn.limits = new(paho.ConnackProperties)
-	}
+	conn.limits = cmp.Or(answer.Properties, new(paho.ConnackProperties))
+	conn.resumed = answer.SessionPresent
 	return conn, nil
 }
 
@@ -151,9 +137,16 @@ func (s *session) forget(ctx context.Context) {
 	}
 }
 
-func (s *session) newClient(socket net.Conn, fail func(error)) *paho.Client {
+func (s *session) newConnection(socket net.Conn) *connection {
+	failure, fail := context.WithCancelCause(context.Background())
+	c := &connection{session: s, socket: broker.Buffer(socket), pinger: paho.NewDefaultPinger(), failure: failure}
+	c.stream = &lockedConn{Conn: c.socket}
+	if s.isVersion3 {
+		c.stream.Conn = newVersion3(c.socket, s.qos, s.neverExpires())
+	}
 	config := paho.ClientConfig{
-		Conn:          packets.NewThreadSafeConn(socket),
+		Conn:          c.stream,
+		PingHandler:   c.pinger,
 		Session:       s.state,
 		PacketTimeout: 24 * time.Hour, // The replay has the timeout.
 		OnClientError: fail,
@@ -171,7 +164,8 @@ func (s *session) newClient(socket net.Conn, fail func(error)) *paho.Client {
 			return true, nil
 		})
 	}
-	return paho.NewClient(config)
+	c.client = paho.NewClient(config)
+	return c
 }
 
 func (s *session) connectPacket() *paho.Connect {
@@ -244,6 +238,15 @@ func (c *connection) err() error {
 	case <-time.After(time.Second):
 		return net.ErrClosed
 	}
+}
+
+// write sends a packet past the client.
+func (c *connection) write(packet io.WriterTo) error {
+	c.pinger.PacketSent()
+	c.stream.Lock()
+	defer c.stream.Unlock()
+	_, err := packet.WriteTo(c.stream)
+	return err
 }
 
 // interrupt ends a write that the broker has stopped reading.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/eclipse/paho.golang/packets"
 	"github.com/eclipse/paho.golang/paho"
@@ -14,13 +15,6 @@ import (
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/broker/outbox"
 	"github.com/tracekit/tracekit/replay"
-)
-
-const (
-	// packetFraming is the most that a PUBLISH packet takes besides its topic, payload and properties.
-	packetFraming = 16
-	// propertyFraming is what a user property takes besides its name and value.
-	propertyFraming = 5
 )
 
 // Sink sends one replay's messages to a broker.
@@ -31,6 +25,10 @@ type Sink struct {
 	conn    *connection // the latest
 	topics  []replay.Topic
 	outbox  *outbox.Outbox
+
+	// These are reused from one message to the next.
+	packet     publishPacket
+	properties []replay.Header
 }
 
 // Dial connects to a broker. It fails within seconds if none answers or the login is refused.
@@ -112,47 +110,58 @@ type link struct {
 	conn *connection
 }
 
-// Close leaves the connection open, since only the sink knows whether the session is to end with it.
+// Close only ends the writing, since only the sink knows whether the session is to end with it.
 func (l link) Close() { l.conn.interrupt() }
 
 func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
-	name := l.sink.topics[m.Topic].Name
-	p := &paho.Publish{
-		Topic: topicOf(l.sink.topics[m.Topic], m.Key), QoS: l.sink.qos, Payload: m.Value,
-		Properties: new(paho.PublishProperties),
-	}
-	size := packetFraming + len(p.Topic) + len(m.Value)
-	headers, err := l.sink.headersOf(m)
+	topic := topicOf(l.sink.topics[m.Topic], m.Key)
+	packet, err := l.encode(topic, m)
 	if err != nil {
 		return nil, err
 	}
-	for _, h := range headers {
-		key, value := l.sink.text([]byte(h.Key)), l.sink.text(h.Value)
-		p.Properties.User.Add(key, value)
-		size += propertyFraming + len(key) + len(value)
-	}
-	// A broker would only hang up on a packet that is too large, again and again.
-	if most := l.conn.limits.MaximumPacketSize; most != nil && size > int(*most) {
-		return nil, outbox.Refusef("a message for %s takes %d bytes, more than the broker's maximum packet size "+
-			"of %d: raise that, or send smaller messages", p.Topic, size, *most)
-	}
-
-	_, err = l.conn.client.PublishWithOptions(ctx, p, paho.PublishOptions{Method: paho.PublishMethod_AsyncSend})
-	switch {
-	case errors.Is(err, paho.ErrInvalidArguments), errors.Is(err, packets.ErrEncoding):
-		return nil, outbox.Refusef("a message for %s does not fit MQTT (%w): shorten its key or headers", name, err)
-	case errors.Is(err, paho.ErrNetworkErrorAfterStored):
-		// The session has the message, and sends it on the next connection.
-	case err != nil:
-		return nil, cmp.Or(l.conn.err(), err)
-	}
 	if l.sink.qos == 0 {
+		if err := l.conn.write(packet); err != nil {
+			return nil, cmp.Or(l.conn.err(), err)
+		}
 		socket := l.conn.socket
 		end := socket.Taken()
 		return func(context.Context) error { return socket.AwaitSent(end) }, nil
 	}
-	answer := l.sink.session.state.lastAnswer
-	return func(ctx context.Context) error { return l.sink.await(ctx, p.Topic, answer) }, nil
+	answer, err := l.sink.session.state.AddToSession(ctx, packet)
+	if err != nil {
+		return nil, cmp.Or(l.conn.err(), err)
+	}
+	_ = l.conn.write(packet) // The session has the message, and sends it on the next connection if this one is broken.
+	return func(ctx context.Context) error { return l.sink.await(ctx, topic, answer) }, nil
+}
+
+// encode returns a packet that is valid until the next call. A header that a broker would hang up on goes as Base64.
+func (l link) encode(topic string, m *replay.Message) (*publishPacket, error) {
+	s := l.sink
+	headers, err := s.headersOf(m)
+	if err != nil {
+		return nil, err
+	}
+	s.properties = s.properties[:0]
+	for _, h := range headers {
+		if strings.ContainsFunc(h.Key, isRefused) {
+			h.Key = broker.Base64([]byte(h.Key), s.warn)
+		}
+		if bytes.ContainsFunc(h.Value, isRefused) {
+			h.Value = []byte(broker.Base64(h.Value, s.warn))
+		}
+		s.properties = append(s.properties, h)
+	}
+	if err := s.packet.encode(topic, s.qos, s.properties, m.Value); err != nil {
+		return nil, outbox.Refusef("a message for %s does not fit MQTT (%w): shorten it", s.topics[m.Topic].Name, err)
+	}
+	// A broker would only hang up on a packet that is too large, again and again.
+	size := len(s.packet.data)
+	if most := l.conn.limits.MaximumPacketSize; most != nil && size > int(*most) {
+		return nil, outbox.Refusef("a message for %s takes %d bytes, more than the broker's maximum packet size "+
+			"of %d: raise that, or send smaller messages", topic, size, *most)
+	}
+	return &s.packet, nil
 }
 
 // headersOf returns the headers to send. Under MQTT 3.1.1 a recording goes without its own, and any others are refused.
@@ -165,14 +174,6 @@ func (s *Sink) headersOf(m *replay.Message) ([]replay.Header, error) {
 	}
 	s.warn("MQTT 3.1.1 has no headers, so the recording's messages are sent without theirs")
 	return nil, nil
-}
-
-// text encodes a header that a broker would hang up on.
-func (s *Sink) text(field []byte) string {
-	if bytes.ContainsFunc(field, isRefused) {
-		return broker.Base64(field, s.warn)
-	}
-	return string(field)
 }
 
 // await watches the sink's latest connection, since an answer may come on a later one than its message went on.
