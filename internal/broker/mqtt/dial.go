@@ -9,6 +9,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/eclipse/paho.golang/packets"
@@ -69,6 +70,8 @@ type connection struct {
 	stream *lockedConn
 	pinger *paho.DefaultPinger
 	limits *paho.ConnackProperties
+	// unanswered counts the messages that were first written on it.
+	unanswered atomic.Int32
 	// resumed says that the broker still had the session.
 	resumed bool
 	// failure has the first error that the client has reported as its cause.
@@ -139,7 +142,12 @@ func (s *session) forget(ctx context.Context) {
 
 func (s *session) newConnection(socket net.Conn) *connection {
 	failure, fail := context.WithCancelCause(context.Background())
-	c := &connection{session: s, socket: broker.Buffer(socket), pinger: paho.NewDefaultPinger(), failure: failure}
+	c := &connection{session: s, pinger: paho.NewDefaultPinger(), failure: failure}
+	// Only a bare socket gives all that has arrived in one read. TLS and WebSockets would pause for each answer.
+	if _, isBare := socket.(*net.TCPConn); isBare {
+		socket = patientConn{socket, &c.unanswered}
+	}
+	c.socket = broker.Buffer(socket)
 	c.stream = &lockedConn{Conn: c.socket}
 	if s.isVersion3 {
 		c.stream.Conn = newVersion3(c.socket, s.qos, s.neverExpires())

@@ -132,7 +132,11 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 		return nil, cmp.Or(l.conn.err(), err)
 	}
 	_ = l.conn.write(packet) // The session has the message, and sends it on the next connection if this one is broken.
-	return func(ctx context.Context) error { return l.sink.await(ctx, topic, answer) }, nil
+	l.conn.unanswered.Add(1)
+	return func(ctx context.Context) error {
+		defer l.conn.unanswered.Add(-1)
+		return l.sink.await(ctx, topic, answer)
+	}, nil
 }
 
 // encode returns a packet that is valid until the next call. A header that a broker would hang up on goes as Base64.
