@@ -137,6 +137,9 @@ func (d *chunkDecoder) addIndexes(indexes []int32, dictionary parquet.Dictionary
 	if d.dictionary == nil {
 		// Words go straight into the column; the dictionary keeps their codes.
 		d.dictionary = &table.Column{Type: c.Type, Words: c.Words}
+		if !c.Kind.HasWords() {
+			d.dictionary.Ints = make([]int64, 0, dictionary.Len())
+		}
 		if err := appendPlain(d.dictionary, dictionary.Page().Data(), dictionary.Len()); err != nil {
 			return err
 		}

@@ -17,8 +17,9 @@ type traffic struct {
 	names        frame.Names
 	types        map[string]vehicleType
 	lengthsTaken int // This is how many types there were at the last takeLengths.
-	vehicles     []frame.Vehicle
-	positions    []geo.XY
+	// before has the vehicles of the snapshot before.
+	vehicles, before []frame.Vehicle
+	positions        []geo.XY
 }
 
 type vehicleType struct {
@@ -32,16 +33,26 @@ func newTraffic(sim *Simulation) *traffic {
 
 // read returns the vehicles of a snapshot. They are valid until the next call.
 func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
-	t.vehicles, t.positions = t.vehicles[:0], t.positions[:0]
+	t.vehicles, t.before = t.before[:0], t.vehicles
+	t.positions = t.positions[:0]
+	// SUMO lists vehicles by id, so one pass finds what each was before, and most of its names need no look-up.
+	before := t.before
 	for state := range reply.Snapshot() {
 		xy := geo.XY{X: state.X, Y: state.Y}
 		if !xy.Valid() { // not on the map, as while it teleports
 			continue
 		}
 		t.positions = append(t.positions, xy)
+		for len(before) > 0 && before[0].ID < string(state.ID) {
+			before = before[1:]
+		}
+		likely := new(frame.Vehicle)
+		if len(before) > 0 {
+			likely = &before[0]
+		}
 		t.vehicles = append(t.vehicles, frame.Vehicle{
-			ID: t.names.Of(state.ID), Edge: t.names.Of(state.Road),
-			Type: t.names.Of(state.Type), Class: t.names.Of(state.Class),
+			ID: t.name(state.ID, likely.ID), Edge: t.name(state.Road, likely.Edge),
+			Type: t.name(state.Type, likely.Type), Class: t.names.Of(state.Class),
 			Lane: max(state.Lane, -1), Speed: state.Speed, Heading: state.Angle,
 		})
 	}
@@ -61,6 +72,13 @@ func (t *traffic) read(reply *traci.Reply) ([]frame.Vehicle, error) {
 		v.Class = cmp.Or(v.Class, shared.class)
 	}
 	return t.vehicles, nil
+}
+
+func (t *traffic) name(raw []byte, likely string) string {
+	if string(raw) == likely {
+		return likely
+	}
+	return t.names.Of(raw)
 }
 
 func (t *traffic) typeOf(v *frame.Vehicle) (vehicleType, error) {
