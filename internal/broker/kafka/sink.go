@@ -146,11 +146,12 @@ func (s *Sink) Path() Path {
 }
 
 // Workers is for broker.Workers. On the records path, several would only wait for the client's locks.
+// Partitions differ in size, so there are two workers for each core.
 func (s *Sink) Workers() int {
 	if s.Path() != Batches {
 		return 1
 	}
-	return min(runtime.GOMAXPROCS(0), maxWorkers)
+	return min(2*runtime.GOMAXPROCS(0), maxWorkers)
 }
 
 // DescribePath returns the path's name, and what it means.
