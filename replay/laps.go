@@ -8,7 +8,7 @@ import (
 	"github.com/tracekit/tracekit/internal/table"
 )
 
-// A table within these limits stays in memory from lap to lap.
+// Tables stay in memory from lap to lap if together they have up to keptRows, and each as long as it fits keptBytes.
 const (
 	keptRows  = 1 << 18
 	keptBytes = 32 << 20
@@ -24,8 +24,12 @@ type lapReader struct {
 }
 
 func newLapReader(j *job, t *sentTable) *lapReader {
-	contents, stored := j.manifest.Tables[t.descriptor.Table]
-	return &lapReader{job: j, table: t, mayKeep: j.options.Laps != 1 && stored && contents.Rows <= keptRows}
+	var rows int64
+	for _, sent := range j.tables {
+		rows += j.manifest.Tables[sent.descriptor.Table].Rows
+	}
+	_, stored := j.manifest.Tables[t.descriptor.Table]
+	return &lapReader{job: j, table: t, mayKeep: j.options.Laps != 1 && stored && rows <= keptRows}
 }
 
 // batches yields a lap's rows after some time. Only the first lap that is read may start after the begin.

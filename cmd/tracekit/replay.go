@@ -105,8 +105,9 @@ func (f *replayFlags) run(ctx context.Context, name string) error {
 	if s.options.StartAt.IsZero() && !s.options.DryRun {
 		s.options.Pause = s.out.spaceBar(s.to.toStdout())
 	}
-	if !f.stamped {
+	if !f.stamped { // A measurement keeps to one worker, and to fewer pauses for the collector.
 		s.options.Workers = broker.Workers(sink)
+		collectSooner()
 	}
 	sink, stopListening, err := f.listen(ctx, sink)
 	if err != nil {

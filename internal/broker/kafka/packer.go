@@ -5,12 +5,10 @@ import "github.com/tracekit/tracekit/replay"
 // packer adds the messages of one call of Send to a partition's batches. It has the partition's open batch to
 // itself meanwhile, so it needs no lock, and several calls can fill their partitions at once.
 type packer struct {
-	limit int
-	// expected is the likely size of a new batch.
-	expected int
-	settle   func(int, error)
-	full     []*batch
-	open     *batch
+	limit  int
+	settle func(int, error)
+	full   []*batch
+	open   *batch
 	// added counts this call's messages in the open batch.
 	added int
 }
@@ -27,9 +25,8 @@ func (k *packer) startBatch() {
 	if k.open != nil {
 		k.noteCallback()
 		k.full = append(k.full, k.open)
-		k.expected = len(k.open.data)
 	}
-	k.open = newBatch(k.expected)
+	k.open = newBatch(minBatchBytes)
 }
 
 func (k *packer) noteCallback() {
@@ -41,7 +38,7 @@ func (k *packer) noteCallback() {
 
 // lend hands the open batch to a packer. The partition can send its closed batches until takeBack.
 func (p *partition) lend(settle func(int, error)) packer {
-	k := packer{limit: p.limit, expected: p.lastBytes, settle: settle, open: p.open}
+	k := packer{limit: p.limit, settle: settle, open: p.open}
 	p.open = nil
 	return k
 }

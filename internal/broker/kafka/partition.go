@@ -29,14 +29,13 @@ type partition struct {
 	leader *node // It is nil while one is being searched for.
 	queued bool  // It is among its leader's waiting partitions.
 
-	open      *batch   // This takes the next message.
-	closed    []*batch // These are kept, oldest first, until they are acknowledged.
-	next      int      // the index in closed of the first batch that has yet to be sent
-	skipped   int      // how many of the oldest batches are not sent again, since they may be stored already
-	inFlight  int
-	lastBytes int   // the size of the last batch that was closed
-	sequence  int32 // that of the next batch to be closed
-	end       int64 // the offset after the last acknowledged record
+	open     *batch   // This takes the next message.
+	closed   []*batch // These are kept, oldest first, until they are acknowledged.
+	next     int      // the index in closed of the first batch that has yet to be sent
+	skipped  int      // how many of the oldest batches are not sent again, since they may be stored already
+	inFlight int
+	sequence int32 // that of the next batch to be closed
+	end      int64 // the offset after the last acknowledged record
 
 	// pipelining says that the last answer was a success. A broker that does not know the producer
 	// takes any sequence, so until then only one batch is in flight at a time.
@@ -58,7 +57,6 @@ func (p *partition) closeBatch() {
 	if p.open == nil {
 		return
 	}
-	p.lastBytes = len(p.open.data)
 	p.open.sequence = p.sequence
 	p.sequence = (p.sequence + p.open.count) & math.MaxInt32 // Sequence numbers wrap around to zero.
 	p.closed = append(p.closed, p.open)
