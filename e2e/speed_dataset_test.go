@@ -20,33 +20,41 @@ import (
 	"github.com/tracekit/tracekit/schema"
 )
 
-// BenchmarkCapture takes the rush hour's first quarter, or with TRACEKIT_BENCH_HOUR set all of it, which takes an hour.
-func BenchmarkCapture(b *testing.B) {
-	sc, program, captured := m50(b, "high"), wheel.tracekit(b), output(b)
-	if os.Getenv("TRACEKIT_BENCH_HOUR") == "" {
-		writeFile(b, sc.config, "%s",
-			strings.Replace(readFile(b, sc.config), `<end value="36000"/>`, `<end value="33300"/>`, 1))
-	}
-	timed := func(name string, c command, args ...string) contender {
-		return contender{name, func() readings { return readings{"s": c.start(b, args...).exits(b, 0).took.Seconds()} }}
-	}
-	sumo := func(name string, more ...string) contender {
-		return timed(name, wheel.program(b, "sumo"), append([]string{"-c", sc.config, "--no-step-log"}, more...)...)
-	}
-	// SUMO's own output is asked for the same: latitude and longitude, once a second.
-	fcd := func(file string) []string {
-		return []string{"--fcd-output", filepath.Join(sc.dir, file), "--fcd-output.geo", "--device.fcd.period", "1"}
-	}
-	o := race(b,
-		timed("capture", program, append([]string{"capture"}, sc.args("-o", captured, "--force")...)...),
-		sumo("sumo"),
-		timed("from", program, "capture", "--from", captured, "--seed", "2", "-o", output(b), "--force"),
-		sumo("xml", fcd("fcd.xml")...), sumo("parquet", fcd("fcd.parquet")...))
-	for _, peer := range []string{"sumo", "xml", "parquet"} {
-		b.ReportMetric(o.ratio("capture", peer, "s"), "capture/"+peer)
+func timed(b *testing.B, name string, c command, args ...string) contender {
+	return contender{name, func() readings { return readings{"s": c.start(b, args...).exits(b, 0).took.Seconds()} }}
+}
+
+func timedSUMO(b *testing.B, name string, sc scenario, more ...string) contender {
+	return timed(b, name, wheel.program(b, "sumo"), append([]string{"-c", sc.config, "--no-step-log"}, more...)...)
+}
+
+// raceCapture times a capture, and one with a new seed from its dataset, beside SUMO alone and any other peers.
+func raceCapture(b *testing.B, sc scenario, peers ...contender) {
+	program, captured := wheel.tracekit(b), output(b)
+	peers = append(peers, timedSUMO(b, "sumo", sc))
+	o := race(b, append([]contender{
+		timed(b, "capture", program, append([]string{"capture"}, sc.args("-o", captured, "--force")...)...),
+		timed(b, "from", program, "capture", "--from", captured, "--seed", "2", "-o", output(b), "--force"),
+	}, peers...)...)
+	for _, peer := range peers {
+		b.ReportMetric(o.ratio("capture", peer.name, "s"), "capture/"+peer.name)
 	}
 	b.ReportMetric(o.ratio("sumo", "from", "s"), "sumo/from")
 }
+
+// BenchmarkCapture takes the rush hour's first quarter.
+func BenchmarkCapture(b *testing.B) {
+	sc := m50(b, "high")
+	edit(b, sc.config, `<end value="36000"/>`, `<end value="33300"/>`)
+	// SUMO's own output is asked for the same: latitude and longitude, once a second.
+	fcd := func(format string) contender {
+		return timedSUMO(b, format, sc,
+			"--fcd-output", filepath.Join(sc.dir, "fcd."+format), "--fcd-output.geo", "--device.fcd.period", "1")
+	}
+	raceCapture(b, sc, fcd("xml"), fcd("parquet"))
+}
+
+func BenchmarkHour(b *testing.B) { raceCapture(b, m50(b, "high")) }
 
 // BenchmarkOverhead compares a capture's CPU time, with SUMO's, to that of SUMO alone. Both run at once on one core.
 func BenchmarkOverhead(b *testing.B) {

@@ -46,19 +46,19 @@ func busyTimes(b *testing.B, recorded io.Reader) []time.Duration {
 }
 
 // BenchmarkGoroutines gives the busiest goroutine's share of a sender's work, which bounds what more cores can add.
-// The sender has the workers and connections that replay takes on two cores, and then on eight.
+// The sender has the workers and connections that replay takes on two cores, and then on four or more.
 func BenchmarkGoroutines(b *testing.B) {
 	a := newArena(b)
 	dataset := must(datasets.Open(a.dataset))
 	defer dataset.Close()
 	send := func(cores int) readings {
 		prefix, topic := a.newTopic(b)
-		sink := must(kafka.Dial(b.Context(), kafka.Config{Brokers: a.brokers, Connections: min(cores, 4)}))
+		sink := must(kafka.Dial(b.Context(), kafka.Config{Brokers: a.brokers, Connections: cores}))
 		defer sink.Close()
 		var recorded bytes.Buffer
 		check(b, runtimetrace.Start(&recorded))
 		_, err := replay.Run(b.Context(), dataset, sink, replay.Options{
-			Rate: replay.MaxRate(), Only: []string{"probes"}, Laps: 2, TopicPrefix: prefix, Workers: cores,
+			Rate: replay.MaxRate(), Only: []string{"probes"}, Laps: 2, TopicPrefix: prefix, Workers: 2 * cores,
 		})
 		runtimetrace.Stop()
 		check(b, err)
@@ -71,5 +71,5 @@ func BenchmarkGoroutines(b *testing.B) {
 		return readings{"busiest-share": slices.Max(times).Seconds() / total.Seconds()}
 	}
 	send(2) // The broker's compiler warms up.
-	race(b, contender{"two", func() readings { return send(2) }}, contender{"eight", func() readings { return send(8) }})
+	race(b, contender{"two", func() readings { return send(2) }}, contender{"four", func() readings { return send(4) }})
 }

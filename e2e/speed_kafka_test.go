@@ -171,7 +171,9 @@ func BenchmarkSend(b *testing.B) {
 
 // besideKcat races a sender against kcat at its best, with no codec.
 func (a *arena) besideKcat(b *testing.B, send func() readings) {
-	send() // The broker's compiler warms up.
+	for range 3 {
+		send() // The broker's compiler warms up.
+	}
 	o := race(b, contender{"tracekit", send}, tuned(b, "kcat", "none", kcatSettings, a.kcat))
 	b.ReportMetric(o.ratio("tracekit", "kcat", "kmsg/s"), "rate-ratio")
 	b.ReportMetric(o.ratio("tracekit", "kcat", "µs/msg"), "cpu-ratio")

@@ -105,7 +105,8 @@ func (c *lz4Compressor) Compress(
 	}
 	defer c.writers.Put(w)
 	w.Reset(dst)
-	optionsErr := w.Apply(lz4.CompressionLevelOption(c.level), lz4.BlockSizeOption(blockBytes), lz4.ChecksumOption(false))
+	optionsErr := w.Apply(
+		lz4.CompressionLevelOption(c.level), lz4.BlockSizeOption(blockBytes), lz4.ChecksumOption(false))
 	_, writeErr := w.Write(src)
 	if cmp.Or(optionsErr, writeErr, w.Close()) != nil {
 		return nil, kgo.CodecError
