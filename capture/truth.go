@@ -78,7 +78,8 @@ func openTruth(ctx context.Context, o Options, file *sensorfile.File) (_ *source
 	return src, nil
 }
 
-// sameVehicles is for datasets.CreateOptions, once the manifest is complete.
+// sameVehicles returns the parent if its vehicles' rows will be written unchanged, and otherwise nil.
+// The manifest must be complete by then.
 func (s *source) sameVehicles() *datasets.Dataset {
 	if s.parent == nil {
 		return nil

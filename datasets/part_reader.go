@@ -125,28 +125,30 @@ func decodeGroup(
 	}
 	b = empty.Empty(rows)
 	b.SetTimes(times.Ints)
-	return b, decodeColumns(b, rows, func(i int) (err error) {
+	return b, decodeColumns(b.Width(), rows, func(i int) (err error) {
 		defer parquetfile.Recover(&err)
 		return decodeChunk(chunks[columns[i+1]], t.Columns[i].Name, b.Column(i), rows)
 	})
 }
 
 // decodeColumns uses all cores for a large row group. It returns the error of the first column that has one.
-func decodeColumns(b *table.Batch, rows int, decode func(column int) error) error {
+func decodeColumns(columns, rows int, decode func(column int) error) error {
 	const parallelRows = 4096
-	errs := make([]error, b.Width())
+	errs := make([]error, columns)
+	if rows < parallelRows {
+		for i := range errs {
+			errs[i] = decode(i)
+		}
+		return cmp.Or(errs...)
+	}
 	var decoding errgroup.Group
 	decoding.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range errs {
-		if rows < parallelRows {
-			errs[i] = decode(i)
-			continue
-		}
 		decoding.Go(func() error {
 			errs[i] = decode(i)
 			return nil
 		})
 	}
-	_ = decoding.Wait() // The errors are in errs.
+	_ = decoding.Wait() // It would give whichever error came first in time.
 	return cmp.Or(errs...)
 }

@@ -25,7 +25,7 @@ type selector struct {
 	owned []bool
 }
 
-// ownedPartitions is for selector.owned.
+// ownedPartitions says of each partition whether it is this shard's. It returns nil if no message may be left out.
 func (j *job) ownedPartitions(topic int) (owned []bool) {
 	o := &j.options
 	// Faults, delays and heartbeats depend on each message, whoever sends it.

@@ -148,7 +148,8 @@ type Options struct {
 	// If it is zero, Lines waits for its writer without limit, since that may be a pager.
 	Timeout time.Duration
 	// Workers is how many goroutines encode messages when many are due. With more than one, the sink gets several
-	// calls of Send at once, which never share a partition's number. Kafka's sink allows that. Resume turns it off.
+	// calls of Send at once, of which no two have messages with the same Partition. Kafka's sink allows that.
+	// Resume turns it off.
 	Workers int
 	// Resume is a name under which a Checkpointer keeps the progress.
 	Resume string

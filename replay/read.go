@@ -18,7 +18,7 @@ type block struct {
 	table  *sentTable
 	topic  int
 	places []int32
-	// others is as in selection.
+	// others counts the messages of other shards that are left out after each row. It is nil if there are none.
 	others []int32
 	// headers has each row's, if the table is a recording.
 	headers [][]Header

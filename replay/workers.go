@@ -89,6 +89,7 @@ func (s *sender) sendShared(entries []entry) {
 		w := s.workerOf(&entries[i])
 		w.share = append(w.share, entries[i])
 	}
+	s.clock.noteLateness(entries)
 	for _, w := range others {
 		w.lastEventTime = own.lastEventTime // The first entry may be a duplicate.
 		w.start <- entries[0].due
@@ -101,7 +102,6 @@ func (s *sender) sendShared(entries []entry) {
 	}
 	own.lastEventTime = s.workerOf(&entries[len(entries)-1]).lastEventTime
 	s.summary.Waited += waited
-	s.clock.noteLateness(entries)
 }
 
 // sendShare counts all its messages as due at one time, so that the batches in flight stay in the order of that.

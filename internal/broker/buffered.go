@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bufio"
+	"errors"
 	"net"
 	"runtime"
 	"sync"
@@ -19,6 +20,8 @@ const (
 	lastWriteTime = 200 * time.Millisecond
 )
 
+var errInterrupted = errors.New("the connection is being closed")
+
 // Buffered is a connection that spares a client's many small reads and writes a system call each.
 // A write starts at once if the network is idle, and what is written meanwhile leaves together after it.
 // A failure shows in a later Write, and in Read.
@@ -32,6 +35,7 @@ type Buffered struct {
 	// taken counts the bytes given to Write, and sent those of them that the network has.
 	taken, sent int64
 	sending     bool
+	interrupted bool
 	err         error
 }
 
@@ -60,6 +64,9 @@ func (b *Buffered) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for len(b.pending) >= maxPendingBytes && b.err == nil {
+		if b.interrupted {
+			return 0, errInterrupted
+		}
 		b.changed.Wait()
 	}
 	if b.err != nil {
@@ -90,6 +97,7 @@ func (b *Buffered) send() {
 		b.changed.Broadcast()
 	}
 	b.sending = false
+	b.changed.Broadcast()
 	if b.err != nil {
 		_ = b.Conn.Close() // A client that only waits for answers would never learn of the failure.
 	}
@@ -127,15 +135,30 @@ func (b *Buffered) AwaitSent(bytes int64) error {
 		if b.err != nil {
 			return b.err
 		}
+		if b.interrupted {
+			return errInterrupted
+		}
 		b.changed.Wait()
 	}
 	return nil
+}
+
+// Interrupt has Write and AwaitSent fail from now on, wherever they would wait. Other writes still leave.
+func (b *Buffered) Interrupt() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.interrupted = true
+	b.changed.Broadcast()
 }
 
 // Close lets a client's last words leave first.
 func (b *Buffered) Close() error {
 	giveUp := time.AfterFunc(lastWriteTime, func() { _ = b.Conn.Close() })
 	defer giveUp.Stop()
-	_ = b.AwaitSent(b.Taken()) // The connection ends either way.
+	b.mu.Lock()
+	for b.sending {
+		b.changed.Wait()
+	}
+	b.mu.Unlock()
 	return b.Conn.Close()
 }

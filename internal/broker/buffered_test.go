@@ -64,3 +64,22 @@ func TestABufferedConnectionClosesThoughNobodyReads(t *testing.T) {
 		}
 	})
 }
+
+func TestAnInterruptEndsWaitsAndLetsLastWordsLeave(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ours, theirs := net.Pipe()
+		conn, waited := Buffer(ours), make(chan error)
+		_, _ = conn.Write([]byte("one"))
+		go func() { waited <- conn.AwaitSent(3) }()
+		synctest.Wait()
+		conn.Interrupt()
+		if err := <-waited; !errors.Is(err, errInterrupted) {
+			t.Errorf("the wait ends with %v", err)
+		}
+		_, _ = conn.Write([]byte("bye"))
+		go conn.Close()
+		if got, err := io.ReadAll(theirs); string(got) != "onebye" {
+			t.Errorf("got %q and %v", got, err)
+		}
+	})
+}

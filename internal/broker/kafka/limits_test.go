@@ -37,9 +37,11 @@ func eachBatch(request kmsg.Request, visit func(topic string, partition int32, d
 }
 
 func TestBatchesThatAreTooLargeAreSplit(t *testing.T) {
-	options := replay.Options{Laps: 5, RecordTime: replay.AtEvent, Partitions: 1}
-	want := storedCalmly(t, options)
-	for _, compression := range []string{"none", "gzip", "snappy", "lz4", "zstd"} {
+	for compression, workers := range map[string]int{"none": 1, "gzip": 1, "snappy": 1, "lz4": 1, "zstd": 1, "lz4:9": 4} {
+		options := replay.Options{Laps: 5, RecordTime: replay.AtEvent, Partitions: workers, Multiply: workers}
+		want := storedCalmly(t, options)
+		options.Workers = workers
+		options.MaxSkew = time.Hour // The workers share the messages only when many may go at once.
 		t.Run(compression, func(t *testing.T) {
 			cluster := must(kfake.NewCluster(kfake.NumBrokers(1)))
 			defer cluster.Close()

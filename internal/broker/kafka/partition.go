@@ -42,7 +42,7 @@ type partition struct {
 	pipelining bool
 	// failing says that a batch has failed, and that the others in flight are being waited for.
 	failing bool
-	// passedOver says that a request has left without it, so that its next batch has lingered enough.
+	// passedOver says that a request has left without it, as when a packer had its batch. That has lingered enough.
 	passedOver bool
 	// err is the error that has ended the partition.
 	err error

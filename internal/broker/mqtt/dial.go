@@ -257,9 +257,6 @@ func (c *connection) write(packet io.WriterTo) error {
 	return err
 }
 
-// interrupt ends a write that the broker has stopped reading.
-func (c *connection) interrupt() { _ = c.socket.SetWriteDeadline(time.Now()) }
-
 // drop ends the connection, and leaves the session on the broker.
 func (c *connection) drop() {
 	_ = c.socket.Close()

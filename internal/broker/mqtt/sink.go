@@ -110,8 +110,8 @@ type link struct {
 	conn *connection
 }
 
-// Close only ends the writing, since only the sink knows whether the session is to end with it.
-func (l link) Close() { l.conn.interrupt() }
+// Close only ends any wait, since only the sink knows whether the session is to end with it.
+func (l link) Close() { l.conn.socket.Interrupt() }
 
 func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, error) {
 	topic := topicOf(l.sink.topics[m.Topic], m.Key)

@@ -66,10 +66,10 @@ func needsEncoding(r rune) bool {
 
 // isRefused reports whether a broker may refuse a string that has some character.
 func isRefused(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxASCII && isUnassignable(r)
+	return unicode.IsControl(r) || r > unicode.MaxASCII && isInvalidOrNoncharacter(r)
 }
 
-func isUnassignable(r rune) bool {
+func isInvalidOrNoncharacter(r rune) bool {
 	return r == utf8.RuneError || unicode.Is(unicode.Noncharacter_Code_Point, r)
 }
 

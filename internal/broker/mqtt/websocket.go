@@ -26,6 +26,13 @@ type webSocket struct {
 	socket net.Conn
 }
 
+// Write counts all of a failed write as gone, since the library does not say how much of it has left.
+// At QoS 0 a message may be lost, but must not be sent twice.
+func (w webSocket) Write(p []byte) (int, error) {
+	_, err := w.Conn.Write(p)
+	return len(p), err
+}
+
 // Close does not wait for the broker to agree, as the library's would for seconds.
 func (w webSocket) Close() error {
 	err := w.socket.Close()
