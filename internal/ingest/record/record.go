@@ -129,13 +129,17 @@ func (o *Options) receive(ctx context.Context, source Source, out *output) error
 		Earlier: j.partitions(),
 		Resumed: j.header.Started,
 		Ready: func() error {
+			// Whoever hears the announcement may rely on the place being kept.
+			if err := j.start(); err != nil {
+				return err
+			}
 			limit := o.timeLimit(source.Kind())
 			if limit != 0 {
 				time.AfterFunc(limit, stop)
 			}
 			reporting.Go(func() { progress.report(running, o, j, limit) })
 			o.Note(o.announce(source))
-			return j.start()
+			return nil
 		},
 		Take: func(d broker.Delivery) error {
 			if d.Missed > 0 {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -339,5 +340,18 @@ func TestMessagesBehindAFastClockAreCounted(t *testing.T) {
 	want := fmt.Sprint(len(source.logs[key])-6, " messages of probes came after")
 	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], want) {
 		t.Errorf("the warnings are %q, want %q", warnings, want)
+	}
+}
+
+// A run that is killed right after it has said so must not start anew, or what was sent meanwhile would be lost.
+func TestARecordingHasKeptItsPlaceWhenItSaysThatItRecords(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "out")
+	var header []byte
+	options := whole
+	options.Note = func(string) { header, _ = os.ReadFile(filepath.Join(dir+".journal", headerName)) }
+	mustRecord(t, newStoredLogs(1), dir, options)
+	var kept journalHeader
+	if err := json.Unmarshal(header, &kept); err != nil || !kept.Started {
+		t.Errorf("the journal's header was %s (%v)", header, err)
 	}
 }
