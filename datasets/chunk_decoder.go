@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,9 @@ import (
 func decodeChunk(chunk parquet.ColumnChunk, name string, c *table.Column, rows int) error {
 	pages := chunk.Pages()
 	defer pages.Close()
+	if c.Nullable {
+		c.Nulls = make([]bool, 0, rows)
+	}
 	decoder := chunkDecoder{column: c}
 	read := 0
 	for read <= rows {
@@ -68,6 +72,9 @@ func (d *chunkDecoder) add(page parquet.Page) error {
 	if page.Dictionary() != nil {
 		err = d.addIndexes(data.Int32(), page.Dictionary())
 	} else {
+		if c.Kind.HasWords() { // Nearly every item has a word of its own, and nulls get one more.
+			c.Words = slices.Grow(c.Words, cap(c.Codes)-len(c.Codes)+1)
+		}
 		err = appendPlain(c, data, int(page.NumValues()-page.NumNulls()))
 	}
 	if err != nil || !c.IsList && !c.Nullable {
@@ -137,7 +144,10 @@ func (d *chunkDecoder) addIndexes(indexes []int32, dictionary parquet.Dictionary
 	if d.dictionary == nil {
 		// Words go straight into the column; the dictionary keeps their codes.
 		d.dictionary = &table.Column{Type: c.Type, Words: c.Words}
-		if !c.Kind.HasWords() {
+		if c.Kind.HasWords() {
+			d.dictionary.Words = slices.Grow(c.Words, dictionary.Len()+1)
+			d.dictionary.Codes = make([]int32, 0, dictionary.Len())
+		} else {
 			d.dictionary.Ints = make([]int64, 0, dictionary.Len())
 		}
 		if err := appendPlain(d.dictionary, dictionary.Page().Data(), dictionary.Len()); err != nil {

@@ -14,8 +14,8 @@ type selection struct {
 }
 
 // isFull also bounds the messages that are left out, since renaming takes memory for each.
-func (s *selection) isFull(clones int) bool {
-	return len(s.rows)+clones > blockRows || s.originals*clones > 16*blockRows
+func (s *selection) isFull(clones, limit int) bool {
+	return len(s.rows)+clones > limit || s.originals*clones > 16*limit
 }
 
 // selector makes a table's selections.
@@ -72,5 +72,9 @@ func (s *selection) add(row, clone, place int32) {
 
 // next returns an empty selection. It reuses the memory that a block does not keep.
 func (s *selection) next() selection {
-	return selection{rows: s.rows[:0], clones: s.clones[:0], places: make([]int32, 0, len(s.places))}
+	next := selection{rows: s.rows[:0], clones: s.clones[:0], places: make([]int32, 0, cap(s.places))}
+	if s.others != nil {
+		next.others = make([]int32, 0, cap(s.others))
+	}
+	return next
 }

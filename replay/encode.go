@@ -97,7 +97,9 @@ func (w *worker) fill(entries []entry) int {
 
 // completeRecorded gives a message what only a recording has.
 func (w *worker) completeRecorded(m *Message, b *block, row int) {
-	m.Headers = b.headers[row]
+	if b.headers != nil {
+		m.Headers = b.headers[row]
+	}
 	if b.rows.Column(table.RecordedValue).IsNull(row) {
 		m.Value = nil
 	}

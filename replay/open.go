@@ -116,7 +116,9 @@ func (j *job) sampleSize(ctx context.Context, topic int) error {
 	const sampleRows, sampleBytes = 2000, 1 << 20
 	encoder := wire.NewEncoder(j.encoding(topic))
 	envelope := j.newEnvelope(topic)
-	for b := range newReader(j, topic).blocks(ctx, 0) {
+	reader := newReader(j, topic)
+	reader.blockRows = sampleRows + j.options.Multiply // More clones would be made for nothing.
+	for b := range reader.blocks(ctx, 0) {
 		if b.err != nil {
 			return b.err
 		}

@@ -20,7 +20,7 @@ type block struct {
 	places []int32
 	// others counts the messages of other shards that are left out after each row. It is nil if there are none.
 	others []int32
-	// headers has each row's, if the table is a recording.
+	// headers has each row's, if the table is a recording and any row has some.
 	headers [][]Header
 	// next is the earliest time that a later block may hold.
 	next int64
@@ -67,12 +67,14 @@ type reader struct {
 
 	laps     *lapReader
 	selector selector
+	// blockRows is the most that a block of clones has.
+	blockRows int
 }
 
 func newReader(j *job, topic int) *reader {
 	t := j.tables[topic]
 	return &reader{
-		job: j, topic: topic, table: t, names: newNamer(&j.options, t),
+		job: j, topic: topic, table: t, names: newNamer(&j.options, t), blockRows: blockRows,
 		laps: newLapReader(j, t), selector: selector{clones: int32(j.options.Multiply), stride: t.cloneStride()},
 	}
 }
@@ -147,7 +149,7 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 			if !filter.keeps(batch, row) {
 				continue
 			}
-			if chosen.isFull(j.options.Multiply) {
+			if chosen.isFull(j.options.Multiply, r.blockRows) {
 				if !yield(r.newBlock(batch.Gather(chosen.rows), chosen, lap, millis)) {
 					return
 				}

@@ -48,6 +48,11 @@ func recordedPlaces(b *table.Batch) []int32 {
 // prepareRecorded decodes each row's headers, which keeps that work from the sender.
 func (b *block) prepareRecorded() error {
 	column := b.rows.Column(table.RecordedHeaders)
+	if len(column.Words) == 1 { // Most recordings have no headers at all.
+		if headers, err := wire.ParseHeaders[Header](column.Words[0]); err == nil && headers == nil {
+			return nil
+		}
+	}
 	b.headers = make([][]Header, b.rows.Len())
 	for row := range b.headers {
 		if row > 0 && column.Text(row) == column.Text(row-1) {

@@ -251,7 +251,7 @@ func (s *scheduler) holdApart(entries []entry) {
 	for i, e := range entries {
 		rows[i] = e.row
 		apart.places[i] = from.places[e.row]
-		if from.table.recorded {
+		if from.headers != nil {
 			apart.headers = append(apart.headers, from.headers[e.row])
 		}
 		e.block = apart

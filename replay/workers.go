@@ -77,8 +77,9 @@ func (s *sender) countToShare(due int) int {
 	return due
 }
 
+// workerOf comes to the first worker last, since that one also deals the entries out.
 func (s *sender) workerOf(e *entry) *worker {
-	return s.workers[uint32(e.partition)%uint32(len(s.workers))]
+	return s.workers[uint32(e.partition+1)%uint32(len(s.workers))]
 }
 
 // sendShared deals entries out by their partitions, and returns once all are sent or the sink has failed.

@@ -87,6 +87,10 @@ func (c *Column) gather(rows []int32) Column {
 	g := Column{Type: c.Type}
 	switch {
 	case c.IsList:
+		g.Ends = make([]int32, 0, len(rows))
+		if !c.Kind.HasWords() {
+			g.Ints = make([]int64, 0, c.countItems(rows))
+		}
 		for _, row := range rows {
 			g.copyRow(c, int(row))
 		}
@@ -101,6 +105,14 @@ func (c *Column) gather(rows []int32) Column {
 		g.Nulls = pick(c.Nulls, rows)
 	}
 	return g
+}
+
+func (c *Column) countItems(rows []int32) (items int) {
+	for _, row := range rows {
+		from, to := c.Items(int(row))
+		items += to - from
+	}
+	return items
 }
 
 func pick[T any](values []T, rows []int32) []T {
