@@ -32,7 +32,7 @@ lint:
 # BENCH picks benchmarks by a regular expression.
 BENCH ?= .
 bench:
-	@scripts/install sumo kafka kcat duckdb
+	@scripts/install sumo kafka kcat duckdb mosquitto
 	TRACEKIT_SERVICES=1 go test ./e2e -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 3h
 
 # STOPS is how many times a sender or a broker is stopped, and SEED decides which and when.
