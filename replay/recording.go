@@ -48,22 +48,22 @@ func recordedPlaces(b *table.Batch) []int32 {
 // prepareRecorded decodes each row's headers, which keeps that work from the sender.
 func (b *block) prepareRecorded() error {
 	column := b.rows.Column(table.RecordedHeaders)
-	if len(column.Words) == 1 { // Most recordings have no headers at all.
-		if headers, err := wire.ParseHeaders[Header](column.Words[0]); err == nil && headers == nil {
-			return nil
+	var headers []Header
+	for row := range b.rows.Len() {
+		if row == 0 || column.Text(row) != column.Text(row-1) {
+			var err error
+			headers, err = wire.ParseHeaders[Header](column.Text(row))
+			if err != nil {
+				return fmt.Errorf("in %s, %w: record it again", b.table.descriptor.Name, err)
+			}
 		}
-	}
-	b.headers = make([][]Header, b.rows.Len())
-	for row := range b.headers {
-		if row > 0 && column.Text(row) == column.Text(row-1) {
-			b.headers[row] = b.headers[row-1]
+		if headers == nil {
 			continue
 		}
-		var err error
-		b.headers[row], err = wire.ParseHeaders[Header](column.Text(row))
-		if err != nil {
-			return fmt.Errorf("in %s, %w: record it again", b.table.descriptor.Name, err)
+		if b.headers == nil {
+			b.headers = make([][]Header, b.rows.Len())
 		}
+		b.headers[row] = headers
 	}
 	return nil
 }

@@ -103,7 +103,7 @@ func (b *Buffered) send() {
 	}
 }
 
-// gather lets the goroutines that are ready to run add to a small write. On an idle machine it costs no time.
+// gather lets the goroutines that are ready to run add to a small write. If none is, it returns at once.
 // The caller holds the lock.
 func (b *Buffered) gather() {
 	for range maxYields {

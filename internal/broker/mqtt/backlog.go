@@ -13,7 +13,7 @@ const (
 )
 
 // patientConn pauses before it reads while the backlog is deep. Mosquitto sends each answer on its own,
-// and waking for each would cost more than all the rest of sending.
+// and waking for each takes CPU time that the broker could use.
 type patientConn struct {
 	net.Conn
 	unanswered *atomic.Int32

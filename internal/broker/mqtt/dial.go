@@ -156,7 +156,7 @@ func (s *session) newConnection(socket net.Conn) *connection {
 		Conn:          c.stream,
 		PingHandler:   c.pinger,
 		Session:       s.state,
-		PacketTimeout: 24 * time.Hour, // The replay has the timeout.
+		PacketTimeout: 24 * time.Hour, // Each request has a timeout of its own.
 		OnClientError: fail,
 		OnServerDisconnect: func(d *paho.Disconnect) {
 			var detail string
