@@ -35,10 +35,10 @@ func seaweed(t *testing.T) string {
 		ports[part] = freePort(t)
 		args = append(args, "-"+part+".port="+ports[part], "-"+part+".port.grpc="+freePort(t))
 	}
-	weed := command{program: "weed", dir: dir}
-	weed.start(t, args...)
+	weed := command{program: "weed", dir: dir}.start(t, args...)
 	address := "127.0.0.1:" + ports["s3"]
 	eventually(t, "SeaweedFS has a bucket", func() bool {
+		weed.isRunning(t)
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
 		if err != nil {
 			return false

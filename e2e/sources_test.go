@@ -6,7 +6,6 @@ import (
 	"compress/gzip"
 	"encoding/xml"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -131,13 +130,6 @@ func TestPositionsAndTripsMatchSUMOAlone(t *testing.T) {
 			FROM (SELECT heading, lag(lat) OVER v a, lag(lon) OVER v b, lead(lat) OVER v c, lead(lon) OVER v d
 			FROM vehicles WINDOW v AS (PARTITION BY vehicle_id ORDER BY time))`, dataset)[0], 0, 0.05)
 	})
-}
-
-func freePort(t *testing.T) string {
-	t.Helper()
-	listener := must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
 
 // serve starts a SUMO as a user would, and returns its address.
