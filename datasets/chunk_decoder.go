@@ -72,9 +72,6 @@ func (d *chunkDecoder) add(page parquet.Page) error {
 	if page.Dictionary() != nil {
 		err = d.addIndexes(data.Int32(), page.Dictionary())
 	} else {
-		if c.Kind.HasWords() { // Nearly every item has a word of its own, and nulls get one more.
-			c.Words = slices.Grow(c.Words, cap(c.Codes)-len(c.Codes)+1)
-		}
 		err = appendPlain(c, data, int(page.NumValues()-page.NumNulls()))
 	}
 	if err != nil || !c.IsList && !c.Nullable {
@@ -203,12 +200,16 @@ func appendWords(c *table.Column, data encoding.Values) error {
 	for i := 1; i < len(offsets); i++ {
 		from, to := offsets[i-1], offsets[i]
 		word := all[from:to]
+		last := len(c.Words) - 1
 		switch {
+		case last >= 0 && word == c.Words[last]: // It has been checked, and the item will share it.
 		case c.Kind != table.Bytes && !utf8.ValidString(word):
 			return errors.New("it holds text that is not UTF-8")
 		case c.Kind == table.JSON && (!json.Valid(raw[from:to]) || strings.ContainsAny(word, "\r\n")):
 			// Such a value goes into messages as it is, where it must not break out of its place.
 			return errors.New("it holds a value that is not one line of JSON")
+		case last == 0: // Where items differ at all, nearly each has a word of its own. Nulls get one more.
+			c.Words = slices.Grow(c.Words, cap(c.Codes)-len(c.Codes)+1)
 		}
 		c.AddText(word)
 	}
