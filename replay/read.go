@@ -67,6 +67,8 @@ type reader struct {
 
 	laps     *lapReader
 	selector selector
+	// lastSelection lends its memory to the next.
+	lastSelection selection
 	// blockRows is the most that a block of clones has.
 	blockRows int
 }
@@ -144,7 +146,7 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 			yield(r.newBlock(batch, selection{places: places}, lap, next))
 			return
 		}
-		var chosen selection
+		chosen := r.lastSelection.next()
 		for row, millis := range batch.Times() {
 			if !filter.keeps(batch, row) {
 				continue
@@ -157,6 +159,7 @@ func (r *reader) split(batch *table.Batch, filter *rowFilter, lap int) iter.Seq[
 			}
 			r.selector.add(&chosen, int32(row), places[row], millis)
 		}
+		r.lastSelection = chosen
 		yield(r.newBlock(batch.Gather(chosen.rows), chosen, lap, next))
 	}
 }
