@@ -72,9 +72,13 @@ func lz4Level(level int) int {
 	return int(lz4.Level1) << ((level - 1) / 2)
 }
 
-// blockBytes is how far back lz4 and zstd look for repeats. The client gives lz4 blocks of 4 MiB,
-// which are slower, and which every writer and reader must make room for.
-const blockBytes = 64 << 10
+// These are how far back the codecs look for repeats.
+const (
+	// The client gives lz4 blocks of 4 MiB, which are slower, and which every writer and reader must make room for.
+	lz4BlockBytes = 64 << 10
+	// A smaller window would cut zstd's blocks short, and each block has its own code tables to build.
+	zstdWindowBytes = 128 << 10
+)
 
 // compressor returns the batch path's, which is nil without a codec.
 // Like Kafka's own client, it leaves out the codecs' checksums, since a batch has one.
@@ -85,7 +89,7 @@ func (c compression) compressor() (kgo.Compressor, error) {
 	case "zstd":
 		level := cmp.Or(zstd.EncoderLevel(c.level), zstd.SpeedDefault)
 		encoder, err := zstd.NewWriter(nil,
-			zstd.WithEncoderLevel(level), zstd.WithWindowSize(blockBytes), zstd.WithEncoderCRC(false))
+			zstd.WithEncoderLevel(level), zstd.WithWindowSize(zstdWindowBytes), zstd.WithEncoderCRC(false))
 		return zstdCompressor{encoder}, err
 	}
 	return kgo.DefaultCompressor(c.codec)
@@ -106,7 +110,7 @@ func (c *lz4Compressor) Compress(
 	defer c.writers.Put(w)
 	w.Reset(dst)
 	optionsErr := w.Apply(
-		lz4.CompressionLevelOption(c.level), lz4.BlockSizeOption(blockBytes), lz4.ChecksumOption(false))
+		lz4.CompressionLevelOption(c.level), lz4.BlockSizeOption(lz4BlockBytes), lz4.ChecksumOption(false))
 	_, writeErr := w.Write(src)
 	if cmp.Or(optionsErr, writeErr, w.Close()) != nil {
 		return nil, kgo.CodecError
