@@ -248,6 +248,17 @@ func (c *connection) err() error {
 	}
 }
 
+// causeOf returns why a write has failed. The client closes the socket on any failure, some time before it tells which.
+func (c *connection) causeOf(ctx context.Context, writeErr error) error {
+	if errors.Is(writeErr, net.ErrClosed) {
+		select {
+		case <-c.client.Done():
+		case <-ctx.Done():
+		}
+	}
+	return cmp.Or(c.err(), writeErr)
+}
+
 // write sends a packet past the client.
 func (c *connection) write(packet io.WriterTo) error {
 	c.pinger.PacketSent()

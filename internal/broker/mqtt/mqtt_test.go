@@ -2,7 +2,9 @@ package mqtt
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/tracekit/tracekit/internal/broker"
 	"github.com/tracekit/tracekit/internal/broker/brokertest"
+	"github.com/tracekit/tracekit/replay"
 )
 
 // standIn speaks enough of MQTT 5 for one sender and its readers. It passes messages on at QoS 0.
@@ -112,6 +115,25 @@ func TestQoS0NeedsNoAnswer(t *testing.T) {
 	brokertest.Eventually(t, fmt.Sprint(sender.Values), func() any { return server.Stored() })
 	if config.Acknowledges() {
 		t.Error("it claims that messages are acknowledged")
+	}
+}
+
+func TestAWriteAtQoS0TellsWhyTheConnectionEnded(t *testing.T) {
+	server, config := new(standIn).start(t, "0")
+	sink, err := Dial(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer sink.conn.drop()
+	sink.topics = []replay.Topic{{Name: "probes"}}
+	server.Close()
+	<-sink.conn.client.Done()
+	answer, err := link{sink, sink.conn}.Write(t.Context(), &replay.Message{Value: []byte("1")})
+	if err == nil {
+		err = answer(t.Context())
+	}
+	if !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
 	}
 }
 

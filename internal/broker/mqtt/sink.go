@@ -121,11 +121,16 @@ func (l link) Write(ctx context.Context, m *replay.Message) (outbox.Answer, erro
 	}
 	if l.sink.qos == 0 {
 		if err := l.conn.write(packet); err != nil {
-			return nil, cmp.Or(l.conn.err(), err)
+			return nil, l.conn.causeOf(ctx, err)
 		}
 		socket := l.conn.socket
 		end := socket.Taken()
-		return func(context.Context) error { return socket.AwaitSent(end) }, nil
+		return func(ctx context.Context) error {
+			if err := socket.AwaitSent(end); err != nil {
+				return l.conn.causeOf(ctx, err)
+			}
+			return nil
+		}, nil
 	}
 	answer, err := l.sink.session.state.AddToSession(ctx, packet)
 	if err != nil {
