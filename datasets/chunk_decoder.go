@@ -194,6 +194,7 @@ func appendPlain(c *table.Column, data encoding.Values, count int) error {
 	return nil
 }
 
+// appendWords expects the capacity of the codes to be the number of items to come.
 func appendWords(c *table.Column, data encoding.Values) error {
 	raw, offsets := data.ByteArray()
 	all := string(raw)

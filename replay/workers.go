@@ -84,6 +84,7 @@ func (s *sender) workerOf(e *entry) *worker {
 
 // sendShared deals entries out by their partitions, and returns once all are sent or the sink has failed.
 // A Ctrl-C does not cut it short, so what has been sent is always the start of the whole sequence.
+// It moves no checkpoint on, since a replay with Resume has only one worker.
 func (s *sender) sendShared(entries []entry) {
 	own, others := s.workers[0], s.workers[1:]
 	for i := range entries {

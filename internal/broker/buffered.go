@@ -24,7 +24,7 @@ var errInterrupted = errors.New("the connection is being closed")
 
 // Buffered is a connection that spares a client's many small reads and writes a system call each.
 // A write starts at once if the network is idle, and what is written meanwhile leaves together after it.
-// A failure shows in a later Write, and in Read.
+// A failure shows in a later Write, and in Read. So does a missed write deadline.
 type Buffered struct {
 	net.Conn
 	incoming *bufio.Reader
