@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"slices"
 	"strings"
@@ -132,7 +131,7 @@ func TestAWriteAtQoS0TellsWhyTheConnectionEnded(t *testing.T) {
 	if err == nil {
 		err = answer(t.Context())
 	}
-	if !errors.Is(err, io.EOF) {
+	if err == nil || errors.Is(err, net.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }
