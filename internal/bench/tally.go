@@ -23,8 +23,9 @@ type tally struct {
 	// offsets is nil where the sender is this process.
 	offsets  *offsets
 	timeline *result.TimelineBuilder
-	// warmupEnd is the last due time of the warm-up. firstDue and lastArrival enclose the messages after it.
-	warmupEnd, firstDue, lastArrival int64
+	// warmupEnd is when the warm-up's last message left. firstSent and lastArrival enclose the messages after it.
+	// Due times would not do: a sender that is behind spends the time after them on the warm-up, which is not counted.
+	warmupEnd, firstSent, lastArrival int64
 
 	deliveries, ignored int64
 	active              time.Time // when one of the run's messages last came
@@ -69,7 +70,7 @@ type sample struct {
 }
 
 func newTally(run int32, topics []string, clock wallClock) *tally {
-	t := &tally{clock: clock, run: run, timeline: result.NewTimelineBuilder(), firstDue: math.MaxInt64}
+	t := &tally{clock: clock, run: run, timeline: result.NewTimelineBuilder(), firstSent: math.MaxInt64}
 	for _, name := range topics {
 		t.topics = append(t.topics, &topicTally{
 			samples: result.Samples{Topic: name}, fromDue: result.NewRecorder(), fromSend: result.NewRecorder(),
@@ -158,11 +159,11 @@ func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 			r.counts.Topics[topic].Reordered++
 		}
 		seq.highest = max(seq.highest, s.Number)
-		due := s.Sent - s.Late
 		if s.Warmup {
-			t.warmupEnd = max(t.warmupEnd, due)
+			t.warmupEnd = max(t.warmupEnd, s.Sent)
 			continue
 		}
+		due := s.Sent - s.Late
 		if due != current.due || s.Sent != current.sent || topic != current.topic || s.Shard != current.shard {
 			t.submit(current)
 			current = sample{topic: topic, shard: s.Shard, due: due, sent: s.Sent, arrived: arrived}
@@ -202,7 +203,7 @@ func (t *tally) record(s sample) {
 		topic.samples.Within2s += s.messages
 	}
 	t.timeline.Add(s.due, s.arrived, s.messages)
-	t.firstDue = min(t.firstDue, s.due)
+	t.firstSent = min(t.firstSent, s.sent)
 	t.lastArrival = max(t.lastArrival, s.arrived)
 }
 
@@ -223,10 +224,10 @@ func (t *tally) progress() (deliveries int64, active time.Time) {
 // raw returns all that was counted. The readers must have stopped.
 func (t *tally) raw(senders []*result.Sender) *result.Raw {
 	raw := &result.Raw{Senders: senders, Timeline: t.timeline.Timeline()}
-	if t.firstDue != math.MaxInt64 {
-		raw.From, raw.To = t.firstDue, t.lastArrival
+	if t.firstSent != math.MaxInt64 {
+		raw.From, raw.To = t.firstSent, t.lastArrival
 		if t.warmupEnd != 0 { // The first measured burst stands for all the time since the burst before it.
-			raw.From = min(t.warmupEnd, t.firstDue)
+			raw.From = min(t.warmupEnd, t.firstSent)
 		}
 	}
 	for _, topic := range t.topics {

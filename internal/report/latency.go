@@ -180,8 +180,10 @@ func throughputPoints(c *result.Case) []point {
 	}
 	joined := slicesPerBin(width, raw.To-raw.From)
 	binWidth := joined * width
+	// A sender that is behind ends its warm-up long after the first measured message was due.
+	start := max(raw.Timeline.Slices[0].Start, raw.From-raw.From%width)
 	// The first slice is only part full, and bins that began just there would cut bursts in two.
-	first := raw.Timeline.Slices[0].Start + (1+joined/2)*width
+	first := start + (1+joined/2)*width
 	arrived := map[int64]int64{}
 	for _, s := range raw.Timeline.Slices {
 		if s.Start >= first {
