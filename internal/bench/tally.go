@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -23,9 +22,7 @@ type tally struct {
 	// offsets is nil where the sender is this process.
 	offsets  *offsets
 	timeline *result.TimelineBuilder
-	// warmupEnd is when the warm-up's last message left. firstSent and lastArrival enclose the messages after it.
-	// Due times would not do: a sender that is behind spends the time after them on the warm-up, which is not counted.
-	warmupEnd, firstSent, lastArrival int64
+	window   window
 
 	deliveries, ignored int64
 	active              time.Time // when one of the run's messages last came
@@ -70,7 +67,7 @@ type sample struct {
 }
 
 func newTally(run int32, topics []string, clock wallClock) *tally {
-	t := &tally{clock: clock, run: run, timeline: result.NewTimelineBuilder(), firstSent: math.MaxInt64}
+	t := &tally{clock: clock, run: run, timeline: result.NewTimelineBuilder(), window: newWindow()}
 	for _, name := range topics {
 		t.topics = append(t.topics, &topicTally{
 			samples: result.Samples{Topic: name}, fromDue: result.NewRecorder(), fromSend: result.NewRecorder(),
@@ -129,6 +126,7 @@ func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 	var lastKey sequenceKey
 	var seq *sequence
 	var current sample
+	var measured, warmup int64
 	for i := range messages {
 		m := &messages[i]
 		stamped := s.Read(m.Headers)
@@ -159,11 +157,13 @@ func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 			r.counts.Topics[topic].Reordered++
 		}
 		seq.highest = max(seq.highest, s.Number)
+		due := s.Sent - s.Late
 		if s.Warmup {
-			t.warmupEnd = max(t.warmupEnd, s.Sent)
+			warmup++
+			t.window.addWarmup(due)
 			continue
 		}
-		due := s.Sent - s.Late
+		measured++
 		if due != current.due || s.Sent != current.sent || topic != current.topic || s.Shard != current.shard {
 			t.submit(current)
 			current = sample{topic: topic, shard: s.Shard, due: due, sent: s.Sent, arrived: arrived}
@@ -172,6 +172,7 @@ func (t *tally) count(r *readerTally, first int, messages []replay.Message) {
 		current.bytes += int64(len(m.Key) + len(m.Value))
 	}
 	t.submit(current)
+	t.window.addDeliveries(arrived, measured, warmup)
 }
 
 // submit records a sample, by way of the clock correction if there is one.
@@ -203,8 +204,7 @@ func (t *tally) record(s sample) {
 		topic.samples.Within2s += s.messages
 	}
 	t.timeline.Add(s.due, s.arrived, s.messages)
-	t.firstSent = min(t.firstSent, s.sent)
-	t.lastArrival = max(t.lastArrival, s.arrived)
+	t.window.addSample(s)
 }
 
 func (t *tally) countWire(topic, messages, bytes int) {
@@ -224,12 +224,7 @@ func (t *tally) progress() (deliveries int64, active time.Time) {
 // raw returns all that was counted. The readers must have stopped.
 func (t *tally) raw(senders []*result.Sender) *result.Raw {
 	raw := &result.Raw{Senders: senders, Timeline: t.timeline.Timeline()}
-	if t.firstSent != math.MaxInt64 {
-		raw.From, raw.To = t.firstSent, t.lastArrival
-		if t.warmupEnd != 0 { // The first measured burst stands for all the time since the burst before it.
-			raw.From = min(t.warmupEnd, t.firstSent)
-		}
-	}
+	raw.From, raw.To = t.window.bounds()
 	for _, topic := range t.topics {
 		samples := topic.samples
 		samples.FromDue = topic.fromDue.Histogram()

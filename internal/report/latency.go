@@ -155,7 +155,7 @@ func latencyOverTime(rows []*caseRow) chart {
 		return points
 	})
 	least, most := extent(all)
-	c := chart{Title: "Latency over time", Unit: "p99, in the median run"}
+	c := chart{Title: "Latency over time", Unit: "p99 by due time, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.logY(least.y, most.y)
 	c.addCurves(rows, all, x, y)
@@ -165,7 +165,7 @@ func latencyOverTime(rows []*caseRow) chart {
 func throughputOverTime(rows []*caseRow) chart {
 	all := curves(rows, throughputPoints)
 	_, most := extent(all)
-	c := chart{Title: "Throughput", Unit: "messages/s, in the median run"}
+	c := chart{Title: "Throughput", Unit: "messages/s by arrival, in the median run"}
 	x := c.secondsX(most.x)
 	y := c.scaleY(most.y)
 	c.addCurves(rows, all, x, y)
@@ -180,7 +180,7 @@ func throughputPoints(c *result.Case) []point {
 	}
 	joined := slicesPerBin(width, raw.To-raw.From)
 	binWidth := joined * width
-	// A sender that is behind ends its warm-up long after the first measured message was due.
+	// Under a backlog, the warm-up's last message arrives long after the first measured one was due.
 	start := max(raw.Timeline.Slices[0].Start, raw.From-raw.From%width)
 	// The first slice is only part full, and bins that began just there would cut bursts in two.
 	first := start + (1+joined/2)*width

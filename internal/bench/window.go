@@ -1,0 +1,58 @@
+package bench
+
+import "math"
+
+// window finds the time that the deliveries after the warm-up took, which a rate is taken over.
+// It goes by arrivals, since a backlog holds the warm-up's messages long after they were due and sent.
+type window struct {
+	// warmupEnd is the last arrival before the first measured one, and end is the last of all. They are on the
+	// reader's clock. measured and warmup count the deliveries of each kind in between.
+	warmupEnd, end   int64
+	measured, warmup int64
+	// warmupDue is the warm-up's last due time, and the others are of the measured messages. They are on the
+	// senders' clock.
+	warmupDue                                 int64
+	firstDue, lastDue, firstSent, lastArrival int64
+}
+
+func newWindow() window { return window{firstDue: math.MaxInt64, firstSent: math.MaxInt64} }
+
+// addDeliveries takes in the numbers of messages that have arrived together.
+func (w *window) addDeliveries(arrived, measured, warmup int64) {
+	switch {
+	case measured+warmup == 0:
+	case w.measured+measured == 0:
+		w.warmupEnd = max(w.warmupEnd, arrived)
+	default:
+		w.measured += measured
+		w.warmup += warmup
+		w.end = max(w.end, arrived)
+	}
+}
+
+func (w *window) addWarmup(due int64) { w.warmupDue = max(w.warmupDue, due) }
+
+func (w *window) addSample(s sample) {
+	w.firstDue = min(w.firstDue, s.due)
+	w.lastDue = max(w.lastDue, s.due)
+	w.firstSent = min(w.firstSent, s.sent)
+	w.lastArrival = max(w.lastArrival, s.arrived)
+}
+
+// bounds returns the window on the senders' clock, or zeros if nothing was measured.
+func (w *window) bounds() (from, to int64) {
+	if w.firstSent == math.MaxInt64 {
+		return 0, 0
+	}
+	if w.warmupEnd == 0 {
+		return w.firstSent, w.lastArrival
+	}
+	// Partitions lag unevenly, so some of the warm-up may come among the measured messages. Its share is left out.
+	share := float64(w.measured) / float64(w.measured+w.warmup)
+	length := int64(share * float64(w.end-w.warmupEnd))
+	// A backlog that is cleared in a rush must not make the rate higher than the one that was offered.
+	// The first measured burst stands for all the time since the burst before it.
+	scheduled := w.lastDue - min(w.warmupDue, w.firstDue)
+	length = max(length, scheduled)
+	return w.lastArrival - length, w.lastArrival
+}
