@@ -49,6 +49,7 @@ func TestTheRateIsWhatTheBrokerDelivers(t *testing.T) {
 	slowStart := func(n int64) int64 { return max(bursts(n), 400) }
 	oddOnesLast := func(n int64) int64 { return 4 * (n/2 + n%2*1500) }
 	stalled := func(n int64) int64 { return max(n, 2000) }
+	catchingUp := func(n int64) int64 { return 9000 + n }
 	oneHeld := func(n int64) int64 {
 		if n == 0 {
 			return 2990
@@ -68,6 +69,7 @@ func TestTheRateIsWhatTheBrokerDelivers(t *testing.T) {
 		{"a held sender, with no warm-up", 0, steady, slow, slow, 250},
 		{"a held sender, with a short warm-up", 300, steady, slow, slow, 250},
 		{"a held sender, with a long warm-up", 2900, steady, slow, slow, 250},
+		{"a held sender, and a reader that catches up", 300, steady, slow, catchingUp, 250},
 		{"a backlog in the broker", 2000, steady, steady, slow, 250},
 		{"a backlog, with one partition served last", 1000, steady, steady, oddOnesLast, 250},
 		{"one late message of the warm-up", 300, steady, steady, oneHeld, 1000},
